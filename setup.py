@@ -1,0 +1,63 @@
+"""Builds the extensions. Nothing here asks what CPU the host has, so it cross-compiles as it is.
+
+RESTRIDE_BOUNDSCHECK=1 turns Cython's bounds checks on, and RESTRIDE_CFLAGS adds compiler and
+linker flags after all others.
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+PACKAGE = Path("src/restride")
+CORE = PACKAGE / "core"
+JOBS = min(os.cpu_count() or 1, 4)
+CHECKED = os.environ.get("RESTRIDE_BOUNDSCHECK") == "1"
+EXTRA = shlex.split(os.environ.get("RESTRIDE_CFLAGS", ""))
+
+# A fused multiply-add rounds once where the formula rounds twice, so the compiler may make none.
+FLAGS = ["-std=gnu11", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno", "-fno-trapping-math", "-fvisibility=hidden"]
+STRIP = [] if EXTRA or sys.platform == "darwin" else ["-s"]
+
+
+def extension(source: Path) -> Extension:
+    # Only one extension links the core, so that there is one thread pool.
+    engine = source.stem == "_engine"
+    return Extension(
+        f"restride.{source.stem}",
+        [str(path) for path in (source, *(sorted(CORE.rglob("*.c")) if engine else ()))],
+        depends=[str(path) for path in sorted(CORE.rglob("*.*"))] if engine else [],
+        include_dirs=[str(PACKAGE), numpy.get_include()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        libraries=["m", "pthread"] if engine else [],
+        extra_compile_args=["-O3" if engine else "-O2", *FLAGS, *EXTRA],
+        extra_link_args=[*STRIP, *EXTRA],
+    )
+
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "wraparound": False,
+    "initializedcheck": CHECKED,
+    "cdivision": True,
+    "auto_pickle": False,
+    # Plain built-in functions are the cheapest to call; this format still gives them signatures.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
+}
+
+setup(
+    ext_modules=cythonize(
+        # The engine takes longest to compile, so it starts first.
+        [extension(source) for source in sorted(PACKAGE.glob("*.pyx"), key=lambda path: (path.stem != "_engine", path))],
+        build_dir="build/cython-checked" if CHECKED else "build/cython",
+        compiler_directives=DIRECTIVES,
+    ),
+    options={"build_ext": {"parallel": JOBS}},
+)

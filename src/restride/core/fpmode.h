@@ -1,0 +1,63 @@
+/* The default floating-point mode, for the length of a job.
+ *
+ * Inference runtimes switch on flush-to-zero in the threads that they run on. That would change
+ * the bits of subnormal results, and differently on each thread.
+ */
+#ifndef RS_FPMODE_H
+#define RS_FPMODE_H
+
+#include "types.h"
+
+#if defined(__x86_64__)
+
+typedef uint32_t rs_fpmode;
+
+RS_INLINE void rs_fpmode_set(rs_fpmode mode) { __asm__ volatile("ldmxcsr %0" ::"m"(mode) : "memory"); }
+
+RS_INLINE rs_fpmode rs_fpmode_get(void) {
+    rs_fpmode mode;
+    __asm__ volatile("stmxcsr %0" : "=m"(mode));
+    return mode & ~0x3fu; /* the low bits only record past exceptions */
+}
+
+#define RS_FPMODE_DEFAULT 0x1f80u
+
+#elif defined(__aarch64__)
+
+typedef uint64_t rs_fpmode;
+
+RS_INLINE void rs_fpmode_set(rs_fpmode mode) { __asm__ volatile("msr fpcr, %0" ::"r"(mode) : "memory"); }
+
+RS_INLINE rs_fpmode rs_fpmode_get(void) {
+    rs_fpmode mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    return mode;
+}
+
+#define RS_FPMODE_DEFAULT 0u
+
+#else /* Standard C reaches the rounding direction only. */
+
+#include <fenv.h>
+
+typedef int rs_fpmode;
+
+RS_INLINE void rs_fpmode_set(rs_fpmode mode) { fesetround(mode); }
+RS_INLINE rs_fpmode rs_fpmode_get(void) { return fegetround(); }
+
+#define RS_FPMODE_DEFAULT FE_TONEAREST
+
+#endif
+
+/* Returns the caller's mode, to be handed to rs_fpmode_leave. */
+RS_INLINE rs_fpmode rs_fpmode_enter(void) {
+    rs_fpmode mode = rs_fpmode_get();
+    if (mode != RS_FPMODE_DEFAULT) rs_fpmode_set(RS_FPMODE_DEFAULT);
+    return mode;
+}
+
+RS_INLINE void rs_fpmode_leave(rs_fpmode mode) {
+    if (mode != RS_FPMODE_DEFAULT) rs_fpmode_set(mode);
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* Copies that rearrange nothing within an element: rs_kernels.elements and rs_kernels.rows. */
+
+/* From this length on, the C library knows best: it can bypass the cache. */
+enum { LIBRARY_COPY_BYTES = 1 << 16 };
+
+INLINE void copy_fixed(int size, uint8_t *dst, const uint8_t *src) {
+    if (size >= VEC)
+        EACH(i, size / VEC) v_store(dst + i * VEC, v_load(src + i * VEC));
+    else
+        memcpy(dst, src, (size_t)size);
+}
+
+/* Needs bytes >= 4 * VEC. All stores but the first and the last are aligned. */
+INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes) {
+    copy_fixed(VEC, dst, src);
+    int64_t i = VEC - (int64_t)((uintptr_t)dst % VEC);
+    for (; i + 4 * VEC <= bytes; i += 4 * VEC) copy_fixed(4 * VEC, dst + i, src + i);
+    for (; i + VEC < bytes; i += VEC) copy_fixed(VEC, dst + i, src + i);
+    copy_fixed(VEC, dst + bytes - VEC, src + bytes - VEC);
+}
+
+/* Copies `size` bytes from the start of n elements, and with `tail` also `size` bytes at their end. */
+INLINE void copy_ends(int size, bool tail, const rs_patch p, uint8_t *dst, const uint8_t *src, int64_t n) {
+    _Pragma("GCC unroll 4") for (; n > 0; n--, src += p.src_step, dst += p.dst_step) {
+        copy_fixed(size, dst, src);
+        if (tail) copy_fixed(size, dst + p.width - size, src + p.width - size);
+    }
+}
+
+/* Elements of at least `size` bytes and less than twice that. */
+INLINE void copy_elements(int size, const rs_patch p) {
+    /* Into a dense row, one wider move does for two: the next element overwrites the excess. The
+     * row's two ends get exact moves, so that the excess is neither read nor written outside it. */
+    bool spill = size < RS_LANE && p.dst_step == p.width && rs_abs(p.src_step) >= size && p.n >= 8;
+    for (int64_t row = 0; row < p.rows; row++) {
+        const uint8_t *src = p.src + row * p.src_pitch;
+        uint8_t *dst = p.dst + row * p.dst_pitch;
+        if (size == 1 || p.width == size) {
+            copy_ends(size, false, p, dst, src, p.n);
+        } else if (spill) {
+            copy_ends(size, true, p, dst, src, 1);
+            copy_ends(2 * size, false, p, dst + p.dst_step, src + p.src_step, p.n - 2);
+            copy_ends(size, true, p, dst + (p.n - 1) * p.dst_step, src + (p.n - 1) * p.src_step, 1);
+        } else {
+            copy_ends(size, true, p, dst, src, p.n);
+        }
+    }
+}
+
+KERNEL void copy_long_elements(const rs_patch *patch) {
+    const rs_patch p = *patch;
+    for (int64_t row = 0; row < p.rows; row++) {
+        const uint8_t *src = p.src + row * p.src_pitch;
+        uint8_t *dst = p.dst + row * p.dst_pitch;
+        for (int64_t i = 0; i < p.n; i++, src += p.src_step, dst += p.dst_step) {
+            if (p.width < LIBRARY_COPY_BYTES)
+                copy_long(dst, src, p.width);
+            else
+                memcpy(dst, src, (size_t)p.width);
+        }
+    }
+}
+
+KERNEL void elements(const rs_patch *p) {
+    if (p->width >= 4 * VEC) copy_long_elements(p);
+    else if (p->width >= 64) copy_elements(64, *p);
+    else if (p->width >= 32) copy_elements(32, *p);
+    else if (p->width >= 16) copy_elements(16, *p);
+    else if (p->width >= 8) copy_elements(8, *p);
+    else if (p->width >= 4) copy_elements(4, *p);
+    else if (p->width >= 2) copy_elements(2, *p);
+    else copy_elements(1, *p);
+}
+
+KERNEL void rows(const rs_patch *p) {
+    elements(&(rs_patch){.src = p->src, .dst = p->dst, .n = p->rows, .src_step = p->src_pitch, .dst_step = p->dst_pitch, .rows = 1, .width = p->n});
+}

@@ -1,0 +1,91 @@
+/* The kernels' signatures and contracts, and the table that each instruction set fills.
+ *
+ * Every kernel runs two loops over a patch. None reads outside the span of the patch's source or
+ * leaves a byte changed that is not one of its destination elements. Source and destination are
+ * disjoint, so a kernel may write an element twice: that is how rows end without a scalar tail.
+ * Nothing need be aligned.
+ */
+#ifndef RS_KERNELS_H
+#define RS_KERNELS_H
+
+#include "../formula.h"
+
+typedef struct {
+    const uint8_t *src;
+    uint8_t *dst;
+    int64_t n, src_step, dst_step;      /* the inner loop; steps are in bytes */
+    int64_t rows, src_pitch, dst_pitch; /* the outer loop */
+    int64_t width;                      /* bytes in one element */
+} rs_patch;
+
+/* Byte shuffles and zips work within lanes of this many bytes. */
+enum { RS_LANE = 16 };
+
+/* A gather builds a block of `vectors` destination vectors from `loads` loads for each lane. */
+enum { RS_MAX_GATHER_VECTORS = 16, RS_MAX_GATHER_LOADS = 8 };
+
+typedef struct {
+    int vectors, loads;
+    bool shared;       /* all the vectors pick from the same, adjacent loads (see rs_kernels.window) */
+    int64_t turns;     /* of the inner loop, in one block */
+    int64_t last;      /* where the block's last vector goes: flush with the block's end */
+    int64_t low, span; /* the source bytes of a block, relative to its first element */
+    int64_t *offset;   /* [vector][load][lane]: where to load from */
+    uint8_t *index;    /* [vector][byte]: RS_LANE * load + the byte within that load */
+    uint8_t *mask;     /* [vector][load][byte]: the same for each load alone; 0x80 if not from it */
+} rs_gather;
+
+/* A value kernel converts this many elements at a time. */
+enum { RS_VALUE_BLOCK = 32 };
+
+typedef struct {
+    const rs_formula *formula;
+    /* 0: each row has one value of each constant, at column[k][row * pitch[k]].
+     * Else constants repeat along every row with this period, which is at least one block, and
+     * each column holds a period and a block more. */
+    int64_t period;
+    const float *column[RS_MAX_COLUMNS];
+    int64_t pitch[RS_MAX_COLUMNS];
+} rs_constants;
+
+typedef void rs_move_kernel(const rs_patch *);
+typedef void rs_gather_kernel(const rs_patch *, const rs_gather *);
+
+/* Applies a formula to rows that are dense on both sides. Needs n >= RS_VALUE_BLOCK. */
+typedef void rs_value_kernel(const rs_patch *, const rs_constants *);
+
+typedef struct {
+    const char *name;
+    int vector; /* bytes; 0 if there is no vector unit, and so no shuffles and no shortcuts */
+    int window; /* how many adjacent lanes one shuffle can pick from */
+
+    /* Any patch, an element at a time. */
+    rs_move_kernel *elements;
+    /* Rows of n adjacent bytes. */
+    rs_move_kernel *rows;
+    /* Repeats a block along each row. Needs n >= turns, and span >= RS_LANE unless src_step is 0. */
+    rs_gather_kernel *gather;
+
+    /* The rest swap the two loops: dst_step == src_pitch == width, which is 1, 2, 4 or 8. */
+
+    /* Pixels of 2 to 4 elements to `rows` planes. Needs n > vector / width. */
+    rs_move_kernel *unzip;
+    /* n = 2 to 4 planes to dense pixels. Needs rows >= vector / width. */
+    rs_move_kernel *zip;
+    /* Needs n >= vector / width, and src_step != 0 if rows < RS_LANE / width. */
+    rs_move_kernel *transpose;
+    /* For shorter rows. Needs rows >= RS_LANE / width, and a dense dst if n is less than that. */
+    rs_move_kernel *transpose_short;
+
+    rs_value_kernel *(*find_value)(const rs_formula *, bool periodic);
+} rs_kernels;
+
+extern const rs_kernels rs_scalar_kernels, rs_avx2_kernels, rs_neon_kernels;
+
+/* The tables that this CPU can run, best first; NULL for any other rank. */
+const rs_kernels *rs_supported_kernels(int rank);
+
+/* The portable value kernel. It alone takes any n, but no shortcuts. */
+void rs_scalar_value(const rs_patch *, const rs_constants *);
+
+#endif

@@ -1,0 +1,194 @@
+/* The vector value kernel: load a block, widen it to float32, apply the formula, narrow, store.
+ *
+ * One template does it all. Common formulas get a copy with the types and operations fixed; the
+ * rest share a copy that reads them at run time.
+ */
+
+enum { FLOATS = VEC / 4, BLOCK_VECTORS = RS_VALUE_BLOCK / FLOATS };
+
+/* The operations of a template that reads them from the formula. */
+#define ANY_OPS (~(rs_ops)0)
+
+/* A row's constants: a vector of each, or where each column's period starts. */
+typedef struct {
+    vfloat same[RS_MAX_COLUMNS];
+    const float *column[RS_MAX_COLUMNS];
+    bool periodic, away;
+} row_constants;
+
+#define CONSTANT(k) (c->periodic ? f_load(c->column[column + (k)] + phase + i * FLOATS) : c->same[column + (k)])
+#define EACH_VECTOR EACH(i, BLOCK_VECTORS)
+
+/* Stores the block and returns true, unless a value is too near a tie to tell (see shortcut.c). */
+INLINE bool quantize8(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column, int64_t phase) {
+    vint fixed[BLOCK_VECTORS];
+    EACH_VECTOR fixed[i] = f_to_int_unchecked(f_fma(v[i], CONSTANT(2), CONSTANT(3)));
+    if (__builtin_expect(i_any_fraction_below(fixed, 2 * RS_TIE_MARGIN), 0)) return false;
+    i_store_whole_parts(type, dst, fixed);
+    return true;
+}
+
+/* Applies one operation to v. Returns true if that has stored the block as well. */
+INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_constants *c, int column, int64_t phase) {
+    switch (op) {
+    case RS_ADD: EACH_VECTOR v[i] = f_add(v[i], CONSTANT(0)); break;
+    case RS_MUL: EACH_VECTOR v[i] = f_mul(v[i], CONSTANT(0)); break;
+    case RS_DIV: EACH_VECTOR v[i] = f_div(v[i], CONSTANT(0)); break;
+    case RS_SPLIT_MUL: EACH_VECTOR v[i] = f_fma(v[i], CONSTANT(0), f_mul(v[i], CONSTANT(1))); break;
+    case RS_AFFINE: EACH_VECTOR v[i] = f_fma(v[i], CONSTANT(0), CONSTANT(1)); break;
+    case RS_QUANTIZE8:
+        if (quantize8(type, dst, v, c, column, phase)) return true;
+        __attribute__((fallthrough));
+    case RS_QUANTIZE:
+        EACH_VECTOR v[i] = f_nan_to_zero(f_div(v[i], CONSTANT(0)));
+        if (c->away) EACH_VECTOR v[i] = f_round_away(v[i]);
+        else EACH_VECTOR v[i] = f_round_even(v[i]);
+        EACH_VECTOR v[i] = f_add(v[i], CONSTANT(1));
+        break;
+    default: break;
+    }
+    return false;
+}
+
+INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, uint8_t *dst, const uint8_t *src, const row_constants *c, int64_t phase) {
+    vint whole[BLOCK_VECTORS];
+    vfloat v[BLOCK_VECTORS];
+    if (fixed_ops && ops == RS_FLIP) {
+        EACH(i, RS_VALUE_BLOCK / VEC) v_store(dst + i * VEC, v_flip_top_bits(v_load(src + i * VEC)));
+        return;
+    }
+    if (rs_is_integer(from)) {
+        i_load_block(from, src, whole);
+        if (fixed_ops && !ops && rs_is_integer(to)) {
+            i_store_block(to, dst, whole);
+            return;
+        }
+        EACH_VECTOR v[i] = i_to_float(whole[i]);
+    } else {
+        f_load_block(from, src, v);
+    }
+
+    int column = 0;
+    if (fixed_ops) {
+        EACH(k, 3) {
+            const rs_op op = rs_first_op(ops >> 4 * k);
+            if (apply(op, to, dst, v, c, column, phase)) return;
+            column += rs_op_columns(op);
+        }
+    } else {
+        for (rs_ops left = ops; left; left >>= 4) {
+            if (apply(rs_first_op(left), to, dst, v, c, column, phase)) return;
+            column += rs_op_columns(rs_first_op(left));
+        }
+    }
+
+    if (!rs_is_integer(to)) {
+        f_store_block(to, dst, v);
+        return;
+    }
+    if (fixed_ops && ops == RS_AFFINE) EACH_VECTOR whole[i] = f_to_int_unchecked(v[i]);
+    else EACH_VECTOR whole[i] = f_to_int(v[i]);
+    i_store_block(to, dst, whole);
+}
+
+INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch p, const rs_constants *constants) {
+    const bool fixed_ops = ops != ANY_OPS;
+    const int columns = fixed_ops ? rs_op_columns(rs_first_op(ops)) + rs_op_columns(rs_first_op(ops >> 4)) + rs_op_columns(rs_first_op(ops >> 8)) : constants->formula->columns;
+    if (!fixed_ops) ops = constants->formula->ops;
+    const int64_t period = constants->period, last = p.n - RS_VALUE_BLOCK;
+    const int64_t last_phase = periodic ? last % period : 0;
+    const int src_size = rs_size(from), dst_size = rs_size(to);
+    row_constants c;
+    c.periodic = periodic;
+    c.away = constants->formula->away;
+
+    for (int64_t row = 0; row < p.rows; row++) {
+        const uint8_t *src = p.src + row * p.src_pitch;
+        uint8_t *dst = p.dst + row * p.dst_pitch;
+        EACH(k, columns) {
+            if (periodic) c.column[k] = constants->column[k];
+            else c.same[k] = f_splat(constants->column[k][row * constants->pitch[k]]);
+        }
+        /* Up to three runs of blocks: a first block, if it lets the rest be aligned on the wider
+         * side; the rest; and a last block, flush with the end of the row. */
+        int64_t head = src_size > dst_size ? to_boundary(src) / src_size : to_boundary(dst) / dst_size;
+        if (LANES == 1 || periodic || p.n < 8 * RS_VALUE_BLOCK) head = 0;
+        for (int64_t i = 0, phase = 0;;) {
+            const int64_t blocks = head ? 1 : (int64_t)((uint64_t)(p.n - i) / RS_VALUE_BLOCK);
+            const uint8_t *in = src + i * src_size;
+            uint8_t *out = dst + i * dst_size, *end = out + blocks * RS_VALUE_BLOCK * dst_size;
+            do {
+                value_block(from, to, ops, fixed_ops, out, in, &c, phase);
+                in += RS_VALUE_BLOCK * src_size;
+                out += RS_VALUE_BLOCK * dst_size;
+                phase += RS_VALUE_BLOCK;
+                if (periodic && phase >= period) phase -= period;
+            } while (out != end);
+            if (i + blocks * RS_VALUE_BLOCK == p.n) break;
+            i = head ? head : last;
+            phase = last_phase;
+            head = 0;
+        }
+    }
+}
+
+/* clang-format off */
+#define CASTS_FROM(X, from) \
+    X(from, U8, 0, 0, 0) X(from, I8, 0, 0, 0) X(from, U16, 0, 0, 0) X(from, I16, 0, 0, 0) \
+    X(from, I32, 0, 0, 0) X(from, F16, 0, 0, 0) X(from, F32, 0, 0, 0)
+
+/* Formulas without constants, as X(from, to, up to three operations). */
+#define CASTS(X) \
+    CASTS_FROM(X, U8) CASTS_FROM(X, I8) CASTS_FROM(X, U16) CASTS_FROM(X, I16) \
+    CASTS_FROM(X, I32) CASTS_FROM(X, F16) CASTS_FROM(X, F32) CASTS_FROM(X, F64) \
+    X(U8, I8, RS_FLIP, 0, 0)
+
+#define DEQUANTIZING(X, from, to) X(from, to, RS_MUL, 0, 0) X(from, to, RS_ADD, RS_MUL, 0)
+#define NORMALIZING_PIXELS(X, to) \
+    X(U8, to, RS_AFFINE, 0, 0) X(U8, to, RS_SPLIT_MUL, 0, 0) X(U8, to, RS_ADD, RS_SPLIT_MUL, 0) \
+    X(U8, to, RS_SPLIT_MUL, RS_ADD, RS_MUL) X(U8, to, RS_SPLIT_MUL, RS_ADD, RS_SPLIT_MUL)
+#define TO_BYTES(X, to) \
+    X(U8, to, RS_AFFINE, 0, 0) X(I8, to, RS_AFFINE, 0, 0) \
+    X(F32, to, RS_QUANTIZE8, 0, 0) X(F16, to, RS_QUANTIZE8, 0, 0)
+
+/* The formulas that stand before and behind most models. */
+#define FORMULAS(X) \
+    DEQUANTIZING(X, U8, F32) DEQUANTIZING(X, I8, F32) DEQUANTIZING(X, I16, F32) \
+    DEQUANTIZING(X, U8, F16) DEQUANTIZING(X, I8, F16) \
+    NORMALIZING_PIXELS(X, F32) NORMALIZING_PIXELS(X, F16) \
+    TO_BYTES(X, U8) TO_BYTES(X, I8) \
+    X(F32, U8, RS_MUL, RS_ADD, RS_MUL) X(F32, U8, RS_MUL, RS_ADD, 0) X(F32, U8, RS_ADD, RS_MUL, 0) \
+    X(F32, F32, RS_DIV, 0, 0) X(F32, F32, RS_ADD, 0, 0) X(F32, F32, RS_ADD, RS_DIV, 0)
+
+#define DEFINE(name, from, to, ops, periodic) \
+    KERNEL void name(const rs_patch *p, const rs_constants *c) { value_rows(from, to, ops, periodic, *p, c); }
+#define DEFINE_UNIFORM(from, to, a, b, c) \
+    DEFINE(uniform_##from##_##to##_##a##_##b##_##c, RS_##from, RS_##to, RS_OPS(a, b, c), false)
+#define DEFINE_PERIODIC(from, to, a, b, c) \
+    DEFINE(periodic_##from##_##to##_##a##_##b##_##c, RS_##from, RS_##to, RS_OPS(a, b, c), true)
+#define LIST_UNIFORM(from, to, a, b, c) \
+    {RS_##from, RS_##to, RS_OPS(a, b, c), false, uniform_##from##_##to##_##a##_##b##_##c},
+#define LIST_PERIODIC(from, to, a, b, c) \
+    {RS_##from, RS_##to, RS_OPS(a, b, c), true, periodic_##from##_##to##_##a##_##b##_##c},
+
+CASTS(DEFINE_UNIFORM)
+FORMULAS(DEFINE_UNIFORM)
+FORMULAS(DEFINE_PERIODIC)
+DEFINE(uniform_any, c->formula->src, c->formula->dst, ANY_OPS, false)
+DEFINE(periodic_any, c->formula->src, c->formula->dst, ANY_OPS, true)
+
+static const struct {
+    rs_type from, to;
+    rs_ops ops;
+    bool periodic;
+    rs_value_kernel *kernel;
+} value_kernels[] = {CASTS(LIST_UNIFORM) FORMULAS(LIST_UNIFORM) FORMULAS(LIST_PERIODIC)};
+/* clang-format on */
+
+static rs_value_kernel *find_value(const rs_formula *f, bool periodic) {
+    for (size_t i = 0; i < sizeof value_kernels / sizeof *value_kernels; i++) {
+        const bool types = f->ops == RS_FLIP || (value_kernels[i].from == f->src && value_kernels[i].to == f->dst);
+        if (types && value_kernels[i].ops == f->ops && value_kernels[i].periodic == periodic) return value_kernels[i].kernel;
+    }
+    return periodic ? periodic_any : uniform_any;
+}

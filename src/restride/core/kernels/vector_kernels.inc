@@ -1,0 +1,42 @@
+/* Builds a table of vector kernels, named TABLE, from the including file's primitives.
+ *
+ * WINDOW                    see rs_kernels.window
+ * vec, vint, vfloat         VEC bytes, as bytes, int32 and float32
+ * v_load, v_store           one vector
+ * v_load_lanes(a, b)        the first lane from a; the second, if there is one, from b
+ * v_store_lane(lane, p, v)  one lane
+ * v_zip_low, v_zip_high     in each lane, interleave the low or high halves of two vectors
+ * v_load_unzipped           a vector's worth of pixels, as one vector for each channel
+ * v_store_zipped            the inverse
+ * v_selectors, v_pick       fetch one vector's part of an rs_gather, and shuffle its loads by that
+ * v_flip_top_bits           of each byte
+ * i_load_block              RS_VALUE_BLOCK integers, widened
+ * i_store_block             the inverse, saturating
+ * i_store_whole_parts       the same for 16.16 fixed point, rounded down, to an 8-bit type
+ * i_any_fraction_below      whether the low 16 bits of any value in a block are under a limit
+ * f_load_block, f_store_block, f_load, f_splat, i_to_float
+ * f_add, f_mul, f_div, f_fma(a, b, c) = a * b + c; each rounds once
+ * f_round_even, f_round_away, f_nan_to_zero
+ * f_to_int                  ties to even, saturating, NaN to 0
+ * f_to_int_unchecked        the same in range; else either that or INT32_MIN
+ */
+
+#include "copy.inc"
+#include "gather.inc"
+#include "transpose.inc"
+#include "value.inc"
+#include "zip.inc"
+
+const rs_kernels TABLE = {
+    .name = NAME,
+    .vector = VEC,
+    .window = WINDOW,
+    .elements = elements,
+    .rows = rows,
+    .gather = gather,
+    .unzip = unzip,
+    .zip = zip,
+    .transpose = transpose,
+    .transpose_short = transpose_short,
+    .find_value = find_value,
+};

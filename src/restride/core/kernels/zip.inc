@@ -1,0 +1,55 @@
+/* rs_kernels.unzip and rs_kernels.zip: between pixels of 2 to 4 channels and planes. */
+
+/* Pixels have `channels` elements, of which the first `planes` are wanted. */
+INLINE void unzip_block(int width, int channels, int planes, uint8_t *dst, int64_t pitch, const uint8_t *src) {
+    vec plane[4];
+    v_load_unzipped(width, channels, src, plane);
+    EACH(c, planes) v_store(dst + c * pitch, plane[c]);
+}
+
+INLINE void unzip_planes(int width, int channels, int planes, const rs_patch p) {
+    /* The unwanted end of the last pixel lies outside the source. */
+    const int64_t pixels = planes < channels ? p.n - 1 : p.n, last = pixels * width - VEC;
+    int64_t i = to_boundary(p.dst) / width * width;
+    if (i) unzip_block(width, channels, planes, p.dst, p.dst_pitch, p.src);
+    const uint8_t *src = p.src + i * channels;
+    _Pragma("GCC unroll 2") for (; i < last; i += VEC, src += VEC * channels) unzip_block(width, channels, planes, p.dst + i, p.dst_pitch, src);
+    unzip_block(width, channels, planes, p.dst + last, p.dst_pitch, p.src + last * channels);
+    if (planes < channels)
+        EACH(c, planes) memcpy(p.dst + c * p.dst_pitch + pixels * width, p.src + (pixels * channels + c) * width, (size_t)width);
+}
+
+INLINE void unzip_width(int width, const rs_patch *p) {
+    if (p->src_step == 2 * width) unzip_planes(width, 2, 2, *p);
+    else if (p->src_step == 3 * width && p->rows == 2) unzip_planes(width, 3, 2, *p);
+    else if (p->src_step == 3 * width) unzip_planes(width, 3, 3, *p);
+    else if (p->rows == 2) unzip_planes(width, 4, 2, *p);
+    else if (p->rows == 3) unzip_planes(width, 4, 3, *p);
+    else unzip_planes(width, 4, 4, *p);
+}
+
+KERNEL void unzip(const rs_patch *p) { BY_WIDTH(p->width, unzip_width, p); }
+
+INLINE void zip_block(int width, int channels, uint8_t *dst, const uint8_t *src, int64_t pitch) {
+    vec plane[4];
+    EACH(c, channels) plane[c] = v_load(src + c * pitch);
+    v_store_zipped(width, channels, dst, plane);
+}
+
+INLINE void zip_planes(int width, int channels, const rs_patch p) {
+    const int64_t last = p.rows * width - VEC;
+    /* Start where stores are aligned, if a pixel does start there. 11 is the inverse of 3, modulo VEC. */
+    int64_t i = (channels == 3 ? to_boundary(p.dst) * 11 % VEC : to_boundary(p.dst) / channels) / width * width;
+    if (i) zip_block(width, channels, p.dst, p.src, p.src_step);
+    uint8_t *dst = p.dst + i * channels;
+    _Pragma("GCC unroll 2") for (; i < last; i += VEC, dst += VEC * channels) zip_block(width, channels, dst, p.src + i, p.src_step);
+    zip_block(width, channels, p.dst + last * channels, p.src + last, p.src_step);
+}
+
+INLINE void zip_width(int width, const rs_patch *p) {
+    if (p->n == 2) zip_planes(width, 2, *p);
+    else if (p->n == 3) zip_planes(width, 3, *p);
+    else zip_planes(width, 4, *p);
+}
+
+KERNEL void zip(const rs_patch *p) { BY_WIDTH(p->width, zip_width, p); }

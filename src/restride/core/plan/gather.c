@@ -1,0 +1,153 @@
+/* Plans and tables for the gather kernel.
+ *
+ * The inner loops, as long as they fill the destination densely, form a pattern: a list of source
+ * offsets, one for each byte. The next loop repeats it. A block is enough repeats to fill a few
+ * vectors, and each lane of it is covered with as few loads as possible. No load leaves the
+ * block's own source bytes, so a block can stand anywhere in a row.
+ */
+#define _POSIX_C_SOURCE 200809L
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan.h"
+
+enum { MAX_PATTERN = 256, MAX_LANES = 2 * RS_MAX_GATHER_VECTORS };
+
+typedef struct {
+    int64_t bytes, low, high;
+    int64_t offset[MAX_PATTERN];
+} pattern;
+
+typedef struct {
+    int loads;
+    int64_t start[RS_MAX_GATHER_LOADS];
+    uint8_t index[RS_LANE];
+} cover;
+
+static void repeat_pattern(pattern *p, const rs_loop *loop) {
+    for (int64_t i = p->bytes; i < p->bytes * loop->n; i++) p->offset[i] = p->offset[i - p->bytes] + loop->step[RS_SRC];
+    p->bytes *= loop->n;
+    p->low += rs_min(0, (loop->n - 1) * loop->step[RS_SRC]);
+    p->high += rs_max(0, (loop->n - 1) * loop->step[RS_SRC]);
+}
+
+/* A block of `turns` repeats, without its tables. */
+static rs_gather outline(const pattern *p, const rs_loop *repeat, int64_t turns, const rs_kernels *kernels) {
+    const int64_t bytes = turns * p->bytes, reach = (turns - 1) * repeat->step[RS_SRC];
+    rs_gather g = {.vectors = (int)rs_ceil_div(bytes, kernels->vector), .turns = turns, .last = bytes - kernels->vector, .low = p->low + rs_min(0, reach), .span = p->high - p->low + rs_abs(reach) + 1};
+    g.shared = kernels->window > 1 && g.span <= kernels->window * RS_LANE && g.vectors <= 4 && bytes % kernels->vector == 0;
+    return g;
+}
+
+/* Mirrors the cases that gather.inc keeps in registers. */
+static double block_cost(const rs_gather *g, int loads, const rs_kernels *kernels) {
+    if (g->shared) return 1 + 0.3 * (double)rs_ceil_div(g->span, RS_LANE) + 0.8 * g->vectors;
+    const bool held = g->last % kernels->vector == 0 && (g->vectors == 1 || g->vectors == 3) && loads <= 4;
+    return held ? 0.2 + g->vectors * (0.4 + loads) : 2 + g->vectors * (1 + 1.5 * loads);
+}
+
+static double row_cost(const rs_gather *g, int loads, int64_t n, const rs_kernels *kernels) {
+    return (g->span < RS_LANE ? RS_CALL_COST : RS_ROW_COST) + (double)rs_ceil_div(n, g->turns) * block_cost(g, loads, kernels);
+}
+
+/* Chooses the repeats in a block. Gives `turns` of 0 if no number will do. */
+static rs_gather choose_block(const pattern *p, const rs_loop *repeat, const rs_kernels *kernels) {
+    const int64_t most = repeat->step[RS_DST] == p->bytes ? repeat->n : 1;
+    rs_gather best = {0};
+    double best_cost = 0;
+    for (int64_t vectors = 1, tried = 0; vectors <= RS_MAX_GATHER_VECTORS && tried < most; vectors++) {
+        const int64_t turns = rs_min(most, vectors * kernels->vector / p->bytes);
+        if (turns == tried || turns * p->bytes < kernels->vector) continue;
+        const rs_gather g = outline(p, repeat, tried = turns, kernels);
+        if (g.span < RS_LANE && (repeat->step[RS_SRC] != 0 || repeat->n == 1)) continue;
+        const double cost = row_cost(&g, 2, repeat->n, kernels);
+        if (!best.turns || cost < best_cost) best = g, best_cost = cost;
+    }
+    return best;
+}
+
+/* Covers the lane that starts at byte `first` of a block. False if it takes too many loads. */
+static bool cover_lane(const pattern *p, int64_t step, const rs_gather *g, int64_t first, cover *c) {
+    int64_t wanted[RS_LANE];
+    for (int64_t i = 0, byte = first % p->bytes, base = first / p->bytes * step; i < RS_LANE; i++) {
+        wanted[i] = base + p->offset[byte];
+        if (++byte == p->bytes) byte = 0, base += step;
+    }
+    const int64_t last_start = g->low + rs_max(g->span - RS_LANE, 0);
+    for (c->loads = 0;; c->loads++) {
+        int64_t start = INT64_MAX;
+        if (g->shared) start = c->loads * RS_LANE < g->span ? g->low + c->loads * RS_LANE : start;
+        else for (int i = 0; i < RS_LANE; i++) start = rs_min(start, wanted[i]);
+        if (start == INT64_MAX) return true;
+        if (c->loads == RS_MAX_GATHER_LOADS) return false;
+        c->start[c->loads] = start = rs_min(start, last_start);
+        for (int i = 0; i < RS_LANE; i++) {
+            if (wanted[i] >= start + RS_LANE) continue;
+            c->index[i] = (uint8_t)(c->loads * RS_LANE + wanted[i] - start);
+            wanted[i] = INT64_MAX;
+        }
+    }
+}
+
+/* Gives the block with its tables, all in one allocation. */
+static rs_gather *tabulate(rs_gather block, const cover *covers, int lanes) {
+    const size_t loads = (size_t)(block.vectors * block.loads * lanes), indexes = (size_t)(block.vectors * lanes) * RS_LANE;
+    void *memory;
+    const size_t header = (sizeof block + 63) / 64 * 64;
+    if (posix_memalign(&memory, 64, header + loads * (RS_LANE + sizeof(int64_t)) + indexes) != 0) return NULL;
+    block.mask = (uint8_t *)memory + header;
+    block.index = block.mask + loads * RS_LANE;
+    block.offset = (int64_t *)(void *)(block.index + indexes);
+    for (int i = 0; i < block.vectors * lanes; i++) {
+        const cover *c = &covers[i];
+        memcpy(block.index + i * RS_LANE, c->index, RS_LANE);
+        for (int k = 0; k < block.loads; k++) {
+            const int slot = (i / lanes * block.loads + k) * lanes + i % lanes;
+            block.offset[slot] = c->start[k < c->loads ? k : 0];
+            for (int b = 0; b < RS_LANE; b++) block.mask[slot * RS_LANE + b] = c->index[b] / RS_LANE == k ? c->index[b] % RS_LANE : 0x80;
+        }
+    }
+    return memcpy(memory, &block, sizeof block);
+}
+
+/* Loop 0 of `nest` repeats the pattern. */
+static void offer_gather(rs_plan **best, rs_nest nest, const pattern *p, const rs_kernels *kernels) {
+    const rs_loop repeat = nest.loop[0];
+    rs_gather block = choose_block(p, &repeat, kernels);
+    if (!block.turns) return;
+    const int reuse = rs_find_reuse(&nest, 1), lanes = kernels->vector / RS_LANE;
+    if (reuse > 0) rs_nest_sink(&nest, reuse, 1);
+    const double calls = (double)rs_nest_turns(&nest, 2), rows = (double)rs_nest_turns(&nest, 1);
+    if (*best && (*best)->cost <= rows * row_cost(&block, 1, repeat.n, kernels)) return;
+
+    cover covers[MAX_LANES];
+    for (int i = 0; i < block.vectors * lanes; i++) {
+        const int64_t first = rs_min(i / lanes * kernels->vector, block.last) + i % lanes * RS_LANE;
+        if (!cover_lane(p, repeat.step[RS_SRC], &block, first, &covers[i])) return;
+        block.loads = (int)rs_max(block.loads, covers[i].loads);
+    }
+    const double cost = calls * 2 * RS_CALL_COST + rows * row_cost(&block, block.loads, repeat.n, kernels);
+    rs_plan *plan = rs_plan_draft(*best, RS_GATHER, "gather", &nest, p->bytes, cost);
+    if (!plan || !(plan->table = tabulate(block, covers, lanes))) {
+        rs_plan_free(plan);
+        return;
+    }
+    plan->gather = kernels->gather;
+    plan->least[0] = block.turns;
+    if (reuse > 0) rs_plan_tile(plan, 0, rs_max(1, 8192 / rs_abs(repeat.step[RS_SRC]) / block.turns) * block.turns);
+    rs_plan_accept(best, plan);
+}
+
+void rs_offer_gathers(rs_plan **best, const rs_nest *job, int64_t width, const rs_kernels *kernels) {
+    rs_nest nest = *job;
+    pattern p;
+    p.bytes = width, p.low = 0, p.high = width - 1;
+    for (int64_t i = 0; i < width; i++) p.offset[i] = i;
+    for (;;) {
+        offer_gather(best, nest, &p, kernels);
+        if (nest.loop[0].step[RS_DST] != p.bytes || nest.loop[0].n > MAX_PATTERN / p.bytes) return;
+        repeat_pattern(&p, &nest.loop[0]);
+        rs_nest_drop(&nest, 1);
+        rs_nest_pad(&nest);
+    }
+}

@@ -1,0 +1,139 @@
+#define _GNU_SOURCE
+#include "pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_THREADS = 4, STACK_BYTES = 1 << 20, YIELDS_BEFORE_SLEEP = 200 };
+
+/* Workers run where their caller may run, also when that changes after they have started. */
+#if defined(__linux__)
+typedef cpu_set_t cpus;
+
+static int get_cpus(cpus *set) {
+    CPU_ZERO(set);
+    return sched_getaffinity(0, sizeof *set, set) == 0 ? CPU_COUNT(set) : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static void move_to_cpus(cpus *current, const cpus *wanted) {
+    if (!CPU_EQUAL(current, wanted) && sched_setaffinity(0, sizeof *wanted, wanted) == 0) *current = *wanted;
+}
+#else
+typedef int cpus;
+
+static int get_cpus(cpus *set) { return *set = (int)sysconf(_SC_NPROCESSORS_ONLN); }
+static void move_to_cpus(cpus *current, const cpus *wanted) { *current = *wanted; }
+#endif
+
+typedef struct {
+    rs_task *task;
+    void *context;
+    int64_t count;
+    cpus cpus;
+    atomic_int_fast64_t next;
+    atomic_int helpers; /* workers inside the job; changed under the lock */
+} job;
+
+typedef struct {
+    pthread_mutex_t lock; /* guards all that follows */
+    pthread_cond_t posted, finished;
+    job *job;  /* on its caller's stack */
+    int seats; /* how many more workers may join it */
+    int workers;
+} pool_state;
+
+#define IDLE_POOL {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0}
+
+static pool_state pool = IDLE_POOL;
+static atomic_int chosen_size;
+
+int rs_pool_size(void) {
+    const int chosen = atomic_load(&chosen_size);
+    cpus set;
+    return chosen ? chosen : (int)rs_max(1, rs_min(get_cpus(&set), DEFAULT_THREADS));
+}
+
+void rs_pool_resize(int threads) { atomic_store(&chosen_size, threads); }
+
+static void work_on(job *j, void *scratch) {
+    for (int64_t i; (i = atomic_fetch_add(&j->next, 1)) < j->count;) j->task(j->context, i, scratch);
+}
+
+static void *worker(void *unused) {
+    _Alignas(64) uint8_t scratch[RS_SCRATCH_BYTES];
+    cpus current;
+    get_cpus(&current);
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        while (pool.seats == 0) pthread_cond_wait(&pool.posted, &pool.lock);
+        job *j = pool.job;
+        pool.seats--;
+        j->helpers++;
+        pthread_mutex_unlock(&pool.lock);
+        move_to_cpus(&current, &j->cpus);
+        work_on(j, scratch);
+        pthread_mutex_lock(&pool.lock);
+        pool.seats = 0;
+        if (--j->helpers == 0) pthread_cond_signal(&pool.finished);
+    }
+    return unused;
+}
+
+/* A forked child has none of the threads, and perhaps a lock that one of them held. */
+static void forget_workers(void) { pool = (pool_state)IDLE_POOL; }
+static void watch_forks(void) { pthread_atfork(NULL, NULL, forget_workers); }
+
+/* Workers block every signal, which leaves signals to the threads that handle them. */
+static void start_workers(int wanted) {
+    pthread_attr_t attributes;
+    if (pool.workers >= wanted || pthread_attr_init(&attributes) != 0) return;
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t every, before;
+    sigfillset(&every);
+    pthread_sigmask(SIG_SETMASK, &every, &before);
+    pthread_t thread;
+    while (pool.workers < wanted && pthread_create(&thread, &attributes, worker, NULL) == 0) pool.workers++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+}
+
+/* Offers the job to the workers. False if another caller has them. */
+static bool post(job *j, int helpers) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    get_cpus(&j->cpus);
+    pthread_mutex_lock(&pool.lock);
+    const bool free = pool.job == NULL;
+    if (free) {
+        start_workers(helpers);
+        pool.job = j;
+        pool.seats = helpers;
+    }
+    pthread_mutex_unlock(&pool.lock);
+    for (int i = 0; free && i < helpers; i++) pthread_cond_signal(&pool.posted);
+    return free;
+}
+
+/* Waits for the workers that joined, and for no others. They are within one task of the end, so a
+ * short wait awake usually saves the cost of being woken. */
+static void withdraw(job *j) {
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && j->helpers > 0; i++) sched_yield();
+    pthread_mutex_lock(&pool.lock);
+    pool.seats = 0;
+    while (j->helpers > 0) pthread_cond_wait(&pool.finished, &pool.lock);
+    pool.job = NULL;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void rs_pool_run(rs_task *task, void *context, int64_t count, int threads, void *scratch) {
+    job j = {.task = task, .context = context, .count = count};
+    const int helpers = (int)rs_min(threads, count) - 1;
+    const bool posted = helpers > 0 && post(&j, helpers);
+    work_on(&j, scratch);
+    if (posted) withdraw(&j);
+}

@@ -1,0 +1,31 @@
+"""Runs random jobs against NumPy for as long as asked: python tests/fuzz.py [seconds] [first seed]."""
+
+import faulthandler
+import itertools
+import sys
+import time
+
+from restride import _engine
+from support.jobs import CHECKS
+
+
+def main(seconds=60, first=1_000_000):
+    faulthandler.enable()
+    deadline, jobs = time.monotonic() + seconds, 0
+    isas = _engine.supported_isas()
+    for seed in itertools.count(first):
+        isa = isas[0] if seed % 5 else isas[-1]
+        elements = 600_000 if seed % 53 == 0 else 40_000 if seed % 3 else 2_000
+        _engine.use_isa(isa)
+        for name, check in CHECKS.items():
+            # Printed first, so that the last line names the job even after a crash.
+            print(f"\r{isa}: check_{name}({seed}, {elements})".ljust(50), end="", flush=True)
+            check(seed, elements)
+            jobs += 1
+        if time.monotonic() > deadline:
+            print(f"\n{jobs} jobs agree with NumPy")
+            return
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
