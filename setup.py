@@ -20,7 +20,16 @@ CHECKED = os.environ.get("RESTRIDE_BOUNDSCHECK") == "1"
 EXTRA = shlex.split(os.environ.get("RESTRIDE_CFLAGS", ""))
 
 # A fused multiply-add rounds once where the formula rounds twice, so the compiler may make none.
-FLAGS = ["-std=gnu11", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno", "-fno-trapping-math", "-fvisibility=hidden"]
+FLAGS = [
+    "-std=gnu11",
+    "-g0",
+    "-fwrapv",
+    "-ffp-contract=off",
+    "-fno-fast-math",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-fvisibility=hidden",
+]
 STRIP = [] if EXTRA or sys.platform == "darwin" else ["-s"]
 
 
@@ -55,7 +64,10 @@ DIRECTIVES = {
 setup(
     ext_modules=cythonize(
         # The engine takes longest to compile, so it starts first.
-        [extension(source) for source in sorted(PACKAGE.glob("*.pyx"), key=lambda path: (path.stem != "_engine", path))],
+        [
+            extension(source)
+            for source in sorted(PACKAGE.glob("*.pyx"), key=lambda path: (path.stem != "_engine", path))
+        ],
         build_dir="build/cython-checked" if CHECKED else "build/cython",
         compiler_directives=DIRECTIVES,
     ),

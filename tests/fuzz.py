@@ -5,8 +5,9 @@ import itertools
 import sys
 import time
 
-from restride import _engine
 from support.jobs import CHECKS
+
+from restride import _engine
 
 
 def main(seconds=60, first=1_000_000):

@@ -17,6 +17,7 @@ cdef enum:
 
 @cython.final
 @cython.no_gc
+@cython.internal
 cdef class Entry:
     cdef bytes words
     cdef tuple options

@@ -27,7 +27,7 @@ def integer(value: Any, name: str, least: int | None = None, bits: int = 64) -> 
     return int(number)
 
 
-def length(values: Any, name: str) -> int:
+def sequence_length(values: Any, name: str) -> int:
     """The length of what should be a sequence of integers."""
     if not isinstance(values, (str, Mapping, Set)):
         try:
@@ -39,7 +39,7 @@ def length(values: Any, name: str) -> int:
 
 def integers(values: Any, name: str, least: int | None = None, bits: int = 64) -> tuple[int, ...]:
     """One integer for each axis."""
-    count = length(values, name)
+    count = sequence_length(values, name)
     if count > MAX_RANK:
         raise ValueError(f"{name} has {count} entries, but the rank is at most {MAX_RANK}")
     return tuple(integer(values[i], f"{name}[{i}]", least, bits) for i in range(count))

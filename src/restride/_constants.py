@@ -156,7 +156,7 @@ class QuantConstants(_Constants):
         # Two empty sequences describe an axis that a slice has emptied.
         elif scales.size != points.size and ((scales.ndim and points.ndim) or not (scales.size and points.size)):
             raise ValueError(
-                f"scale has {scales.size} values and zero_point {points.size}, but each needs one for each index of the axis"
+                f"scale has {scales.size} values and zero_point {points.size}, but both need one for each index"
             )
         scales, points = np.broadcast_arrays(scales, points)
         self._freeze(_plain(scales), _plain(points), str(axis) if isinstance(axis, str) else axis, str(rounding))
@@ -174,7 +174,8 @@ class QuantConstants(_Constants):
         axis = find_axis(self.axis, letters, len(shape), name)
         if len(self.scale) != shape[axis]:
             raise ValueError(
-                f"{name} has {len(self.scale)} scales, but axis {self.axis} of shape {tuple(shape)} has length {shape[axis]}"
+                f"{name} has {len(self.scale)} scales, "
+                f"but axis {self.axis} of shape {tuple(shape)} has length {shape[axis]}"
             )
         return self if axis == self.axis else self._taken(range(shape[axis]), axis)
 

@@ -144,7 +144,8 @@ def convert_values(values, dtype, dequantize, quantize):
     """`convert` for Quant's methods, which also take Python numbers and lists, and keep a scalar one."""
     cdef bint scalar = np.isscalar(values)
     if not isinstance(values, Tensor):
-        values = np.asarray(values) if scalar or isinstance(values, (list, tuple)) else as_array(values, "the values", False)
+        plain = scalar or isinstance(values, (list, tuple))
+        values = np.asarray(values) if plain else as_array(values, "the values", False)
         # Wider numbers than convert reads: the formula starts by rounding them to float32 anyway.
         if values.dtype.name in ("uint32", "int64", "uint64") or (values.size == 0 and dequantize is not None):
             if dequantize is None:

@@ -35,7 +35,6 @@ cdef extern from "core/run.h" nogil:
     ctypedef struct rs_formula:
         rs_type src, dst
         bint away
-        unsigned long long ops
 
     ctypedef struct rs_kernels:
         const char* name

@@ -17,7 +17,9 @@ VALUE_TYPES = {
     "uint8": core.RS_U8, "int8": core.RS_I8, "uint16": core.RS_U16, "int16": core.RS_I16, "int32": core.RS_I32,
     "float16": core.RS_F16, "float32": core.RS_F32, "float64": core.RS_F64,
 }
-cdef dict OPERATIONS = {"add": core.RS_ADD, "multiply": core.RS_MUL, "divide": core.RS_DIV, "quantize": core.RS_QUANTIZE}
+cdef dict OPERATIONS = {
+    "add": core.RS_ADD, "multiply": core.RS_MUL, "divide": core.RS_DIV, "quantize": core.RS_QUANTIZE,
+}
 
 cdef const core.rs_kernels* kernels  # NULL for the plain loop
 cdef str isa_name
@@ -118,16 +120,13 @@ cdef class Job:
         """What each part runs, such as "unzip+value"."""
         return [name_of(self.parts[i].plan) for i in range(self.count)]
 
-    @property
-    def operations(self):
-        """The formula, as the rs_op numbers of core/formula.h."""
-        return [int(digit, 16) for digit in f"{self.formula.ops:x}".lstrip("0")[::-1]]
-
 
 cdef void run_parts(const Part* parts, Py_ssize_t count, const char* src, char* dst, char* scratch) noexcept nogil:
     cdef Py_ssize_t i
+    cdef const char* source
     for i in range(count):
-        core.rs_run(parts[i].plan, <const uint8_t*>(parts[i].constant if parts[i].constant else src), <uint8_t*>dst, scratch)
+        source = parts[i].constant if parts[i].constant else src
+        core.rs_run(parts[i].plan, <const uint8_t*>source, <uint8_t*>dst, scratch)
 
 
 cdef str name_of(const rs_plan* plan):

@@ -57,9 +57,13 @@ def _check_value_types(src: np.dtype[Any], dst: np.dtype[Any]) -> None:
     if src.name not in VALUE_TYPES:
         raise TypeError(f"src has dtype {src}, but value steps and changes of dtype read only {', '.join(VALUE_TYPES)}")
     if dst.name not in written:
-        raise TypeError(f"the result has dtype {dst}, but value steps and changes of dtype write only {', '.join(written)}")
+        raise TypeError(
+            f"the result has dtype {dst}, but value steps and changes of dtype write only {', '.join(written)}"
+        )
     if (src.name, dst.name) == ("float64", "int32"):
-        raise TypeError("src has dtype float64, which would lose digits in float32 on its way to int32; use NumPy's rint")
+        raise TypeError(
+            "src has dtype float64, which would lose digits in float32 on its way to int32; use NumPy's rint"
+        )
 
 
 class _Compiler:
@@ -84,7 +88,9 @@ class _Compiler:
                 raise ValueError(f"fill must pass through {step}, which has no values for the border of axis {letter}")
             constants = np.pad(constants, ((0, 0), (inside.start, length - inside.stop)), "edge")
         # Adding +0 turns -0 into +0, which only a float result shows.
-        idle = (constants == 0) & (np.signbit(constants) | (self.dtype.kind != "f")) if name == "add" else constants == 1
+        idle = (
+            (constants == 0) & (np.signbit(constants) | (self.dtype.kind != "f")) if name == "add" else constants == 1
+        )
         if not idle.all():
             yield _operation(name, axis, constants)
 
@@ -100,7 +106,9 @@ class _Compiler:
         for name, field in order:
             values = getattr(norm, field)
             if isinstance(values, tuple) and "C" not in letters + self.geometry.src_letters:
-                raise ValueError(f'{step} has a {field} for each channel, but no axis is named C: pass axes, such as "HWC"')
+                raise ValueError(
+                    f'{step} has a {field} for each channel, but no axis is named C: pass axes, such as "HWC"'
+                )
             if isinstance(values, tuple) and len(values) != channels:
                 raise ValueError(f"{step} has {len(values)} values of {field}, but axis C has length {channels}")
             yield from self.arithmetic(name, values, axis, step)
@@ -109,9 +117,13 @@ class _Compiler:
         if steps.dequantize:
             yield from self.dequantize(steps.dequantize)
         if steps.denormalize:
-            yield from self.norm(steps.denormalize, "denormalize", ("multiply", "std"), ("add", "mean"), ("multiply", "divide"))
+            yield from self.norm(
+                steps.denormalize, "denormalize", ("multiply", "std"), ("add", "mean"), ("multiply", "divide")
+            )
         if steps.normalize:
-            yield from self.norm(steps.normalize, "normalize", ("divide", "divide"), ("subtract", "mean"), ("divide", "std"))
+            yield from self.norm(
+                steps.normalize, "normalize", ("divide", "divide"), ("subtract", "mean"), ("divide", "std")
+            )
         if quant := steps.quantize:
             constants = np.array([quant.scale, quant.zero_point], np.float32).reshape(2, -1)
             yield _operation("quantize", quant.axis if isinstance(quant.axis, int) else None, constants)
@@ -123,7 +135,9 @@ def _operation(name: str, axis: int | None, constants: np.ndarray[Any, Any]) -> 
     return Operation(name, None, constants[:, :1]) if (bits == bits[:, :1]).all() else Operation(name, axis, constants)
 
 
-def find_formula(steps: Steps, dtype: np.dtype[Any] | None, src: Side, out: Side | None, geometry: Geometry, filled: bool) -> Formula:
+def find_formula(
+    steps: Steps, dtype: np.dtype[Any] | None, src: Side, out: Side | None, geometry: Geometry, filled: bool
+) -> Formula:
     result = out or Side(geometry.shape, _result_dtype(dtype, src, None, steps), ())
     dtype = _result_dtype(dtype, src, out, steps)
     dequantize = _one_quant(steps.dequantize, "dequantize", src, geometry.src_letters, "src")

@@ -57,7 +57,8 @@ def find_geometry(pattern: str | None, src: Side, out: Side | None, pad: Pad) ->
     for letter, length in zip(src_letters, src.shape):
         if letter not in letters and length != 1:
             raise ValueError(
-                f'"{src_letters}->{letters}" drops axis {letter}, which must have length 1, but src has shape {src.shape}'
+                f'"{src_letters}->{letters}" drops axis {letter}, which must have length 1, '
+                f"but src has shape {src.shape}"
             )
     sources: tuple[int | None, ...] = tuple(range(len(src.shape)))
     if letters:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Callable
 
-from ._checks import integer, length
+from ._checks import integer, sequence_length
+from ._frames import forgets_arguments
 from ._move import bind
 from ._slice import check_operands, strided_slice
 from ._tensor import Tensor
@@ -14,7 +15,7 @@ def _entries(values: Any, name: str, rank: int | None) -> Any:
     """The first `rank` entries, as they are now."""
     if isinstance(values, Tensor):
         values = values.numpy()
-    count = length(values, name)
+    count = sequence_length(values, name)
     if rank is not None and count < rank:
         raise ValueError(f"rank is {rank}, but {name} has only {count} entries")
     return values if rank is None else values[:rank]
@@ -35,6 +36,7 @@ class StridedSliceLayer:
     __module__ = "restride"
     _run: Callable[[], object] | None = None
 
+    @forgets_arguments
     def configure(
         self,
         input: Any,
@@ -57,20 +59,21 @@ class StridedSliceLayer:
         """
         source, out = bind(input, output)
         entries = None if rank is None else integer(rank, "rank", least=0)
-        masks = {
+        flags: dict[str, Any] = {
             "begin_mask": begin_mask,
             "end_mask": end_mask,
             "ellipsis_mask": ellipsis_mask,
             "new_axis_mask": new_axis_mask,
             "shrink_axis_mask": shrink_axis_mask,
+            "offset": offset,
         }
 
         def lists() -> tuple[Any, Any, Any]:
             steps = None if strides is None else _entries(strides, "strides", entries)
             return _entries(begin, "begin", entries), _entries(end, "end", entries), steps
 
-        check_operands(*lists(), **masks, offset=offset)
-        self._run = lambda: strided_slice(source, *lists(), **masks, offset=offset, out=out)
+        check_operands(*lists(), **flags)
+        self._run = lambda: strided_slice(source, *lists(), **flags, out=out)
 
     def run(self) -> None:
         """Slices what `input` holds now, as `begin`, `end` and `strides` say now, into `output`."""

@@ -113,7 +113,9 @@ cdef int check_out(const View* src, str letters, object quant, const View* dst, 
     check_dtype(src, dst, "out")
     if isinstance(out, Tensor):
         if letters and letters_of(out) not in ("", letters):
-            raise ValueError(f'out has axes "{out.axes}", but the source has "{letters}"; use convert to change the layout')
+            raise ValueError(
+                f'out has axes "{out.axes}", but the source has "{letters}"; use convert to change the layout'
+            )
         if quant is not None and quant_of(out) is not None and quant is not quant_of(out) and quant != quant_of(out):
             raise ValueError(f"out has {out.quant}, but the source has {quant}; use convert to requantize")
     for i in range(src.ndim):

@@ -5,7 +5,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN
 
 from ._dtype cimport dtype_of, element_of
 
-from ._checks import RankError, length
+from ._checks import RankError, sequence_length
 
 
 cdef tuple as_tuple(const int64_t* values, int count):
@@ -108,7 +108,7 @@ cdef int refuse_index(object value, object axis, int64_t length) except -1:
 
 cdef tuple without_leading_zeros(object index, int ndim):
     """A position may name more axes than a tensor has, if it is 0 along those outer ones."""
-    cdef Py_ssize_t count = length(index, "index"), extra = max(count - ndim, 0)
+    cdef Py_ssize_t count = sequence_length(index, "index"), extra = max(count - ndim, 0)
     if count > 2 * MAX_RANK:
         raise RankError(f"index has {count} entries, but there are {ndim} axes")
     values = tuple([index[i] for i in range(count)])
@@ -132,7 +132,10 @@ cdef int64_t element_offset(const View* view, tuple index) except? -1:
 cdef class OffsetMap:
     """The arithmetic of a `Layout`, from arguments that are already 64-bit integers."""
 
-    def __init__(self, tuple shape not None, dtype not None, tuple strides not None, int64_t offset, int block_axis, int64_t block):
+    def __init__(
+        self, tuple shape not None, dtype not None, tuple strides not None, int64_t offset, int block_axis,
+        int64_t block,
+    ):
         cdef View* view = &self.view
         cdef int64_t low = 0, high = 0
         if self.built:

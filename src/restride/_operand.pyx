@@ -55,7 +55,8 @@ cdef object quant_of(object operand):
 cdef object side_of(object operand, const View* view):
     """All that planning needs to know of an operand, and nothing that holds its memory."""
     walks = [Walk(view.strides[i]) for i in range(view.ndim)]
-    if view.block_axis >= 0:
-        walks[view.block_axis] = Walk(view.strides[view.block_axis], view.first, view.step, view.block, view.element.size)
+    cdef int blocked = view.block_axis
+    if blocked >= 0:
+        walks[blocked] = Walk(view.strides[blocked], view.first, view.step, view.block, view.element.size)
     axes = operand.axes if isinstance(operand, Tensor) else None
     return Side(as_tuple(view.shape, view.ndim), dtype_of(&view.element), tuple(walks), axes, quant_of(operand))

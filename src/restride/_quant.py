@@ -9,6 +9,7 @@ import numpy as np
 
 from ._constants import QuantConstants
 from ._convert import convert_values
+from ._frames import forgets_arguments
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -28,19 +29,15 @@ class Quant(QuantConstants):
     __module__ = "restride"
     __slots__ = ()
 
+    @forgets_arguments
     def quantize(self, x: Any, dtype: DTypeLike) -> Any:
         """round(x / scale) + zero_point, saturated to `dtype`: an int for a scalar, else an array."""
-        try:
-            return convert_values(x, dtype, None, self)
-        finally:
-            del x  # a traceback would keep the caller's memory alive through this frame
+        return convert_values(x, dtype, None, self)
 
+    @forgets_arguments
     def dequantize(self, q: Any) -> Any:
         """(q - zero_point) * scale, in float32: a float for a scalar, else an array."""
-        try:
-            return convert_values(q, np.float32, self, None)
-        finally:
-            del q
+        return convert_values(q, np.float32, self, None)
 
     @classmethod
     def from_litert(cls, details: Mapping[str, Any]) -> Quant | None:

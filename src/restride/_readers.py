@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ._feature import Reader, Writer
+from ._frames import forgets_arguments
 from ._layout import Layout
 from ._tensor import Tensor
 
@@ -43,6 +44,7 @@ class FeatureReader(Reader):
         return FeatureShape(*self._extents())
 
     @classmethod
+    @forgets_arguments
     def nhwc(cls: type[_Reader], buffer: Any, shape: FeatureShape, dtype: DTypeLike) -> _Reader:
         """Reads NNAPI's dense form, from a buffer of exactly N * C * H * W elements."""
         if not isinstance(shape, FeatureShape):
@@ -51,7 +53,6 @@ class FeatureReader(Reader):
         tensor = Tensor(buffer, layout)
         size = tensor.raw.nbytes
         if size != layout.span:
-            tensor.release()
             raise ValueError(f"buffer has {size} bytes, but {shape} of {layout.dtype} takes exactly {layout.span}")
         return cls(tensor)
 

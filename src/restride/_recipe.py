@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import prod
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ def _along(axis: object, stride: int, ndim: int) -> list[Walk]:
     return [Walk(stride) if i == axis else _STILL for i in range(ndim)]
 
 
-def _from_corner(box: Box, walks: list[Walk] | tuple[Walk, ...]) -> list[Walk]:
+def _from_corner(box: Box, walks: Sequence[Walk]) -> list[Walk]:
     return [walk._replace(first=indices.start) for indices, walk in zip(box, walks)]
 
 
@@ -63,10 +64,18 @@ def _set_formula(job: Job, formula: Formula, src: Side, shape: tuple[int, ...]) 
 
 
 def plan_conversion(
-    src: Side, out: Side | None, pattern: str | None, dtype: np.dtype[Any] | None, steps: Steps, pad: Pad, fill: bytes | None
+    src: Side,
+    out: Side | None,
+    pattern: str | None,
+    dtype: np.dtype[Any] | None,
+    steps: Steps,
+    pad: Pad,
+    fill: bytes | None,
 ) -> Recipe:
     """`fill` holds its values as elements of the source's dtype."""
     geometry = find_geometry(pattern, src, out, pad)
+    if not out and prod(geometry.shape) >= 1 << 60:
+        raise MemoryError(f"cannot allocate a result of shape {geometry.shape}")
     formula = find_formula(steps, dtype, src, out, geometry, filled=fill is not None)
     fill_axis = None if fill is None else _fill_axis(fill, src, geometry)
     shape, size, job = geometry.shape, formula.dtype.itemsize, Job()

@@ -10,12 +10,14 @@ from ._dtype cimport Element, element_of, load
 from ._move cimport deliver
 from ._offsets cimport View, as_tuple
 from ._operand cimport open_source
-from ._select cimport Selection, add_axis, begin_selection, select, selected_letters, selected_quant, take_one, take_range, take_whole
+from ._select cimport (
+    Selection, add_axis, begin_selection, select, selected_letters, selected_quant, take_one, take_range, take_whole,
+)
 from ._tensor cimport Tensor
 
 import numpy as np
 
-from ._checks import RankError, integer, length
+from ._checks import RankError, integer, sequence_length
 
 cnp.import_array()
 
@@ -56,7 +58,7 @@ cdef list listed(object values, str name):
         values = values.numpy()
     elif hasattr(type(values), "__dlpack__"):
         values = as_array(values, name, False)
-    cdef Py_ssize_t count = len(values) if cnp.PyArray_Check(values) and values.ndim else length(values, name)
+    cdef Py_ssize_t count = len(values) if cnp.PyArray_Check(values) and values.ndim else sequence_length(values, name)
     if count > MAX_ENTRIES:
         raise ValueError(f"{name} has {count} entries, but the most is {MAX_ENTRIES}")
     if not cnp.PyArray_Check(values):
@@ -103,12 +105,14 @@ cdef inline int read_flags(
     o.new_axis_mask = read_mask(new_axis_mask, "new_axis_mask")
     o.shrink_axis_mask = read_mask(shrink_axis_mask, "shrink_axis_mask")
     if offset is not False and not isinstance(offset, (bool, np.bool_)):
-        raise TypeError(f"offset must be True or False, not {type(offset).__name__}: it says that end counts from begin")
+        raise TypeError(f"offset must be True or False, not {type(offset).__name__}; it makes end count from begin")
     o.offset = offset
     return 0
 
 
-def check_operands(begin, end, strides, *, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask, offset):
+def check_operands(
+    begin, end, strides, *, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask, offset
+):
     """Refuses operands of a kind or length that no contents could make right."""
     cdef Operands o
     read_lists(&o, begin, end, strides)
@@ -129,7 +133,8 @@ cdef int take_entry(const Operands* o, int i, int64_t length, Selection* selecti
             raise ValueError(f"strides[{i}] is {step}, but must be positive where shrink_axis_mask removes the axis")
         if not -length <= o.begin[i] < length:
             raise IndexError(
-                f"begin[{i}] is {o.begin[i]}, which is out of range for shrinking axis {selection.taken}, of length {length}"
+                f"begin[{i}] is {o.begin[i]}, which is out of range for shrinking axis {selection.taken}, "
+                f"of length {length}"
             )
         take_one(selection, bound(o.begin[i], length, 0, length))
         return 0

@@ -9,7 +9,9 @@ from libc.string cimport memcpy
 
 from ._buffer cimport allocate, array_of_view, as_array, as_raw_memory, hold, view_of_array
 from ._dtype cimport Element, Scalar, dtype_of, encode, load
-from ._offsets cimport OffsetMap, as_tuple, axis_offset, count_elements, element_offset, find_reach, without_leading_zeros
+from ._offsets cimport (
+    OffsetMap, as_tuple, axis_offset, count_elements, element_offset, find_reach, without_leading_zeros,
+)
 from ._select cimport Selection, read_index, select, selected_letters, selected_quant
 
 from operator import index as as_integer

@@ -1,9 +1,11 @@
 """What the tests share: guarded memory, the formula in NumPy, and random jobs."""
 
 import json
+import os
 from pathlib import Path
 
 DATA = Path(__file__).parent.parent / "data"
+EMULATED = "EMULATED" in os.environ  # `make test-aarch64` says so
 
 
 def recorded(name):

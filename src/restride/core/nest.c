@@ -51,9 +51,7 @@ void rs_nest_simplify(rs_nest *nest, int stream) {
     }
     nest->count = 0;
     for (int i = 0; i < sorted; i++) {
-        if (nest->count > 0 && continues(&loop[nest->count - 1], &loop[i]))
-            loop[nest->count - 1].n *= loop[i].n;
-        else
-            loop[nest->count++] = loop[i];
+        if (nest->count > 0 && continues(&loop[nest->count - 1], &loop[i])) loop[nest->count - 1].n *= loop[i].n;
+        else loop[nest->count++] = loop[i];
     }
 }

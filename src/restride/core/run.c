@@ -116,7 +116,9 @@ static void run_stages(const walk *w, const int64_t *at, const rs_patch *p) {
 static void run_tile(const walk *w, const int64_t *at, int64_t n, int64_t rows) {
     const rs_plan *plan = w->plan;
     const rs_loop *loop = plan->nest.loop;
-    rs_patch p = {w->src + at[RS_SRC], w->dst + at[RS_DST], n, loop[0].step[RS_SRC], loop[0].step[RS_DST], rows, loop[1].step[RS_SRC], loop[1].step[RS_DST], plan->width};
+    rs_patch p = {w->src + at[RS_SRC],  w->dst + at[RS_DST],  n,
+                  loop[0].step[RS_SRC], loop[0].step[RS_DST], rows,
+                  loop[1].step[RS_SRC], loop[1].step[RS_DST], plan->width};
     switch (plan->strategy) {
     case RS_MOVE: plan->move(&p); break;
     case RS_GATHER: plan->gather(&p, plan->table); break;
@@ -173,7 +175,8 @@ static void choose_cut(split *s, int64_t wanted, int threads) {
     const rs_plan *plan = s->whole.plan;
     for (int i = plan->nest.count - 1; i >= 0 && s->units < 4 * threads; i--) {
         const rs_loop *loop = &plan->nest.loop[i];
-        const int64_t closest = rs_max(1, rs_min(rs_abs(loop->step[RS_DST]), loop->step[RS_SRC] ? rs_abs(loop->step[RS_SRC]) : INT64_MAX));
+        const int64_t closest =
+            rs_max(1, rs_min(rs_abs(loop->step[RS_DST]), loop->step[RS_SRC] ? rs_abs(loop->step[RS_SRC]) : INT64_MAX));
         const int64_t grain = plan->tile[i] < loop->n ? plan->tile[i] : plan->least[i];
         const int64_t unit = rs_ceil_div(rs_ceil_div(256, closest), grain) * grain;
         if (loop->n / unit > s->units) s->whole.cut = i, s->unit = unit, s->units = loop->n / unit;

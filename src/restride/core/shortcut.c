@@ -20,7 +20,9 @@
 
 enum { BYTE_VALUES = 256 };
 
-static rs_formula empty_like(const rs_formula *f) { return (rs_formula){.src = f->src, .dst = f->dst, .away = f->away}; }
+static rs_formula empty_like(const rs_formula *f) {
+    return (rs_formula){.src = f->src, .dst = f->dst, .away = f->away};
+}
 
 static bool all(const rs_column *column, bool (*test)(float)) {
     for (int64_t i = 0; i < column->length; i++)
@@ -104,7 +106,9 @@ static void straighten(const rs_formula *f, int64_t channel, double *slope, doub
         const rs_op op = rs_first_op(ops);
         const double a = *rs_column_at(column, channel), factor = op == RS_ADD ? 1 : op == RS_MUL ? a : 1 / a;
         *slope *= factor;
-        *intercept = *intercept * factor + (op == RS_ADD ? a : op == RS_QUANTIZE ? *rs_column_at(column + 1, channel) : 0);
+        *intercept = *intercept * factor + (op == RS_ADD        ? a
+                                            : op == RS_QUANTIZE ? *rs_column_at(column + 1, channel)
+                                                                : 0);
     }
 }
 

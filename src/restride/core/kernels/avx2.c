@@ -30,11 +30,17 @@ INLINE void v_store_lane(int lane, uint8_t *p, vec v) {
 }
 
 INLINE vec v_zip_low(int width, vec a, vec b) {
-    return width == 1 ? _mm256_unpacklo_epi8(a, b) : width == 2 ? _mm256_unpacklo_epi16(a, b) : width == 4 ? _mm256_unpacklo_epi32(a, b) : _mm256_unpacklo_epi64(a, b);
+    return width == 1   ? _mm256_unpacklo_epi8(a, b)
+           : width == 2 ? _mm256_unpacklo_epi16(a, b)
+           : width == 4 ? _mm256_unpacklo_epi32(a, b)
+                        : _mm256_unpacklo_epi64(a, b);
 }
 
 INLINE vec v_zip_high(int width, vec a, vec b) {
-    return width == 1 ? _mm256_unpackhi_epi8(a, b) : width == 2 ? _mm256_unpackhi_epi16(a, b) : width == 4 ? _mm256_unpackhi_epi32(a, b) : _mm256_unpackhi_epi64(a, b);
+    return width == 1   ? _mm256_unpackhi_epi8(a, b)
+           : width == 2 ? _mm256_unpackhi_epi16(a, b)
+           : width == 4 ? _mm256_unpackhi_epi32(a, b)
+                        : _mm256_unpackhi_epi64(a, b);
 }
 
 INLINE void v_selectors(int loads, const rs_gather *g, int vector, vec *selector) {
@@ -50,12 +56,16 @@ INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
 /* Pixels and planes */
 
 /* A constant whose byte i, in both lanes, is f(i, ...). */
-#define FOUR(f, i, ...) (char)f(i, __VA_ARGS__), (char)f(i + 1, __VA_ARGS__), (char)f(i + 2, __VA_ARGS__), (char)f(i + 3, __VA_ARGS__)
-#define SIXTEEN(f, ...) FOUR(f, 0, __VA_ARGS__), FOUR(f, 4, __VA_ARGS__), FOUR(f, 8, __VA_ARGS__), FOUR(f, 12, __VA_ARGS__)
+#define FOUR(f, i, ...) \
+    (char)f(i, __VA_ARGS__), (char)f(i + 1, __VA_ARGS__), (char)f(i + 2, __VA_ARGS__), (char)f(i + 3, __VA_ARGS__)
+#define SIXTEEN(f, ...) \
+    FOUR(f, 0, __VA_ARGS__), FOUR(f, 4, __VA_ARGS__), FOUR(f, 8, __VA_ARGS__), FOUR(f, 12, __VA_ARGS__)
 #define BYTES(...) _mm256_setr_epi8(SIXTEEN(__VA_ARGS__), SIXTEEN(__VA_ARGS__))
 
 /* A shuffle that takes elements first, first + step, ..., going round the lane. */
-INLINE int rotating(int i, int width, int first, int step) { return (first + i / width * step) * width % RS_LANE + i % width; }
+INLINE int rotating(int i, int width, int first, int step) {
+    return (first + i / width * step) * width % RS_LANE + i % width;
+}
 
 /* A shuffle that sorts a lane of whole pixels by channel. */
 INLINE int by_channel(int i, int width, int channels) {
@@ -67,7 +77,8 @@ INLINE int every_third(int i, int width, int phase) { return i / width % 3 == ph
 
 /* Takes elements at places a, a + 3, ... from v[0], those at b, b + 3, ... from v[1], the rest from v[2]. */
 INLINE vec blend3(int width, const vec *v, int a, int b) {
-    return _mm256_blendv_epi8(_mm256_blendv_epi8(v[2], v[1], BYTES(every_third, width, b)), v[0], BYTES(every_third, width, a));
+    return _mm256_blendv_epi8(_mm256_blendv_epi8(v[2], v[1], BYTES(every_third, width, b)), v[0],
+                              BYTES(every_third, width, a));
 }
 
 /* One round of a transpose: zips each vector with the one half the array on. */
@@ -90,7 +101,8 @@ INLINE void v_load_unzipped(int width, int channels, const uint8_t *src, vec *pl
         EACH(c, 3) plane[c] = _mm256_shuffle_epi8(blend3(width, in, c, c + 2 * side), BYTES(rotating, width, c, 3));
         return;
     }
-    EACH(k, channels) plane[k] = side > channels ? _mm256_shuffle_epi8(in[k], BYTES(by_channel, width, channels)) : in[k];
+    EACH(k, channels)
+        plane[k] = side > channels ? _mm256_shuffle_epi8(in[k], BYTES(by_channel, width, channels)) : in[k];
     const int run = (int)rs_max(RS_LANE / channels, width);
     zip_round(run, channels, plane);
     if (run < 8) zip_round(run, channels, plane);
@@ -109,7 +121,9 @@ INLINE void v_store_zipped(int width, int channels, uint8_t *dst, vec *plane) {
     /* Memory wants all the first lanes, then all the second ones. */
     EACH(k, channels) {
         const vec a = out[2 * k % channels], b = out[(2 * k + 1) % channels];
-        v_store(dst + k * VEC, 2 * k + 1 < channels ? _mm256_permute2x128_si256(a, b, 0x20) : 2 * k < channels ? _mm256_blend_epi32(a, b, 0xf0) : _mm256_permute2x128_si256(a, b, 0x31));
+        v_store(dst + k * VEC, 2 * k + 1 < channels ? _mm256_permute2x128_si256(a, b, 0x20)
+                               : 2 * k < channels   ? _mm256_blend_epi32(a, b, 0xf0)
+                                                    : _mm256_permute2x128_si256(a, b, 0x31));
     }
 }
 
@@ -117,10 +131,18 @@ INLINE void v_store_zipped(int width, int channels, uint8_t *dst, vec *plane) {
 
 INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
     switch (type) {
-    case RS_U8: EACH(i, 4) v[i] = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(p + 8 * i))); break;
-    case RS_I8: EACH(i, 4) v[i] = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)(p + 8 * i))); break;
-    case RS_U16: EACH(i, 4) v[i] = _mm256_cvtepu16_epi32(load_lane(p + 16 * i)); break;
-    case RS_I16: EACH(i, 4) v[i] = _mm256_cvtepi16_epi32(load_lane(p + 16 * i)); break;
+    case RS_U8:
+        EACH(i, 4) v[i] = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(p + 8 * i)));
+        break;
+    case RS_I8:
+        EACH(i, 4) v[i] = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)(p + 8 * i)));
+        break;
+    case RS_U16:
+        EACH(i, 4) v[i] = _mm256_cvtepu16_epi32(load_lane(p + 16 * i));
+        break;
+    case RS_I16:
+        EACH(i, 4) v[i] = _mm256_cvtepi16_epi32(load_lane(p + 16 * i));
+        break;
     default: EACH(i, 4) v[i] = v_load(p + 32 * i);
     }
 }
@@ -132,7 +154,9 @@ INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
         return;
     }
     vec half[2];
-    EACH(i, 2) half[i] = type == RS_U16 ? _mm256_packus_epi32(v[2 * i], v[2 * i + 1]) : _mm256_packs_epi32(v[2 * i], v[2 * i + 1]);
+    EACH(i, 2)
+        half[i] =
+            type == RS_U16 ? _mm256_packus_epi32(v[2 * i], v[2 * i + 1]) : _mm256_packs_epi32(v[2 * i], v[2 * i + 1]);
     if (rs_size(type) == 2) {
         EACH(i, 2) v_store(p + 32 * i, _mm256_permute4x64_epi64(half[i], 0xd8));
         return;
@@ -149,7 +173,8 @@ INLINE void i_store_whole_parts(rs_type type, uint8_t *p, const vint *fixed) {
 
 INLINE bool i_any_fraction_below(const vint *v, int limit) {
     const vec least = _mm256_min_epu16(_mm256_min_epu16(v[0], v[1]), _mm256_min_epu16(v[2], v[3]));
-    return _mm256_movemask_epi8(_mm256_cmpeq_epi32(_mm256_and_si256(least, _mm256_set1_epi32(RS_FIXED_ONE - limit)), _mm256_setzero_si256()));
+    return _mm256_movemask_epi8(
+        _mm256_cmpeq_epi32(_mm256_and_si256(least, _mm256_set1_epi32(RS_FIXED_ONE - limit)), _mm256_setzero_si256()));
 }
 
 /* Floats */
@@ -181,15 +206,21 @@ INLINE __m128 load_doubles(const uint8_t *p) { return _mm256_cvtpd_ps(_mm256_cas
 
 INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
     switch (type) {
-    case RS_F16: EACH(i, 4) v[i] = _mm256_cvtph_ps(load_lane(p + 16 * i)); break;
-    case RS_F64: EACH(i, 4) v[i] = _mm256_set_m128(load_doubles(p + 64 * i + 32), load_doubles(p + 64 * i)); break;
+    case RS_F16:
+        EACH(i, 4) v[i] = _mm256_cvtph_ps(load_lane(p + 16 * i));
+        break;
+    case RS_F64:
+        EACH(i, 4) v[i] = _mm256_set_m128(load_doubles(p + 64 * i + 32), load_doubles(p + 64 * i));
+        break;
     default: EACH(i, 4) v[i] = f_load(p + 32 * i);
     }
 }
 
 INLINE void f_store_block(rs_type type, uint8_t *p, const vfloat *v) {
-    if (type == RS_F16) EACH(i, 4) _mm_storeu_si128((void *)(p + 16 * i), _mm256_cvtps_ph(v[i], _MM_FROUND_TO_NEAREST_INT));
-    else EACH(i, 4) v_store(p + 32 * i, _mm256_castps_si256(v[i]));
+    if (type == RS_F16)
+        EACH(i, 4) _mm_storeu_si128((void *)(p + 16 * i), _mm256_cvtps_ph(v[i], _MM_FROUND_TO_NEAREST_INT));
+    else
+        EACH(i, 4) v_store(p + 32 * i, _mm256_castps_si256(v[i]));
 }
 
 #include "vector_kernels.inc"

@@ -17,11 +17,15 @@
 
 /* Steps i through [0, n) by `size`, the last step moved back to end at n. Needs n >= size. */
 #define FLUSH_STEPS(i, n, size) \
-    for (int64_t i = 0, i##_last = (n) - (size); i <= i##_last; i = i == i##_last ? i + 1 : rs_min(i + (size), i##_last))
+    for (int64_t i = 0, i##_last = (n) - (size); i <= i##_last; \
+         i = i == i##_last ? i + 1 : rs_min(i + (size), i##_last))
 
 /* Calls template(width, ...) with a width of 1, 2, 4 or 8 as a constant. */
 #define BY_WIDTH(width, template, ...) \
-    ((width) == 1 ? template(1, __VA_ARGS__) : (width) == 2 ? template(2, __VA_ARGS__) : (width) == 4 ? template(4, __VA_ARGS__) : template(8, __VA_ARGS__))
+    ((width) == 1   ? template(1, __VA_ARGS__) \
+     : (width) == 2 ? template(2, __VA_ARGS__) \
+     : (width) == 4 ? template(4, __VA_ARGS__) \
+                    : template(8, __VA_ARGS__))
 
 enum { CACHE_LINE = 64, LANES = VEC / RS_LANE };
 

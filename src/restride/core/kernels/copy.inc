@@ -6,8 +6,7 @@ enum { LIBRARY_COPY_BYTES = 1 << 16 };
 INLINE void copy_fixed(int size, uint8_t *dst, const uint8_t *src) {
     if (size >= VEC)
         EACH(i, size / VEC) v_store(dst + i * VEC, v_load(src + i * VEC));
-    else
-        memcpy(dst, src, (size_t)size);
+    else memcpy(dst, src, (size_t)size);
 }
 
 /* Needs bytes >= 4 * VEC. All stores but the first and the last are aligned. */
@@ -53,10 +52,8 @@ KERNEL void copy_long_elements(const rs_patch *patch) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         for (int64_t i = 0; i < p.n; i++, src += p.src_step, dst += p.dst_step) {
-            if (p.width < LIBRARY_COPY_BYTES)
-                copy_long(dst, src, p.width);
-            else
-                memcpy(dst, src, (size_t)p.width);
+            if (p.width < LIBRARY_COPY_BYTES) copy_long(dst, src, p.width);
+            else memcpy(dst, src, (size_t)p.width);
         }
     }
 }
@@ -73,5 +70,11 @@ KERNEL void elements(const rs_patch *p) {
 }
 
 KERNEL void rows(const rs_patch *p) {
-    elements(&(rs_patch){.src = p->src, .dst = p->dst, .n = p->rows, .src_step = p->src_pitch, .dst_step = p->dst_pitch, .rows = 1, .width = p->n});
+    elements(&(rs_patch){.src = p->src,
+                         .dst = p->dst,
+                         .n = p->rows,
+                         .src_step = p->src_pitch,
+                         .dst_step = p->dst_pitch,
+                         .rows = 1,
+                         .width = p->n});
 }

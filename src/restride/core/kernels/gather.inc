@@ -17,7 +17,8 @@ typedef struct {
 } held_tables;
 
 /* `held` is the number of vectors in a block, or 0 to read that and the tables from `g`. */
-INLINE void gather_block(int held, int loads, bool shared, const rs_gather *g, const held_tables *t, uint8_t *dst, const uint8_t *src) {
+INLINE void gather_block(int held, int loads, bool shared, const rs_gather *g, const held_tables *t, uint8_t *dst,
+                         const uint8_t *src) {
     if (shared) {
         /* Only the last load may have been moved back, to stay inside the block's source. */
         vec in[HELD_LOADS];
@@ -75,7 +76,8 @@ INLINE void gather_rows(int held, int loads, bool shared, const rs_patch p, cons
         }
         for (; left > 0; left--, from += src_step, to += dst_step) gather_block(held, loads, shared, &g, &t, to, from);
         if (head + blocks * g.turns < p.n)
-            gather_block(held, loads, shared, &g, &t, dst + (p.n - g.turns) * p.dst_step, src + (p.n - g.turns) * p.src_step);
+            gather_block(held, loads, shared, &g, &t, dst + (p.n - g.turns) * p.dst_step,
+                         src + (p.n - g.turns) * p.src_step);
     }
 }
 

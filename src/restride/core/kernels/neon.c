@@ -24,7 +24,10 @@ INLINE vec v_load_lanes(const uint8_t *a, const uint8_t *b __attribute__((unused
 INLINE void v_store_lane(int lane __attribute__((unused)), uint8_t *p, vec v) { v_store(p, v); }
 
 #define ZIP(half, width, a, b) \
-    (width == 1 ? vzip##half##q_u8(a, b) : width == 2 ? (vec)vzip##half##q_u16((uint16x8_t)a, (uint16x8_t)b) : width == 4 ? (vec)vzip##half##q_u32((uint32x4_t)a, (uint32x4_t)b) : (vec)vzip##half##q_u64((uint64x2_t)a, (uint64x2_t)b))
+    (width == 1   ? vzip##half##q_u8(a, b) \
+     : width == 2 ? (vec)vzip##half##q_u16((uint16x8_t)a, (uint16x8_t)b) \
+     : width == 4 ? (vec)vzip##half##q_u32((uint32x4_t)a, (uint32x4_t)b) \
+                  : (vec)vzip##half##q_u64((uint64x2_t)a, (uint64x2_t)b))
 
 INLINE vec v_zip_low(int width, vec a, vec b) { return ZIP(1, width, a, b); }
 INLINE vec v_zip_high(int width, vec a, vec b) { return ZIP(2, width, a, b); }
@@ -62,7 +65,8 @@ INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
         EACH(c, channels) out.val[c] = (uint##bits##x##count##_t)plane[c]; \
         vst##channels##q_u##bits((void *)dst, out); \
     }
-#define ANY_WIDTH(X, channels) case channels: X(channels, 8, 16) X(channels, 16, 8) X(channels, 32, 4) X(channels, 64, 2) break;
+#define ANY_WIDTH(X, channels) \
+    case channels: X(channels, 8, 16) X(channels, 16, 8) X(channels, 32, 4) X(channels, 64, 2) break;
 
 INLINE void v_load_unzipped(int width, int channels, const uint8_t *src, vec *plane) {
     switch (channels) { ANY_WIDTH(LOAD_UNZIPPED, 2) ANY_WIDTH(LOAD_UNZIPPED, 3) ANY_WIDTH(LOAD_UNZIPPED, 4) }
@@ -100,15 +104,21 @@ INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
             widen_signed(vmovl_high_s8(bytes), v + 4 * i + 2);
         }
         break;
-    case RS_U16: EACH(i, 4) widen_unsigned((uint16x8_t)v_load(p + 16 * i), v + 2 * i); break;
-    case RS_I16: EACH(i, 4) widen_signed((int16x8_t)v_load(p + 16 * i), v + 2 * i); break;
+    case RS_U16:
+        EACH(i, 4) widen_unsigned((uint16x8_t)v_load(p + 16 * i), v + 2 * i);
+        break;
+    case RS_I16:
+        EACH(i, 4) widen_signed((int16x8_t)v_load(p + 16 * i), v + 2 * i);
+        break;
     default: EACH(i, 8) v[i] = (vint)v_load(p + 16 * i);
     }
 }
 
 INLINE void store_bytes(rs_type type, uint8_t *p, const int16x8_t *half) {
-    if (type == RS_U8) EACH(i, 2) v_store(p + 16 * i, vqmovun_high_s16(vqmovun_s16(half[2 * i]), half[2 * i + 1]));
-    else EACH(i, 2) v_store(p + 16 * i, (vec)vqmovn_high_s16(vqmovn_s16(half[2 * i]), half[2 * i + 1]));
+    if (type == RS_U8)
+        EACH(i, 2) v_store(p + 16 * i, vqmovun_high_s16(vqmovun_s16(half[2 * i]), half[2 * i + 1]));
+    else
+        EACH(i, 2) v_store(p + 16 * i, (vec)vqmovn_high_s16(vqmovn_s16(half[2 * i]), half[2 * i + 1]));
 }
 
 INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
@@ -119,7 +129,8 @@ INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
     } else {
         int16x8_t half[4];
         EACH(i, 4) half[i] = vqmovn_high_s32(vqmovn_s32(v[2 * i]), v[2 * i + 1]);
-        if (type == RS_I16) EACH(i, 4) v_store(p + 16 * i, (vec)half[i]);
+        if (type == RS_I16)
+            EACH(i, 4) v_store(p + 16 * i, (vec)half[i]);
         else store_bytes(type, p, half);
     }
 }
@@ -161,15 +172,19 @@ INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
         }
         break;
     case RS_F64:
-        EACH(i, 8) v[i] = vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)v_load(p + 32 * i)), (float64x2_t)v_load(p + 32 * i + 16));
+        EACH(i, 8)
+            v[i] =
+                vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)v_load(p + 32 * i)), (float64x2_t)v_load(p + 32 * i + 16));
         break;
     default: EACH(i, 8) v[i] = (vfloat)v_load(p + 16 * i);
     }
 }
 
 INLINE void f_store_block(rs_type type, uint8_t *p, const vfloat *v) {
-    if (type == RS_F16) EACH(i, 4) v_store(p + 16 * i, (vec)vcvt_high_f16_f32(vcvt_f16_f32(v[2 * i]), v[2 * i + 1]));
-    else EACH(i, 8) v_store(p + 16 * i, (vec)v[i]);
+    if (type == RS_F16)
+        EACH(i, 4) v_store(p + 16 * i, (vec)vcvt_high_f16_f32(vcvt_f16_f32(v[2 * i]), v[2 * i + 1]));
+    else
+        EACH(i, 8) v_store(p + 16 * i, (vec)v[i]);
 }
 
 #include "vector_kernels.inc"

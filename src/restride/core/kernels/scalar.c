@@ -83,11 +83,16 @@ static void store(rs_type type, uint8_t *dst, const float *restrict v, int64_t n
 
 /* `step` is 1 if the constants a and b vary along the run, else 0. */
 INLINE void apply(rs_op op, bool away, float *restrict v, int64_t n, const float *a, const float *b, int step) {
-    if (op == RS_ADD) for (int64_t i = 0; i < n; i++) v[i] += a[i * step];
-    else if (op == RS_MUL) for (int64_t i = 0; i < n; i++) v[i] *= a[i * step];
-    else if (op == RS_DIV) for (int64_t i = 0; i < n; i++) v[i] /= a[i * step];
-    else if (away) for (int64_t i = 0; i < n; i++) v[i] = round_away(nan_to_zero(v[i] / a[i * step])) + b[i * step];
-    else for (int64_t i = 0; i < n; i++) v[i] = round_even(nan_to_zero(v[i] / a[i * step])) + b[i * step];
+    if (op == RS_ADD)
+        for (int64_t i = 0; i < n; i++) v[i] += a[i * step];
+    else if (op == RS_MUL)
+        for (int64_t i = 0; i < n; i++) v[i] *= a[i * step];
+    else if (op == RS_DIV)
+        for (int64_t i = 0; i < n; i++) v[i] /= a[i * step];
+    else if (away)
+        for (int64_t i = 0; i < n; i++) v[i] = round_away(nan_to_zero(v[i] / a[i * step])) + b[i * step];
+    else
+        for (int64_t i = 0; i < n; i++) v[i] = round_even(nan_to_zero(v[i] / a[i * step])) + b[i * step];
 }
 
 void rs_scalar_value(const rs_patch *p, const rs_constants *c) {
@@ -102,7 +107,9 @@ void rs_scalar_value(const rs_patch *p, const rs_constants *c) {
                 const rs_op op = rs_first_op(ops);
                 const int last = k + rs_op_columns(op) - 1;
                 if (c->period) apply(op, f->away, v, n, c->column[k] + phase, c->column[last] + phase, 1);
-                else apply(op, f->away, v, n, c->column[k] + row * c->pitch[k], c->column[last] + row * c->pitch[last], 0);
+                else
+                    apply(op, f->away, v, n, c->column[k] + row * c->pitch[k], c->column[last] + row * c->pitch[last],
+                          0);
                 k = last + 1;
             }
             store(f->dst, p->dst + row * p->dst_pitch + i * rs_size(f->dst), v, n);

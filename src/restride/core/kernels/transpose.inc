@@ -15,7 +15,8 @@ INLINE void transpose_lanes(int width, vec *v) {
 
 /* Writes one vector to each of `rows` rows. `most` is a constant bound on `rows`, which lets the
  * compiler drop the shuffles that only later rows need. */
-INLINE void transpose_block(int width, int most, int64_t rows, uint8_t *dst, int64_t pitch, const uint8_t *src, int64_t step) {
+INLINE void transpose_block(int width, int most, int64_t rows, uint8_t *dst, int64_t pitch, const uint8_t *src,
+                            int64_t step) {
     const int side = RS_LANE / width;
     vec v[RS_LANE];
     EACH(i, side) {
@@ -38,7 +39,8 @@ INLINE void transpose_few_rows(int width, int most, rs_patch p) {
     elements(&edge);
     if (unsafe == p.n) return;
     p = columns_of(p, p.src_step > 0 ? 0 : unsafe, p.n - unsafe);
-    FLUSH_STEPS(i, p.n, block) transpose_block(width, most, p.rows, p.dst + i * width, p.dst_pitch, p.src + i * p.src_step, p.src_step);
+    FLUSH_STEPS(i, p.n, block)
+        transpose_block(width, most, p.rows, p.dst + i * width, p.dst_pitch, p.src + i * p.src_step, p.src_step);
 }
 
 INLINE void transpose_width(int width, const rs_patch p) {
@@ -51,7 +53,8 @@ INLINE void transpose_width(int width, const rs_patch p) {
         FLUSH_STEPS(row, p.rows, side) {
             const uint8_t *src = p.src + row * width;
             uint8_t *dst = p.dst + row * p.dst_pitch;
-            FLUSH_STEPS(i, p.n, block) transpose_block(width, side, side, dst + i * width, p.dst_pitch, src + i * p.src_step, p.src_step);
+            FLUSH_STEPS(i, p.n, block)
+                transpose_block(width, side, side, dst + i * width, p.dst_pitch, src + i * p.src_step, p.src_step);
         }
     }
 }
@@ -60,7 +63,8 @@ KERNEL void transpose(const rs_patch *p) { BY_WIDTH(p->width, transpose_width, *
 
 /* Writes one lane to a square's worth of rows, and to as many from row `second` on if vectors have
  * a second lane. Rows are stored in order, so each overwrites what the one before spilled. */
-INLINE void transpose_short_block(int width, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch, const uint8_t *src, int64_t step) {
+INLINE void transpose_short_block(int width, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch,
+                                  const uint8_t *src, int64_t step) {
     const int side = RS_LANE / width;
     vec v[RS_LANE];
     EACH(i, side) {
@@ -86,7 +90,8 @@ INLINE void transpose_short_rows(int width, int most, const rs_patch p) {
     if (safe)
         FLUSH_STEPS(row, safe, block)
             FLUSH_STEPS(i, p.n, n)
-                transpose_short_block(width, most, n, block - side, p.dst + row * p.dst_pitch + i * width, p.dst_pitch, p.src + row * width + i * p.src_step, p.src_step);
+                transpose_short_block(width, most, n, block - side, p.dst + row * p.dst_pitch + i * width, p.dst_pitch,
+                                      p.src + row * width + i * p.src_step, p.src_step);
     const rs_patch edge = rows_of(p, safe, p.rows - safe);
     if (edge.rows) elements(&edge);
 }

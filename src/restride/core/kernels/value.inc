@@ -17,12 +17,11 @@ typedef struct {
 } row_constants;
 
 #define CONSTANT(k) (c->periodic ? f_load(c->column[column + (k)] + phase + i * FLOATS) : c->same[column + (k)])
-#define EACH_VECTOR EACH(i, BLOCK_VECTORS)
 
 /* Stores the block and returns true, unless a value is too near a tie to tell (see shortcut.c). */
 INLINE bool quantize8(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column, int64_t phase) {
     vint fixed[BLOCK_VECTORS];
-    EACH_VECTOR fixed[i] = f_to_int_unchecked(f_fma(v[i], CONSTANT(2), CONSTANT(3)));
+    EACH(i, BLOCK_VECTORS) fixed[i] = f_to_int_unchecked(f_fma(v[i], CONSTANT(2), CONSTANT(3)));
     if (__builtin_expect(i_any_fraction_below(fixed, 2 * RS_TIE_MARGIN), 0)) return false;
     i_store_whole_parts(type, dst, fixed);
     return true;
@@ -31,26 +30,39 @@ INLINE bool quantize8(rs_type type, uint8_t *dst, const vfloat *v, const row_con
 /* Applies one operation to v. Returns true if that has stored the block as well. */
 INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_constants *c, int column, int64_t phase) {
     switch (op) {
-    case RS_ADD: EACH_VECTOR v[i] = f_add(v[i], CONSTANT(0)); break;
-    case RS_MUL: EACH_VECTOR v[i] = f_mul(v[i], CONSTANT(0)); break;
-    case RS_DIV: EACH_VECTOR v[i] = f_div(v[i], CONSTANT(0)); break;
-    case RS_SPLIT_MUL: EACH_VECTOR v[i] = f_fma(v[i], CONSTANT(0), f_mul(v[i], CONSTANT(1))); break;
-    case RS_AFFINE: EACH_VECTOR v[i] = f_fma(v[i], CONSTANT(0), CONSTANT(1)); break;
+    case RS_ADD:
+        EACH(i, BLOCK_VECTORS) v[i] = f_add(v[i], CONSTANT(0));
+        break;
+    case RS_MUL:
+        EACH(i, BLOCK_VECTORS) v[i] = f_mul(v[i], CONSTANT(0));
+        break;
+    case RS_DIV:
+        EACH(i, BLOCK_VECTORS) v[i] = f_div(v[i], CONSTANT(0));
+        break;
+    case RS_SPLIT_MUL:
+        EACH(i, BLOCK_VECTORS) v[i] = f_fma(v[i], CONSTANT(0), f_mul(v[i], CONSTANT(1)));
+        break;
+    case RS_AFFINE:
+        EACH(i, BLOCK_VECTORS) v[i] = f_fma(v[i], CONSTANT(0), CONSTANT(1));
+        break;
     case RS_QUANTIZE8:
         if (quantize8(type, dst, v, c, column, phase)) return true;
         __attribute__((fallthrough));
     case RS_QUANTIZE:
-        EACH_VECTOR v[i] = f_nan_to_zero(f_div(v[i], CONSTANT(0)));
-        if (c->away) EACH_VECTOR v[i] = f_round_away(v[i]);
-        else EACH_VECTOR v[i] = f_round_even(v[i]);
-        EACH_VECTOR v[i] = f_add(v[i], CONSTANT(1));
+        EACH(i, BLOCK_VECTORS) v[i] = f_nan_to_zero(f_div(v[i], CONSTANT(0)));
+        if (c->away)
+            EACH(i, BLOCK_VECTORS) v[i] = f_round_away(v[i]);
+        else
+            EACH(i, BLOCK_VECTORS) v[i] = f_round_even(v[i]);
+        EACH(i, BLOCK_VECTORS) v[i] = f_add(v[i], CONSTANT(1));
         break;
     default: break;
     }
     return false;
 }
 
-INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, uint8_t *dst, const uint8_t *src, const row_constants *c, int64_t phase) {
+INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, uint8_t *dst, const uint8_t *src,
+                        const row_constants *c, int64_t phase) {
     vint whole[BLOCK_VECTORS];
     vfloat v[BLOCK_VECTORS];
     if (fixed_ops && ops == RS_FLIP) {
@@ -63,7 +75,7 @@ INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, ui
             i_store_block(to, dst, whole);
             return;
         }
-        EACH_VECTOR v[i] = i_to_float(whole[i]);
+        EACH(i, BLOCK_VECTORS) v[i] = i_to_float(whole[i]);
     } else {
         f_load_block(from, src, v);
     }
@@ -86,14 +98,19 @@ INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, ui
         f_store_block(to, dst, v);
         return;
     }
-    if (fixed_ops && ops == RS_AFFINE) EACH_VECTOR whole[i] = f_to_int_unchecked(v[i]);
-    else EACH_VECTOR whole[i] = f_to_int(v[i]);
+    if (fixed_ops && ops == RS_AFFINE)
+        EACH(i, BLOCK_VECTORS) whole[i] = f_to_int_unchecked(v[i]);
+    else
+        EACH(i, BLOCK_VECTORS) whole[i] = f_to_int(v[i]);
     i_store_block(to, dst, whole);
 }
 
-INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch p, const rs_constants *constants) {
+INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch p,
+                       const rs_constants *constants) {
     const bool fixed_ops = ops != ANY_OPS;
-    const int columns = fixed_ops ? rs_op_columns(rs_first_op(ops)) + rs_op_columns(rs_first_op(ops >> 4)) + rs_op_columns(rs_first_op(ops >> 8)) : constants->formula->columns;
+    const int columns = fixed_ops ? rs_op_columns(rs_first_op(ops)) + rs_op_columns(rs_first_op(ops >> 4)) +
+                                        rs_op_columns(rs_first_op(ops >> 8))
+                                  : constants->formula->columns;
     if (!fixed_ops) ops = constants->formula->ops;
     const int64_t period = constants->period, last = p.n - RS_VALUE_BLOCK;
     const int64_t last_phase = periodic ? last % period : 0;
@@ -188,7 +205,8 @@ static const struct {
 static rs_value_kernel *find_value(const rs_formula *f, bool periodic) {
     for (size_t i = 0; i < sizeof value_kernels / sizeof *value_kernels; i++) {
         const bool types = f->ops == RS_FLIP || (value_kernels[i].from == f->src && value_kernels[i].to == f->dst);
-        if (types && value_kernels[i].ops == f->ops && value_kernels[i].periodic == periodic) return value_kernels[i].kernel;
+        if (types && value_kernels[i].ops == f->ops && value_kernels[i].periodic == periodic)
+            return value_kernels[i].kernel;
     }
     return periodic ? periodic_any : uniform_any;
 }

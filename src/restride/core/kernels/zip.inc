@@ -13,10 +13,12 @@ INLINE void unzip_planes(int width, int channels, int planes, const rs_patch p) 
     int64_t i = to_boundary(p.dst) / width * width;
     if (i) unzip_block(width, channels, planes, p.dst, p.dst_pitch, p.src);
     const uint8_t *src = p.src + i * channels;
-    _Pragma("GCC unroll 2") for (; i < last; i += VEC, src += VEC * channels) unzip_block(width, channels, planes, p.dst + i, p.dst_pitch, src);
+    _Pragma("GCC unroll 2") for (; i < last; i += VEC, src += VEC * channels)
+        unzip_block(width, channels, planes, p.dst + i, p.dst_pitch, src);
     unzip_block(width, channels, planes, p.dst + last, p.dst_pitch, p.src + last * channels);
     if (planes < channels)
-        EACH(c, planes) memcpy(p.dst + c * p.dst_pitch + pixels * width, p.src + (pixels * channels + c) * width, (size_t)width);
+        EACH(c, planes)
+            memcpy(p.dst + c * p.dst_pitch + pixels * width, p.src + (pixels * channels + c) * width, (size_t)width);
 }
 
 INLINE void unzip_width(int width, const rs_patch *p) {
@@ -42,7 +44,8 @@ INLINE void zip_planes(int width, int channels, const rs_patch p) {
     int64_t i = (channels == 3 ? to_boundary(p.dst) * 11 % VEC : to_boundary(p.dst) / channels) / width * width;
     if (i) zip_block(width, channels, p.dst, p.src, p.src_step);
     uint8_t *dst = p.dst + i * channels;
-    _Pragma("GCC unroll 2") for (; i < last; i += VEC, dst += VEC * channels) zip_block(width, channels, dst, p.src + i, p.src_step);
+    _Pragma("GCC unroll 2") for (; i < last; i += VEC, dst += VEC * channels)
+        zip_block(width, channels, dst, p.src + i, p.src_step);
     zip_block(width, channels, p.dst + last * channels, p.src + last, p.src_step);
 }
 

@@ -34,8 +34,13 @@ static void repeat_pattern(pattern *p, const rs_loop *loop) {
 /* A block of `turns` repeats, without its tables. */
 static rs_gather outline(const pattern *p, const rs_loop *repeat, int64_t turns, const rs_kernels *kernels) {
     const int64_t bytes = turns * p->bytes, reach = (turns - 1) * repeat->step[RS_SRC];
-    rs_gather g = {.vectors = (int)rs_ceil_div(bytes, kernels->vector), .turns = turns, .last = bytes - kernels->vector, .low = p->low + rs_min(0, reach), .span = p->high - p->low + rs_abs(reach) + 1};
-    g.shared = kernels->window > 1 && g.span <= kernels->window * RS_LANE && g.vectors <= 4 && bytes % kernels->vector == 0;
+    rs_gather g = {.vectors = (int)rs_ceil_div(bytes, kernels->vector),
+                   .turns = turns,
+                   .last = bytes - kernels->vector,
+                   .low = p->low + rs_min(0, reach),
+                   .span = p->high - p->low + rs_abs(reach) + 1};
+    g.shared =
+        kernels->window > 1 && g.span <= kernels->window * RS_LANE && g.vectors <= 4 && bytes % kernels->vector == 0;
     return g;
 }
 
@@ -47,7 +52,8 @@ static double block_cost(const rs_gather *g, int loads, const rs_kernels *kernel
 }
 
 static double row_cost(const rs_gather *g, int loads, int64_t n, const rs_kernels *kernels) {
-    return (g->span < RS_LANE ? RS_CALL_COST : RS_ROW_COST) + (double)rs_ceil_div(n, g->turns) * block_cost(g, loads, kernels);
+    return (g->span < RS_LANE ? RS_CALL_COST : RS_ROW_COST) +
+           (double)rs_ceil_div(n, g->turns) * block_cost(g, loads, kernels);
 }
 
 /* Chooses the repeats in a block. Gives `turns` of 0 if no number will do. */
@@ -77,7 +83,8 @@ static bool cover_lane(const pattern *p, int64_t step, const rs_gather *g, int64
     for (c->loads = 0;; c->loads++) {
         int64_t start = INT64_MAX;
         if (g->shared) start = c->loads * RS_LANE < g->span ? g->low + c->loads * RS_LANE : start;
-        else for (int i = 0; i < RS_LANE; i++) start = rs_min(start, wanted[i]);
+        else
+            for (int i = 0; i < RS_LANE; i++) start = rs_min(start, wanted[i]);
         if (start == INT64_MAX) return true;
         if (c->loads == RS_MAX_GATHER_LOADS) return false;
         c->start[c->loads] = start = rs_min(start, last_start);
@@ -91,7 +98,8 @@ static bool cover_lane(const pattern *p, int64_t step, const rs_gather *g, int64
 
 /* Gives the block with its tables, all in one allocation. */
 static rs_gather *tabulate(rs_gather block, const cover *covers, int lanes) {
-    const size_t loads = (size_t)(block.vectors * block.loads * lanes), indexes = (size_t)(block.vectors * lanes) * RS_LANE;
+    const size_t loads = (size_t)(block.vectors * block.loads * lanes),
+                 indexes = (size_t)(block.vectors * lanes) * RS_LANE;
     void *memory;
     const size_t header = (sizeof block + 63) / 64 * 64;
     if (posix_memalign(&memory, 64, header + loads * (RS_LANE + sizeof(int64_t)) + indexes) != 0) return NULL;
@@ -104,7 +112,8 @@ static rs_gather *tabulate(rs_gather block, const cover *covers, int lanes) {
         for (int k = 0; k < block.loads; k++) {
             const int slot = (i / lanes * block.loads + k) * lanes + i % lanes;
             block.offset[slot] = c->start[k < c->loads ? k : 0];
-            for (int b = 0; b < RS_LANE; b++) block.mask[slot * RS_LANE + b] = c->index[b] / RS_LANE == k ? c->index[b] % RS_LANE : 0x80;
+            for (int b = 0; b < RS_LANE; b++)
+                block.mask[slot * RS_LANE + b] = c->index[b] / RS_LANE == k ? c->index[b] % RS_LANE : 0x80;
         }
     }
     return memcpy(memory, &block, sizeof block);

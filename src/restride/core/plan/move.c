@@ -4,7 +4,8 @@
 /* From this length on, a run is a row that threads may split, not one wide element. */
 enum { ROW_BYTES = 1024 };
 
-static rs_plan *offer(rs_plan **best, const char *name, rs_move_kernel *kernel, const rs_nest *nest, int64_t width, double call_cost) {
+static rs_plan *offer(rs_plan **best, const char *name, rs_move_kernel *kernel, const rs_nest *nest, int64_t width,
+                      double call_cost) {
     const double cost = (double)rs_nest_turns(nest, 2) * (RS_CALL_COST + call_cost);
     rs_plan *plan = rs_plan_draft(*best, RS_MOVE, name, nest, width, cost);
     if (!plan) return NULL;
@@ -27,7 +28,8 @@ static void offer_elements(rs_plan **best, rs_nest nest, int64_t width, const rs
     /* A very short inner loop is all overhead: run the next one inside it, a cache-sized piece at a time. */
     const bool swap = nest.loop[0].n < 8 && nest.loop[1].n >= 4 * nest.loop[0].n && width < RS_LANE;
     if (swap) rs_nest_sink(&nest, 1, 0);
-    const double cost = area(&nest) * element_cost(width, nest.loop[0].step[RS_DST] == width) + (double)nest.loop[1].n * 2 * RS_ROW_COST;
+    const double cost = area(&nest) * element_cost(width, nest.loop[0].step[RS_DST] == width) +
+                        (double)nest.loop[1].n * 2 * RS_ROW_COST;
     rs_plan *plan = offer(best, "elements", kernels->elements, &nest, width, cost);
     if (!plan || (reuse < 0 && !swap)) return;
     const int64_t reach = rs_max(rs_abs(nest.loop[0].step[RS_SRC]), nest.loop[0].step[RS_DST]);
@@ -45,12 +47,15 @@ static void offer_transposes(rs_plan **best, const rs_nest *nest, int64_t width,
     rs_plan *plan;
 
     if (rows <= 4 && src_step % width == 0 && src_step / width >= rows && src_step / width <= 4 && n > block) {
-        if ((plan = offer(best, "unzip", kernels->unzip, nest, width, 1.4 * vectors))) plan->least[0] = block + 1, plan->least[1] = rows;
+        if ((plan = offer(best, "unzip", kernels->unzip, nest, width, 1.4 * vectors)))
+            plan->least[0] = block + 1, plan->least[1] = rows;
     } else if (n <= 4 && dst_pitch == n * width && rows >= block) {
-        if ((plan = offer(best, "zip", kernels->zip, nest, width, 1.4 * vectors))) plan->least[0] = n, plan->least[1] = block;
+        if ((plan = offer(best, "zip", kernels->zip, nest, width, 1.4 * vectors)))
+            plan->least[0] = n, plan->least[1] = block;
     } else if (n >= block && src_step != 0) {
         const double squares = (double)rs_ceil_div(n, block) * (double)rs_ceil_div(rows, side);
-        const double cost = rows >= side ? squares * square_cost : RS_CALL_COST + squares * square_cost * (2 * rows <= side ? 0.6 : 1);
+        const double cost =
+            rows >= side ? squares * square_cost : RS_CALL_COST + squares * square_cost * (2 * rows <= side ? 0.6 : 1);
         if (!(plan = offer(best, "transpose", kernels->transpose, nest, width, cost))) return;
         plan->least[0] = block, plan->least[1] = rs_min(rows, side);
         if (rows >= side) {
@@ -59,7 +64,8 @@ static void offer_transposes(rs_plan **best, const rs_nest *nest, int64_t width,
         }
     } else if (rows >= side && (n >= side || dst_pitch == n * width)) {
         const double squares = (double)rs_ceil_div(n, side) * (double)rs_ceil_div(rows, block);
-        if ((plan = offer(best, "transpose_short", kernels->transpose_short, nest, width, RS_CALL_COST + squares * square_cost)))
+        if ((plan = offer(best, "transpose_short", kernels->transpose_short, nest, width,
+                          RS_CALL_COST + squares * square_cost)))
             plan->least[0] = n, plan->least[1] = side;
     }
 }

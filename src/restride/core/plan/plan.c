@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-rs_plan *rs_plan_draft(const rs_plan *best, rs_strategy strategy, const char *name, const rs_nest *nest, int64_t width, double cost) {
+rs_plan *rs_plan_draft(const rs_plan *best, rs_strategy strategy, const char *name, const rs_nest *nest, int64_t width,
+                       double cost) {
     rs_plan *plan = best && best->cost <= cost ? NULL : malloc(sizeof *plan);
     if (!plan) return NULL;
     *plan = (rs_plan){.strategy = strategy, .name = name, .cost = cost, .nest = *nest, .width = width};

@@ -11,7 +11,10 @@
 #include "../pool.h"
 
 #include <stdlib.h>
-static inline int64_t rs_tune(const char *n, int64_t d) { const char *v = getenv(n); return v ? atoll(v) : d; }
+static inline int64_t rs_tune(const char *n, int64_t d) {
+    const char *v = getenv(n);
+    return v ? atoll(v) : d;
+}
 
 typedef enum {
     RS_MOVE,   /* one of the move kernels */
@@ -64,7 +67,8 @@ size_t rs_plan_bytes(const rs_plan *plan);
 /* For the planners. `best` starts as NULL. */
 
 /* A plan that hands the two inner loops whole to a kernel; NULL unless it would beat `best`. */
-rs_plan *rs_plan_draft(const rs_plan *best, rs_strategy strategy, const char *name, const rs_nest *nest, int64_t width, double cost);
+rs_plan *rs_plan_draft(const rs_plan *best, rs_strategy strategy, const char *name, const rs_nest *nest, int64_t width,
+                       double cost);
 
 /* Puts a finished draft in the place of `best`. */
 void rs_plan_accept(rs_plan **best, rs_plan *draft);
@@ -83,6 +87,7 @@ enum { RS_CALL_COST = 40, RS_ROW_COST = 4 };
 void rs_offer_moves(rs_plan **best, const rs_nest *nest, int64_t width, const rs_kernels *kernels);
 void rs_offer_gathers(rs_plan **best, const rs_nest *nest, int64_t width, const rs_kernels *kernels);
 void rs_offer_values(rs_plan **best, const rs_nest *nest, const rs_formula *formula, const rs_kernels *kernels);
-void rs_offer_staged(rs_plan **best, const rs_nest *nest, int64_t width, const rs_formula *formula, const rs_kernels *kernels);
+void rs_offer_staged(rs_plan **best, const rs_nest *nest, int64_t width, const rs_formula *formula,
+                     const rs_kernels *kernels);
 
 #endif

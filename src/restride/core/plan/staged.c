@@ -45,12 +45,15 @@ static void choose_tile(const job *j, int64_t buffered_size, int64_t *tile) {
     for (int64_t run = rs_max(16, rs_tune("X", 64) / j->size[j->other]); run > 1;) {
         int closest = -1;
         for (int i = 0; i < nest->count; i++)
-            if (!taken[i] && (closest < 0 || rs_abs(nest->loop[i].step[j->other]) < rs_abs(nest->loop[closest].step[j->other]))) closest = i;
+            if (!taken[i] &&
+                (closest < 0 || rs_abs(nest->loop[i].step[j->other]) < rs_abs(nest->loop[closest].step[j->other])))
+                closest = i;
         if (closest < 0 || !grow(nest, closest, run, limit / volume(nest, tile), tile)) break;
         taken[closest] = true;
         run /= tile[closest];
     }
-    const int64_t wanted = rs_min(limit * 2 / 3, rs_max(rs_tune("B", 4096) / buffered_size, volume(nest, tile) / tile[0] * rs_tune("C", 256)));
+    const int64_t wanted = rs_min(
+        limit * 2 / 3, rs_max(rs_tune("B", 4096) / buffered_size, volume(nest, tile) / tile[0] * rs_tune("C", 256)));
     for (int i = 0; i < nest->count; i++) {
         const int64_t others = volume(nest, tile) / tile[i];
         if (!grow(nest, i, wanted / others, limit / others, tile)) break;
@@ -58,7 +61,8 @@ static void choose_tile(const job *j, int64_t buffered_size, int64_t *tile) {
 }
 
 /* Plans one tile's stage. A size of 0 means that side's own memory; any other, a buffer of such elements. */
-static rs_plan *plan_stage(const job *j, const int64_t *tile, int64_t from_size, int64_t to_size, const rs_formula *formula) {
+static rs_plan *plan_stage(const job *j, const int64_t *tile, int64_t from_size, int64_t to_size,
+                           const rs_formula *formula) {
     rs_nest nest = {.count = j->nest.count};
     int64_t dense = 1;
     for (int i = 0; i < nest.count; dense *= tile[i++]) {
@@ -103,7 +107,8 @@ static void offer(rs_plan **best, const job *j, bool move_in, bool move_out) {
 
 static bool starts_dense(const job *j, int side) { return j->nest.loop[0].step[side] == j->size[side]; }
 
-void rs_offer_staged(rs_plan **best, const rs_nest *nest, int64_t width, const rs_formula *formula, const rs_kernels *kernels) {
+void rs_offer_staged(rs_plan **best, const rs_nest *nest, int64_t width, const rs_formula *formula,
+                     const rs_kernels *kernels) {
     job j = {*nest, RS_SRC, {width, formula ? rs_size(formula->dst) : width}, formula, kernels};
     const double elements = (double)rs_nest_turns(nest, 0);
     if (nest->count == 0) return;

@@ -17,9 +17,12 @@ static double row_cost(int64_t n, const rs_formula *f, bool periodic) {
     return 3 * RS_ROW_COST + (n < RS_VALUE_BLOCK ? RS_CALL_COST : 0) + (double)rs_ceil_div(n, RS_VALUE_BLOCK) * block;
 }
 
-static rs_plan *offer(rs_plan **best, const rs_nest *nest, int64_t values, const rs_formula *f, bool periodic, double more_cost, const rs_kernels *kernels) {
-    const double cost = (double)rs_nest_turns(nest, 2) * RS_CALL_COST + (double)rs_nest_turns(nest, 1) * row_cost(nest->loop[0].n * values, f, periodic);
-    rs_plan *plan = rs_plan_draft(*best, RS_VALUE, periodic ? "periodic_value" : "value", nest, values, cost + more_cost);
+static rs_plan *offer(rs_plan **best, const rs_nest *nest, int64_t values, const rs_formula *f, bool periodic,
+                      double more_cost, const rs_kernels *kernels) {
+    const double cost = (double)rs_nest_turns(nest, 2) * RS_CALL_COST +
+                        (double)rs_nest_turns(nest, 1) * row_cost(nest->loop[0].n * values, f, periodic);
+    rs_plan *plan =
+        rs_plan_draft(*best, RS_VALUE, periodic ? "periodic_value" : "value", nest, values, cost + more_cost);
     if (!plan) return NULL;
     plan->value = kernels->find_value(f, periodic);
     plan->formula = f;
@@ -46,7 +49,8 @@ static int64_t choose_period(int64_t values, int64_t most) {
 }
 
 /* The `depth` inner loops, over `values` elements, lay out the constants of every row. */
-static void offer_periodic(rs_plan **best, const rs_nest *job, int depth, int64_t values, int64_t most, const rs_formula *f, const rs_kernels *kernels) {
+static void offer_periodic(rs_plan **best, const rs_nest *job, int depth, int64_t values, int64_t most,
+                           const rs_formula *f, const rs_kernels *kernels) {
     rs_nest nest = *job;
     rs_nest_drop(&nest, depth);
     make_row(&nest, values, f);
@@ -55,7 +59,8 @@ static void offer_periodic(rs_plan **best, const rs_nest *job, int depth, int64_
     while (moving < nest.count && !moves_constants(&nest.loop[moving])) moving++;
     const int64_t period = choose_period(values, most);
     const double layouts = moving < nest.count ? (double)rs_nest_turns(&nest, moving) : 0;
-    rs_plan *plan = offer(best, &nest, values, f, true, (layouts + 0.1) * (double)((period + RS_VALUE_BLOCK) * f->columns), kernels);
+    rs_plan *plan = offer(best, &nest, values, f, true,
+                          (layouts + 0.1) * (double)((period + RS_VALUE_BLOCK) * f->columns), kernels);
     if (!plan) return;
     if (moving == 1) plan->tile[1] = 1;
     plan->period = period;
@@ -64,7 +69,8 @@ static void offer_periodic(rs_plan **best, const rs_nest *job, int depth, int64_
 }
 
 /* Loop 0 has more constants than a period can hold, so each tile of it is a period. */
-static void offer_long_period(rs_plan **best, rs_nest nest, int64_t most, const rs_formula *f, const rs_kernels *kernels) {
+static void offer_long_period(rs_plan **best, rs_nest nest, int64_t most, const rs_formula *f,
+                              const rs_kernels *kernels) {
     rs_nest_pad(&nest);
     const int64_t rows = moves_constants(&nest.loop[1]) ? 1 : rs_min(nest.loop[1].n, 64);
     const int64_t tile = rs_ceil_div(nest.loop[0].n, rs_ceil_div(nest.loop[0].n, most));

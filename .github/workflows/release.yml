@@ -1,0 +1,54 @@
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
+    runs-on: ${{ matrix.runner }}
+    # macOS is untested, and must not hold back the Linux wheels.
+    continue-on-error: ${{ startsWith(matrix.runner, 'macos') }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: pypa/cibuildwheel@v4.4.0
+      - run: python3 tools/check_wheel.py wheelhouse/*.whl
+      - uses: actions/upload-artifact@v6
+        with:
+          name: wheels-${{ matrix.runner }}
+          path: wheelhouse/*.whl
+
+  sdist:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - run: make build/sdist/built
+      - run: build/build/bin/python -m pip install --group test build/sdist/*.tar.gz
+      - run: build/build/bin/python -m pytest -q
+      - uses: actions/upload-artifact@v6
+        with:
+          name: sdist
+          path: build/sdist/*.tar.gz
+
+  attach:
+    needs: [wheels, sdist]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v6
+        with:
+          path: dist
+          merge-multiple: true
+      - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --generate-notes
+      - run: gh release upload "$GITHUB_REF_NAME" dist/* --clobber

@@ -1,0 +1,100 @@
+# Everything that these targets make lies in build/, apart from the wheel in wheelhouse/.
+PYTHON ?= python3
+export PYTHONDONTWRITEBYTECODE = 1
+export PIP_DISABLE_PIP_VERSION_CHECK = 1
+
+SOURCES := setup.py pyproject.toml $(shell find src/restride -type f ! -name '*.so' ! -name '*.pyc')
+C_FILES := $(filter %.c %.h %.inc,$(SOURCES)) $(wildcard bench/*.c)
+WARNINGS := -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Werror
+
+.PHONY: help demo test lint examples bench bench-neon wheel-aarch64 test-aarch64 test-interop test-sanitizers \
+	test-portability fuzz clean
+.SECONDARY:
+
+help: ## List these targets
+	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
+
+demo: build/demo/installed ## StridedSlice on a photograph, checked against NumPy and timed beside it
+	@build/demo/bin/python examples/demo.py build/demo.png
+
+test: build/test/installed ## The test suite, on every set of kernels that this CPU has
+	build/test/bin/python -m pytest -q
+
+lint: build/lint/installed ## Linters, formats, types, stubs and C warnings
+	build/lint/bin/ruff check .
+	build/lint/bin/ruff format --check .
+	PATH=build/lint/bin:$$PATH cython-lint $(filter %.pyx %.pxd,$(SOURCES))
+	build/lint/bin/clang-format --dry-run --Werror $(C_FILES)
+	build/lint/bin/mypy
+	cd build && lint/bin/stubtest --allowlist ../tools/stubtest-allowlist.txt --ignore-unused-allowlist restride
+	for file in $(filter %.c,$(C_FILES)); do \
+		$(CC) $(WARNINGS) -O2 -c $$file -o build/lint/native.o && \
+		build/lint/bin/python -m ziglang cc -target aarch64-linux-gnu $(WARNINGS) -c $$file -o build/lint/arm.o || exit; \
+	done
+
+examples: build/interop/installed build/models/fetched ## Real models in LiteRT and ONNX Runtime
+	build/interop/bin/python examples/detect_face.py build/models/face_detection_short_range.tflite build/face.png
+	build/interop/bin/python examples/text_direction.py build/models/ch_ppocr_mobile_v2.0_cls_mobile.onnx
+
+bench: build/interop/installed ## The benchmarks; ARGS=race picks one, and ARGS=--help lists them
+	build/interop/bin/python -m bench $(ARGS)
+
+bench-neon: build/aarch64/installed ## NEON instruction counts and pipeline models
+	tools/arm_python.sh build/arm-opencv opencv-python-headless
+	PYTHONPATH=build/aarch64/site build/cross/bin/python -m bench.neon build/arm-opencv/python
+
+wheel-aarch64: build/aarch64/built ## Cross-build a manylinux_2_17 wheel into wheelhouse/
+
+test-aarch64: build/aarch64/installed ## The test suite on that wheel, on an emulated Cortex-A53
+	tools/arm_python.sh build/arm
+	PYTHONPATH=build/aarch64/site RESTRIDE_ISA=neon EMULATED=1 build/arm/python -m pytest -q
+
+test-interop: build/interop/installed build/models/fetched ## Against LiteRT, ONNX Runtime, torch, OpenCV and Pillow
+	build/interop/bin/python -m pytest -q tests/interop
+
+test-sanitizers: build/sdist/built build/test/ready ## Under AddressSanitizer, UBSan and ThreadSanitizer
+	tools/test_sanitizers.sh
+
+test-portability: build/sdist/built build/test/installed ## Other Pythons, NumPy 1, a pre-AVX2 CPU, a git URL
+	tools/test_portability.sh
+
+fuzz: build/test/installed ## Random jobs against NumPy; ARGS="seconds first-seed"
+	build/test/bin/python tests/fuzz.py $(ARGS)
+
+clean: ## Remove all that was built
+	rm -rf build dist wheelhouse src/*.egg-info src/restride/*.so
+
+# An environment for each dependency group of pyproject.toml. "installed" adds restride to it.
+build/%/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install -q 'pip>=25.1'
+	$(@D)/bin/python -m pip install -q numpy --group $*
+	@touch $@
+
+build/%/installed: build/%/ready build/wheel/built
+	$(@D)/bin/python -m pip install -q --no-deps --force-reinstall build/wheel/*.whl
+	@touch $@
+
+build/wheel/built: $(SOURCES) build/build/ready
+	rm -rf $(@D) build/bdist.*
+	build/build/bin/python -m pip wheel -q --no-deps --no-build-isolation -w $(@D) .
+	@touch $@
+
+build/sdist/built: $(SOURCES) MANIFEST.in build/build/ready
+	rm -rf $(@D)
+	build/build/bin/python -m build -qq --sdist --no-isolation -o $(@D) .
+	@touch $@
+
+build/aarch64/built: build/sdist/built build/cross/ready tools/wheel_aarch64.sh tools/check_wheel.py
+	tools/wheel_aarch64.sh
+	@touch $@
+
+build/aarch64/installed: build/aarch64/built
+	rm -rf $(@D)/site
+	build/cross/bin/python -m pip install -q --no-deps --platform manylinux2014_aarch64 --target $(@D)/site \
+		$(@D)/repaired/*.whl
+	@touch $@
+
+build/models/fetched: examples/fetch_models.py | build/interop/ready
+	build/interop/bin/python examples/fetch_models.py $(@D)
+	@touch $@

@@ -1,0 +1,35 @@
+"""python -m bench: runs the benchmarks, and prints Markdown tables. Use a quiet machine."""
+
+import argparse
+import platform
+
+import numpy as np
+
+import restride as rs
+
+from . import calls, race, scaling, sweep, threads
+from .report import processor
+
+PARTS = {"race": race, "calls": calls, "sweep": sweep, "threads": threads, "scaling": scaling}
+
+parser = argparse.ArgumentParser(
+    "python -m bench",
+    description="\n".join(f"{name:9}{part.__doc__.splitlines()[0]}" for name, part in PARTS.items()),
+    formatter_class=argparse.RawDescriptionHelpFormatter,
+)
+parser.add_argument("parts", nargs="*", help="by default, all")
+parser.add_argument("--only", default="", metavar="TEXT", help="race, sweep: the jobs with this in their name or kind")
+parser.add_argument("--chart", metavar="FILE", help="race: draw the result, as .svg or .png")
+parser.add_argument("--jobs", type=int, default=400, help="sweep: how many")
+parser.add_argument("--seed", type=int, default=0, help="sweep: of the first job")
+parser.add_argument("--worst", type=int, default=10, help="sweep: how many to list")
+options = parser.parse_args()
+if unknown := set(options.parts) - set(PARTS):
+    parser.error(f"no such part: {', '.join(unknown)}")
+
+print(
+    f"restride {rs.__version__} ({rs.isa()}), Python {platform.python_version()}, NumPy {np.__version__}, {processor()}"
+)
+for name in options.parts or PARTS:
+    print(f"\n## {name}\n")
+    PARTS[name].main(options)

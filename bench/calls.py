@@ -1,0 +1,50 @@
+"""What a tiny call costs, beside the NumPy line that it replaces."""
+
+from argparse import Namespace
+from timeit import Timer
+
+import numpy as np
+
+import restride as rs
+
+from .report import table
+
+# A name, our line and NumPy's.
+LINES = [
+    ("slice", "rs.strided_slice(x, begin, end, strides, out=out)", "out[...] = x[0:1, 1:3, 1:3, 0:8:2]"),
+    ("element", "value = reader.at(n, c, h, w)", "value = x[n, h, w, c]"),
+    ("permute", "rs.convert(x, 'NHWC->NCHW', out=planes)", "planes[...] = x.transpose(0, 3, 1, 2)"),
+    ("normalize", "rs.convert(x, normalize=norm, out=same)", "np.divide(x, 255, out=same)"),
+]
+
+
+def variables() -> dict[str, object]:
+    x = np.arange(128, dtype=np.float32).reshape(1, 4, 4, 8)
+    outs = {"out": (1, 2, 2, 4), "planes": (1, 8, 4, 4), "same": x.shape, "value": ()}
+    return {
+        **{name: np.zeros(shape, np.float32) for name, shape in outs.items()},
+        **{"np": np, "rs": rs, "x": x, "begin": [0, 1, 1, 0], "end": [1, 3, 3, 8], "strides": [1, 1, 1, 2]},
+        **{
+            "n": 0,
+            "c": 5,
+            "h": 2,
+            "w": 3,
+            "reader": rs.FeatureReader(rs.Tensor(x, "NHWC")),
+            "norm": rs.Norm(divide=255),
+        },
+    }
+
+
+def main(options: Namespace) -> None:
+    rows = []
+    for name, *lines in LINES:
+        scopes = [variables() for _ in lines]
+        for line, scope in zip(lines, scopes):
+            exec(line, scope)
+        assert all(
+            np.array_equal(*(scope[result] for scope in scopes)) for result in ("out", "planes", "same", "value")
+        )
+        timers = [Timer(line, globals=scope) for line, scope in zip(lines, scopes)]
+        ours, theirs = np.min([[timer.timeit(10_000) * 1e5 for timer in timers] for _ in range(40)], axis=0)
+        rows.append([name, f"{theirs:.0f}", f"{ours:.0f}", f"{ours / theirs:.2f}"])
+    table(["nanoseconds", "NumPy", "restride", "time over NumPy"], rows)

@@ -1,0 +1,40 @@
+"""Draws the race."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+import restride as rs
+
+from .report import processor
+from .workloads import Job
+
+MARKS = {"NumPy": ("x", "#8c8c8c"), "best peer": ("s", "#e08a1e"), "restride": ("o", "#1a66b3")}
+
+
+def draw(times: dict[Job, dict[str, float]], path: str) -> None:
+    figure = Figure(figsize=(8, 1.5 + 0.24 * len(times)), layout="constrained")
+    axes, rows = figure.subplots(), range(len(times))
+    ratios = {name: [t[name] / t["memcpy"] for t in times.values()] for name in MARKS}
+    axes.hlines(rows, ratios["restride"], ratios["best peer"], color="#c8c8c8", zorder=1)
+    for name, (marker, colour) in MARKS.items():
+        label = "fastest peer on that job" if name == "best peer" else name
+        axes.scatter(ratios[name], rows, 26, colour, marker=marker, label=label, zorder=2)
+    axes.axvline(1, color="black", linewidth=0.8, zorder=1)
+    for group, members in groupby(enumerate(times), lambda item: item[1].group):
+        top = next(members)[0] - 0.5
+        axes.axhline(top, color="#c8c8c8", linewidth=0.8)
+        axes.text(0.99, top + 0.2, group, ha="right", va="top", style="italic", transform=axes.get_yaxis_transform())
+    ticks = [1, 2, 5, 10, 20, 50, 100, 200]
+    axes.set(xscale="log", ylim=(len(times) - 0.5, -0.5), xlabel="time, in memcpys of the same bytes (less is better)")
+    axes.set_xticks(ticks, map(str, ticks))
+    axes.set_yticks(rows, [job.name for job in times])
+    axes.minorticks_off()
+    axes.grid(axis="x", color="#eeeeee")
+    axes.set_axisbelow(True)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, title=f"{processor()}, {rs.isa()}, one thread")
+    with rc_context({"svg.hashsalt": "restride"}):
+        figure.savefig(path, metadata={"Date": None})

@@ -1,0 +1,34 @@
+"""Two threads against one."""
+
+from argparse import Namespace
+from functools import partial
+
+import restride as rs
+from restride._timing import best_times
+
+from . import runs
+from .report import microseconds, progress, table
+from .workloads import IMAGENET, JOBS, Job
+
+FULL_HD = (1, 1080, 1920, 3)
+LARGE = [
+    Job("1080p to imagenet f16", FULL_HD, "uint8", (), "NHWC->NCHW", "float16", **IMAGENET),
+    Job("1080p f32 normalized to i8", FULL_HD, "float32", (), "NHWC->NHWC", "int8", **IMAGENET, quant=(0.02, -14)),
+]
+
+
+def on_threads(count: int, run: runs.Run) -> None:
+    rs.set_num_threads(count)
+    run()
+
+
+def main(options: Namespace) -> None:
+    rows = []
+    for job in progress([*LARGE, *JOBS]):
+        x = job.input()
+        rs.set_num_threads(2)
+        run = runs.ours(job, x, job.expected(x))
+        one, two = best_times([(str(count), partial(on_threads, count, run)) for count in (1, 2)], burst=0.005).values()
+        rows.append([job.name, microseconds(one), microseconds(two), f"{one / two:.2f}"])
+    rs.set_num_threads(1)
+    table(["microseconds", "one thread", "two threads", "gain"], rows)

@@ -1,0 +1,92 @@
+"""Quant and Norm."""
+
+import numpy as np
+import pytest
+from support import recorded
+from support.memory import assert_same
+
+import restride as rs
+
+
+def floats(values, shape):
+    return np.float32([float(value) for value in values]).reshape(shape)
+
+
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_agrees_with_the_recorded_definition(repeats, isa):
+    for case in recorded("quantize"):
+        shape, dtype, axis = case["shape"], case["dtype"], case["axis"]
+        if axis is None:
+            quant = rs.Quant(case["scale"][0], case["zero_point"][0])
+        else:
+            quant = rs.Quant(case["scale"], case["zero_point"], axis % len(shape) + 1)
+        if case["op"] == "quantize":
+            got = quant.quantize(np.stack([floats(case["x"], shape)] * repeats), dtype)
+            # The recording leaves NaN open; here it becomes the zero point.
+            zero = quant.quantize(np.zeros([1, *shape], np.float32), dtype).ravel()
+            wanted = np.array([z if q is None else q for q, z in zip(case["expected"], zero)], dtype).reshape(shape)
+        else:
+            got = quant.dequantize(np.stack([np.array(case["x"], dtype).reshape(shape)] * repeats))
+            wanted = floats(case["expected"], shape)
+        assert_same(got, np.stack([wanted] * repeats))
+
+
+def test_away_agrees_with_literts_reference_kernel(isa):
+    ties = [case for case in recorded("quantize") if case["kind"] == "ties" and case["axis"] is None]
+    assert any(case["runtimes"]["litert_reference"] for case in ties)
+    for case in ties:
+        wanted = dict(enumerate(case["expected"])) | dict(case["runtimes"]["litert_reference"])
+        quant = rs.Quant(case["scale"][0], case["zero_point"][0], rounding="away")
+        assert quant.quantize(floats(case["x"], -1), case["dtype"]).tolist() == list(wanted.values())
+
+
+def test_scalars_give_python_numbers():
+    quant = rs.Quant(0.5, -128)
+    assert (quant.quantize(1, "int8"), quant.dequantize(127)) == (-126, 127.5)
+    assert (type(quant.quantize(1.0, "int8")), type(quant.dequantize(np.int8(1)))) == (int, float)
+
+
+def test_constants_are_rounded_to_float32_once():
+    assert rs.Quant(np.float64(0.1)).quantize(0.35, "int8") == 4
+    assert rs.Quant(0.1).quantize(1.55, "int8") == 15
+    assert rs.Quant(0.1) == rs.Quant(np.float32(0.1)) != rs.Quant(0.1, rounding="away")
+    assert hash(rs.Norm([0.1, 0.2])) == hash(rs.Norm(np.float32([0.1, 0.2])))
+
+
+def test_from_litert():
+    def details(scales, zero_points):
+        parameters = {"scales": np.float32(scales), "zero_points": np.int32(zero_points), "quantized_dimension": 3}
+        return {"quantization": (0.0, 0), "quantization_parameters": parameters}
+
+    assert rs.Quant.from_litert(details([], [])) is None
+    assert rs.Quant.from_litert(details([0.5], [3])) == rs.Quant(0.5, 3)
+    assert rs.Quant.from_litert(details([0.5, 2], [3, 4])) == rs.Quant([0.5, 2], [3, 4], 3)
+    with pytest.raises(TypeError, match=r"\[0\]"):
+        rs.Quant.from_litert([details([], [])])
+
+
+@pytest.mark.parametrize(
+    ("make", "error"),
+    [
+        *[(lambda scale=scale: rs.Quant(scale), ValueError) for scale in (0, -1, np.nan, np.inf, 1e-60, 1e60)],
+        (lambda: rs.Quant("1"), TypeError),
+        (lambda: rs.Quant(1, 0.5), TypeError),
+        (lambda: rs.Quant(1, 2**31), OverflowError),
+        (lambda: rs.Quant([1, 2]), ValueError),
+        (lambda: rs.Quant([1, 2], [0, 0, 0], 0), ValueError),
+        (lambda: rs.Quant([1, 2], axis="c"), ValueError),
+        (lambda: rs.Quant(1, rounding="up"), ValueError),
+        (lambda: rs.Quant(1).quantize(1, "float32"), TypeError),
+        (lambda: rs.Quant(1).dequantize(1.5), TypeError),
+        (lambda: rs.Norm(std=(1, 0)), ValueError),
+        (lambda: rs.Norm(divide=0), ValueError),
+        (lambda: rs.Norm(divide=(1, 2)), ValueError),
+        (lambda: rs.Norm(mean=np.nan), ValueError),
+        (lambda: rs.Norm((1, 2), (1, 2, 3)), ValueError),
+        (lambda: setattr(rs.Norm(), "mean", 1), AttributeError),
+        (lambda: setattr(rs.Quant(1), "scale", 2), AttributeError),
+    ],
+)
+def test_refuses(make, error):
+    with pytest.raises(error):
+        make()

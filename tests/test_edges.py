@@ -1,0 +1,181 @@
+"""Huge sizes, half-built objects and hostile arguments give a result or an exception."""
+
+import contextlib
+import gc
+import mmap
+import random
+import sys
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+from support import EMULATED
+from support.memory import assert_same
+
+import restride as rs
+
+CLEAR_ERRORS = (TypeError, ValueError, IndexError, OverflowError, BufferError, MemoryError)
+
+
+def test_offsets_beyond_4_gib():
+    layout = rs.Layout((3, 100), "float32", "HW", strides={"H": 2**31 + 4}, offset=2**32)
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | getattr(mmap, "MAP_NORESERVE", 0)
+    values = np.arange(300, dtype=np.uint16).reshape(3, 100)
+    with mmap.mmap(-1, layout.span, flags) as memory, rs.Tensor(memory, layout) as tensor:
+        rs.convert(values, out=tensor)
+        assert memory[-4:] == np.float32(299).tobytes()
+        assert tensor[2, 99] == 299
+        assert_same(rs.strided_slice(tensor, [2], [0], [-1]), np.float32(values[:0:-1]))
+        assert_same(rs.convert(tensor, "->WH", dtype="uint16"), values.T)
+
+
+def test_indices_near_the_64_bit_limit():
+    n = 2**63 - 1
+    endless = rs.Tensor(b"\7", rs.Layout((n,), "uint8", strides=(0,)))
+    assert endless[n - 1] == endless[-n] == 7
+    assert rs.strided_slice(endless, [0], [n], [2**62]).shape == (2,)
+    assert rs.strided_slice(endless, [-1], [-(2**63)], [-(2**63)]).shape == (1,)
+    far = rs.Tensor(bytes(range(100)), rs.Layout((1, 100), "uint8", strides=(2**62, 1)))
+    assert rs.convert(far[::-3], dtype="int8").tolist() == [list(range(100))]
+
+
+@pytest.mark.parametrize("n", [2**50, 2**62, 2**63 - 1])
+def test_a_result_too_large_to_allocate(n):
+    endless = rs.Tensor(b"\0", rs.Layout((n,), "uint8", "W", strides=(0,)))
+    for call in (
+        lambda: rs.copy(endless),
+        lambda: rs.convert(endless, dtype="float32"),
+        lambda: rs.convert(b"\0", "W", pad={"W": (0, n - 1)}),
+        lambda: rs.convert(b"\0", "C", pad={"C": (0, n - 1)}, normalize=rs.Norm([1], [2])),
+        lambda: rs.Tensor.zeros(rs.Layout((n,), "uint8")),
+    ):
+        with pytest.raises(MemoryError):
+            call()
+
+
+CLASSES = [rs.Coordinates, rs.Layout, rs.Quant, rs.Norm, rs.Tensor, rs.FeatureReader, rs.FeatureView]
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x: x[0, 0, 0],
+        lambda x: x.shape,
+        lambda x: rs.copy(x),
+        lambda x: rs.FeatureReader(x),
+        lambda x: rs.Tensor(bytes(8), x),
+        lambda x: rs.Tensor(bytes(8), quant=x),
+        lambda x: rs.Tensor(bytes(8))[x],
+        lambda x: rs.convert(bytes(8), normalize=x),
+        lambda x: rs.convert(bytes(8), dequantize=x),
+        lambda x: rs.convert(bytes(8), out=x),
+    ],
+)
+def test_half_built_objects(kind, use):
+    with pytest.raises((*CLEAR_ERRORS, AttributeError)):
+        use(kind.__new__(kind))
+
+
+def test_a_second_init_is_refused():
+    tensor = rs.Tensor(np.ones((2, 2, 2)), "CHW")
+    reader = rs.FeatureReader(tensor)
+    for built in (tensor, reader):
+        with pytest.raises(TypeError, match="already"):
+            built.__init__(rs.Tensor(np.zeros((1, 1, 1)), "CHW"))
+    assert reader.at(1, 1, 1) == 1
+
+
+def test_a_subclass_cannot_lie_about_its_size():
+    class Liar(rs.Layout):
+        span = nbytes = 1
+
+    class Wide(rs.Tensor):
+        shape = (10**6,)
+
+    with pytest.raises(ValueError, match="spans 1000"):
+        rs.Tensor(bytes(1), Liar((1000,), "uint8"))
+    assert rs.convert(Wide(b"\1\2")).tolist() == [1, 2]
+
+
+def test_an_index_that_releases_the_tensor():
+    class Releasing:
+        def __index__(self):
+            tensor.release()
+            return 0
+
+    tensor = rs.Tensor(np.ones((200, 200, 200)), "CHW")
+    with pytest.raises(ValueError, match="released"):
+        rs.FeatureReader(tensor).at(0, 0, Releasing())
+    tensor = rs.Tensor(np.ones((200, 200, 200)))
+    assert tensor[0, 0, Releasing()] == 1
+
+
+def test_a_list_that_empties_itself_while_it_is_read():
+    class Emptying:
+        def __index__(self):
+            begin.clear()
+            return 0
+
+    begin = [Emptying(), 0, 0]
+    with pytest.raises(ValueError, match="one length"):
+        rs.strided_slice(np.ones((2, 2, 2)), begin, [1, 1, 1])
+
+
+def test_begin_changes_during_run():
+    x, y, begin = np.arange(200_000, dtype=np.int32), np.empty(100_000, np.int32), np.zeros(1, np.int64)
+    layer, done = rs.StridedSliceLayer(), threading.Event()
+    layer.configure(x, begin, [len(y)], [1], y, offset=True)
+
+    def meddle():
+        while not done.wait(1e-5):
+            begin[0] = random.choice([0, 5, 100_000, 199_999, 2**62])
+
+    thread = threading.Thread(target=meddle)
+    thread.start()
+    try:
+        for _ in range(200):
+            with contextlib.suppress(ValueError):
+                layer.run()
+                assert np.array_equal(y, x[y[0] :][: len(y)])
+    finally:
+        done.set()
+        thread.join()
+
+
+def test_a_million_calls_leak_nothing():
+    x, out, norm = np.zeros((8, 8, 3), np.uint8), np.zeros((3, 8, 8), np.float32), rs.Norm(1, 2)
+    tensor, begin = rs.Tensor(x, "HWC", quant=rs.Quant(1)), [1000]
+    reader = rs.FeatureView(tensor)
+    cheap = [
+        lambda: rs.strided_slice(x, begin, [0], [-1]),
+        lambda: rs.convert(x, "HWC->CHW", normalize=norm, out=out),
+        lambda: rs.copy(tensor, out=x),
+        lambda: reader.at(0, 0, 0),
+        lambda: memoryview(tensor[1:]),
+    ]
+    failing = [
+        lambda: rs.strided_slice(x, begin, [0], [0]),
+        lambda: rs.convert(x, normalize=norm, out=out),
+        lambda: rs.copy(x, out=out),
+        lambda: reader.at(9, 0, 0),
+        lambda: np.frombuffer(tensor[::2], np.uint8),
+    ]
+
+    def state(rounds):
+        for _ in range(rounds):
+            for call in cheap * 19:
+                call()
+            for call in failing:
+                with contextlib.suppress(*CLEAR_ERRORS):
+                    call()
+        gc.collect()
+        watched = (x, out, norm, tensor, begin, begin[0], x.dtype, out.dtype, None)
+        return tracemalloc.get_traced_memory()[0], np.array([sys.getrefcount(item) for item in watched])
+
+    tracemalloc.start()
+    (memory, counts), (memory_after, counts_after) = state(10), state(500 if EMULATED else 10_000)
+    tracemalloc.stop()
+    assert memory_after - memory < 20_000
+    assert abs(counts_after - counts).max() < 100

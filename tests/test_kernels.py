@@ -1,0 +1,121 @@
+"""Every kernel at every width around its vector size, against NumPy and so the plain loop too."""
+
+import itertools
+
+import numpy as np
+import pytest
+from support.formula import expected
+from support.jobs import CHECKS
+from support.memory import RESULTS, SOURCES, Guarded, assert_same, like
+
+import restride as rs
+from restride import _cache
+
+pytestmark = pytest.mark.usefixtures("isa")
+
+BITS = ["uint8", "uint16", "uint32", "uint64"]
+VALUES = ["uint8", "int8", "uint16", "int16", "int32", "float16", "float32"]
+NOISE = np.random.default_rng(1).integers(0, 256, 1 << 22, np.uint8)
+
+
+def noise(shape, dtype):
+    return NOISE.view(dtype)[: np.prod(shape)].reshape(shape)
+
+
+def check_move(view):
+    """Copies a view from each end of its arena, into a dense result and one with gaps between rows."""
+    gapped = np.empty((*view.shape[:-1], view.shape[-1] + 1), view.dtype)[..., 1:]
+    for at_end, out_like in ((False, gapped), (False, view.copy()), (True, view.copy())):
+        src, out = Guarded(SOURCES, like(view), at_end, view), Guarded(RESULTS, like(out_like), at_end)
+        rs.copy(src.tensor, out=out.tensor)
+        out.check(view)
+
+
+def test_rows_of_every_length():
+    for n in [*range(1, 200), 255, 256, 257, 1023, 1024, 1025, 65536 + 33]:
+        check_move(noise((9 if n > 6 else 60, n + 3), "uint8")[:, 3:])
+
+
+@pytest.mark.parametrize("dtype", BITS)
+@pytest.mark.parametrize("step", [-5, -3, -2, -1, 2, 3, 4, 5])
+def test_steps(dtype, step):
+    for n in [*range(1, 68), 127, 600]:
+        check_move(noise((max(2, 60 // n), n * abs(step) + 1), dtype)[:, 1:][:, ::step])
+
+
+@pytest.mark.parametrize("dtype", BITS[:3])
+@pytest.mark.parametrize(
+    ("channels", "index"),
+    [(3, np.s_[:, ::-1]), (3, np.s_[::-1]), (3, np.s_[::2]), (4, np.s_[:, :3]), (4, np.s_[:, 2::-1]), (5, np.s_[::-1])],
+)
+def test_pixel_patterns(dtype, channels, index):
+    for n in [*range(17, 100), 700]:
+        check_move(noise((n, channels), dtype)[index])
+
+
+@pytest.mark.parametrize("dtype", BITS)
+def test_broadcasts(dtype):
+    for n in range(17, 70):
+        check_move(np.broadcast_to(noise((n, 1), dtype), (n, 3)))
+        check_move(np.broadcast_to(noise((3,), dtype), (n, 3)))
+
+
+@pytest.mark.parametrize("dtype", BITS)
+def test_transposes(dtype):
+    for channels, n in itertools.product([*range(2, 10), 15, 16, 17, 33], [7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 300]):
+        check_move(noise((n, channels), dtype).T)
+        check_move(noise((channels, n), dtype).T)
+    for n in (255, 256, 257):
+        check_move(noise((n, 256), dtype).T)
+
+
+@pytest.mark.parametrize("dtype", BITS[:3])
+def test_transposes_of_whole_pixels(dtype):
+    for channels, n in itertools.product((2, 3, 5), (5, 16, 37)):
+        check_move(noise((n, 41, channels), dtype).transpose(1, 0, 2))
+
+
+@pytest.mark.parametrize("src_dtype", [*VALUES, "float64"])
+def test_every_pair_of_value_dtypes(src_dtype):
+    for dtype, n in itertools.product(VALUES, (1, 31, 32, 33, 63, 65, 290)):
+        x = noise((n,), src_dtype)
+        if (src_dtype, dtype) != ("float64", "int32"):
+            src, wanted = Guarded(SOURCES, like(x), n % 4 == 1, x), expected(x, dtype)
+            out = Guarded(RESULTS, like(wanted), n % 4 == 1)
+            rs.convert(src.tensor, out=out.tensor)
+            out.check(wanted, any_nan=True)
+
+
+def test_every_float16_both_ways():
+    halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    floats = expected(halves, "float32")
+    assert_same(rs.convert(halves, dtype="float32"), floats)
+    for nudge in (0, 0xFFF, 0x1000, 0x1001):  # around the tie between two halves
+        near = (floats.view(np.uint32) + np.uint32(nudge)).view(np.float32)
+        assert_same(rs.convert(near, dtype="float16"), expected(near, "float16"))
+
+
+@pytest.mark.parametrize("kind", CHECKS)
+def test_random_jobs(kind):
+    for seed in range(400):
+        CHECKS[kind](seed, 3000 if seed % 8 else 40000)
+
+
+@pytest.mark.parametrize(
+    ("view", "kernel"),
+    [
+        (noise((64, 2000), "uint8")[:, 5:], "rows"),
+        (noise((64, 64, 3), "uint8")[..., ::-1], "gather"),
+        (noise((64, 64, 3), "uint8")[:, ::-1], "gather"),
+        (noise((64, 64, 4), "uint8")[..., :3], "gather"),
+        (noise((64, 640), "uint32")[:, ::2], "gather"),
+        (noise((4096, 3), "uint8").T, "unzip"),
+        (noise((3, 4096), "uint8").T, "zip"),
+        (noise((200, 200), "uint32").T, "transpose"),
+    ],
+)
+def test_common_jobs_get_vector_kernels(view, kernel, isa):
+    rs.copy(view)
+    assert _cache.newest().kernels == [
+        {"plain": "plain", "scalar": "rows" if kernel == "rows" else "elements"}.get(isa, kernel)
+    ]

@@ -1,0 +1,42 @@
+"""Values travel. data/pickles holds what each release stored, and is only ever added to."""
+
+import copy
+import pickle
+import pickletools
+
+import pytest
+from support import DATA
+
+import restride as rs
+
+VALUES = [
+    rs.Coordinates([1, -2, 2**31 - 1]),
+    rs.Layout((), "complex64"),
+    rs.Layout((2, 3, 3), "uint8", "HWC", strides=(64, 4, -1), offset=2),
+    rs.Layout((1, 19, 5, 7), "float16", "NCHW8c", align={"C": 256}),
+    rs.Layout.acl([5], "float32", (1, 2, 3, 4)),
+    rs.Quant(0.0186, -14),
+    rs.Quant([0.1, 2], [3, 4], "C", "away"),
+    rs.Quant([0.1, 2], axis=-1),
+    rs.Norm(),
+    rs.Norm((0.485, 0.456, 0.406), 0.25, 255),
+]
+
+
+@pytest.mark.parametrize("name", ["0.1.0-protocol2", "0.1.0-protocol5"])
+def test_stored_pickles_open(name):
+    assert pickle.loads((DATA / "pickles" / f"{name}.pickle").read_bytes()) == VALUES
+
+
+@pytest.mark.parametrize("value", VALUES, ids=repr)
+def test_round_trips(value):
+    for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+        assert pickle.loads(pickle.dumps(value, protocol)) == value
+    assert copy.deepcopy(value) == eval(repr(value), vars(rs)) == value
+    assert VALUES.count(value) == 1
+
+
+def test_pickles_name_only_public_constructors():
+    opcodes = pickletools.genops(pickle.dumps(VALUES, 3))
+    names = {argument for opcode, argument, _ in opcodes if opcode.name == "GLOBAL"}
+    assert names == {"functools partial", *(f"restride {name}" for name in ("Coordinates", "Layout", "Norm", "Quant"))}

@@ -1,0 +1,48 @@
+"""The cheaper formulas of core/shortcut.c give the formula's own bits."""
+
+import numpy as np
+import pytest
+from support.formula import expected
+from support.jobs import SPECIAL
+from support.memory import assert_same
+
+import restride as rs
+
+pytestmark = pytest.mark.usefixtures("isa")
+
+# Enough of each byte, in each channel, for a proof to pay.
+EVERY_BYTE = np.broadcast_to(np.arange(256, dtype=np.uint8)[:, None], (5, 256, 3)).copy()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int8", "uint8", "int16"])
+@pytest.mark.parametrize("letters", ["HWC", "CHW"])
+def test_pixels(dtype, letters):
+    rng = np.random.default_rng(2)
+    norms = [rs.Norm(divide=255), rs.Norm(127.5, 127.5), rs.Norm(128, 128)]
+    norms += [rs.Norm(rng.random(3) * k, rng.random(3) * k + 0.01, 255 / k) for k in (1, 255) * 8]
+    for norm, rounding in zip(norms, ["even", "away", "even"] * 7):
+        quant = None if "float" in dtype else rs.Quant(rng.choice([1 / 127.5, 1 / 255, 0.0187]), 3, None, rounding)
+        got = rs.convert(EVERY_BYTE, f"HWC->{letters}", normalize=norm, quantize=quant, dtype=dtype)
+        x = EVERY_BYTE.transpose([*map("HWC".index, letters)])
+        assert_same(got, expected(x, dtype, letters, normalize=norm, quantize=quant))
+
+
+@pytest.mark.parametrize("rounding", ["even", "away"])
+@pytest.mark.parametrize(("dtype", "zero_point"), [("uint8", 0), ("uint8", 255), ("int8", -128), ("int8", 13)])
+def test_floats_on_and_beside_every_tie(dtype, zero_point, rounding):
+    rng = np.random.default_rng(3)
+    for scale in (0.1, 1 / 255, 0.5, 3e-30, 7e30, *rng.random(3)):
+        ties = np.float32((np.arange(-258, 258) + 0.5) * scale).view(np.int32)
+        steps = np.int32([-40, -9, -3, -2, -1, 0, 1, 2, 3, 9, 40])
+        hard = np.append((ties[:, None] + steps).view(np.float32), np.float32(SPECIAL))
+        # One hard value among easy ones, so that no neighbour sends its block to the division.
+        x = np.zeros((len(hard), 33), np.float32)
+        x[:, 0] = hard
+        quant = rs.Quant(scale, zero_point, rounding=rounding)
+        assert_same(quant.quantize(x, dtype)[:, 0], expected(hard, dtype, quantize=quant))
+
+
+def test_subnormals_are_kept():
+    x = np.float32([1e-45, -3e-42, 1e-38] * 20)
+    norm = rs.Norm(std=3, divide=0.5)
+    assert_same(rs.convert(x, normalize=norm), expected(x, "float32", normalize=norm))

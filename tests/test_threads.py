@@ -1,0 +1,134 @@
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import EMULATED
+from support.formula import expected
+from support.jobs import CHECKS
+from support.memory import assert_same
+
+import restride as rs
+
+FRAME = np.random.default_rng(0).integers(0, 256, (720, 1280, 3), np.uint8)
+NORM = rs.Norm((0.4, 0.5, 0.6), 0.3, 255)
+PLANES = expected(FRAME.transpose(2, 0, 1), "float32", "CHW", normalize=NORM)
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc and sets CPU affinity")
+
+
+@pytest.fixture(autouse=True)
+def three_threads():
+    before = rs.get_num_threads()
+    rs.set_num_threads(3)
+    yield
+    rs.set_num_threads(before)
+
+
+def to_planes(frame=FRAME, norm=NORM):
+    return rs.convert(frame, "HWC->CHW", normalize=norm)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7, 64])
+def test_results_do_not_depend_on_the_count(threads):
+    rs.set_num_threads(threads)
+    assert rs.get_num_threads() == threads
+    assert_same(to_planes(), PLANES)
+    for view in (PLANES, PLANES[..., ::-1], PLANES.transpose(1, 2, 0), PLANES.reshape(2160, -1).T, FRAME[:, ::-1]):
+        assert_same(rs.copy(view), view)
+
+
+@pytest.mark.parametrize("kind", CHECKS)
+def test_large_random_jobs(kind):
+    for seed in range(25):
+        CHECKS[kind](seed, 1_200_000)
+
+
+@pytest.mark.parametrize(("n", "error"), [(0, ValueError), (-1, ValueError), (65, ValueError), (2.0, TypeError)])
+def test_refuses_count(n, error):
+    with pytest.raises(error):
+        rs.set_num_threads(n)
+    assert rs.get_num_threads() == 3
+
+
+def test_callers_share_the_pool_while_its_size_changes():
+    def work(i):
+        rs.set_num_threads(1 + i % 4)
+        return np.array_equal(to_planes(), PLANES)
+
+    with ThreadPoolExecutor(4) as callers:
+        assert all(callers.map(work, range(12)))
+
+
+def test_a_large_job_lets_another_thread_release_its_source():
+    tensor, go = rs.Tensor(FRAME.copy()), threading.Event()
+    releaser = threading.Thread(target=lambda: go.wait() and tensor.release())
+    releaser.start()
+    # No switch is forced, so the other thread runs only if a job gives up the GIL.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    go.set()
+    try:
+        for _ in range(1000):
+            planes = to_planes(tensor)
+            if "released" in repr(tensor):
+                break
+        assert "released" in repr(tensor)
+    finally:
+        sys.setswitchinterval(interval)
+        releaser.join()
+    assert_same(planes, PLANES)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_worker_process_converts(method):
+    to_planes()
+    # qemu 7.2 aborts when any program that had threads forks and then starts one.
+    threads = 1 if EMULATED and method == "fork" else 3
+    with multiprocessing.get_context(method).Pool(1, rs.set_num_threads, [threads]) as workers:
+        assert_same(workers.apply_async(to_planes, (FRAME, NORM)).get(100), PLANES)
+
+
+def run(program, **variables):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("RESTRIDE_")}
+    command = [sys.executable, "-c", f"import restride as rs, numpy as np, os, time\n{program}"]
+    return subprocess.run(command, env={**environment, **variables}, capture_output=True, text=True, timeout=300)
+
+
+@on_linux
+def test_the_pool_starts_late_sleeps_and_follows_affinity():
+    result = run("""
+def threads(): return set(os.listdir("/proc/self/task"))
+def state(thread): return open(f"/proc/self/task/{thread}/stat").read().rsplit(")")[-1].split()[0]
+def wait_for(condition): assert any(condition() or time.sleep(0.01) for _ in range(3000))
+def large_job(): rs.copy(np.zeros(1 << 25, np.uint8))
+
+before, cpu = threads(), min(os.sched_getaffinity(0))
+rs.set_num_threads(2)
+rs.copy(np.zeros(50000, np.uint8))
+assert threads() == before
+large_job()
+worker = max(map(int, threads() - before))
+wait_for(lambda: all(state(worker) == "S" for _ in range(100)))
+os.sched_setaffinity(0, {cpu})
+wait_for(lambda: large_job() or os.sched_getaffinity(worker) == {cpu})
+""")
+    assert result.returncode == 0, result.stderr
+
+
+@on_linux
+def test_the_default_count_follows_affinity():
+    result = run("os.sched_setaffinity(0, {min(os.sched_getaffinity(0))}); print(rs.get_num_threads())")
+    assert result.stdout == "1\n"
+
+
+def test_environment_variables():
+    result = run("print(rs.isa(), rs.get_num_threads())", RESTRIDE_ISA="scalar", RESTRIDE_NUM_THREADS="5")
+    assert result.stdout == "scalar 5\n"
+    lacking = "avx2" if rs.isa() == "neon" else "neon"
+    assert f"ImportError: RESTRIDE_ISA is '{lacking}'" in run("", RESTRIDE_ISA=lacking).stderr
+    assert "ImportError: RESTRIDE_NUM_THREADS" in run("", RESTRIDE_NUM_THREADS="many").stderr

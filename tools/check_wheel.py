@@ -1,0 +1,31 @@
+"""Checks what a released wheel may hold: python tools/check_wheel.py WHEEL..."""
+
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+MOST_BYTES = 1_500_000
+
+
+def faults(wheel: Path) -> Iterator[str]:
+    if "linux" in wheel.name and "manylinux_2_17" not in wheel.name:
+        yield "needs a newer glibc than 2.17"
+    if wheel.stat().st_size > MOST_BYTES:
+        yield f"has more than {MOST_BYTES} bytes"
+    with zipfile.ZipFile(wheel) as archive:
+        if "restride/py.typed" not in archive.namelist():
+            yield "lacks py.typed"
+        for name in archive.namelist():
+            wanted = name.startswith("restride/") and name.endswith((".py", ".pyi", ".so", ".typed"))
+            if not (wanted or ".dist-info/" in name or name.endswith("/")):
+                yield f"holds {name}"
+            if name.endswith(".so") and b".debug_info" in archive.read(name):
+                yield f"has debug information in {name}"
+
+
+if __name__ == "__main__":
+    for path in map(Path, sys.argv[1:]):
+        if found := list(faults(path)):
+            sys.exit(f"{path.name} {', '.join(found)}")
+        print(f"{path.name}: {path.stat().st_size} bytes")

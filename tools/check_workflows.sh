@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Checks what can be checked of the release without running it. Needs micromamba.
+set -euo pipefail
+dir=$PWD/build/workflows
+[ -x "$dir/bin/actionlint" ] || micromamba create -qy -p "$dir" -c conda-forge --override-channels actionlint >/dev/null
+"$dir/bin/actionlint" .github/workflows/*.yml
+
+python3 -m venv "$dir/venv"
+"$dir/venv/bin/python" -m pip install -q cibuildwheel==4.4.0
+for target in linux:aarch64:manylinux linux:x86_64:manylinux macos:arm64:macosx; do
+    IFS=: read -r platform arch tag <<<"$target"
+    diff <("$dir/venv/bin/cibuildwheel" --print-build-identifiers --platform "$platform" --archs "$arch") \
+        <(printf "cp3%s-${tag}_$arch\n" 9 10 11 12 13 14 15)
+done
+echo "The workflows and cibuildwheel's build identifiers are in order."

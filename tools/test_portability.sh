@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Installs restride in the other ways that users do, and tests it there. Needs x86-64 and micromamba.
+set -euo pipefail
+dir=$PWD/build/portability
+rm -rf "$dir"
+mkdir -p "$dir"
+
+python_of() { micromamba create -qy -p "$dir/$1" -c conda-forge --override-channels "python=$1" pip >/dev/null; }
+
+echo "== The oldest Python and NumPy, from the sdist"
+python_of 3.9
+"$dir/3.9/bin/python" -m pip install -q build/sdist/*.tar.gz 'numpy==1.23.*' pytest
+"$dir/3.9/bin/python" -m pytest -q
+
+echo "== The newest Python, from a git URL (so: the last commit)"
+python_of 3.14
+"$dir/3.14/bin/python" -m pip install -q "git+file://$PWD" pytest
+"$dir/3.14/bin/python" -m pytest -q
+
+echo "== torch and ONNX Runtime on NumPy 1, which imports DLPack read-only"
+build/test/bin/python -m venv "$dir/numpy1"
+"$dir/numpy1/bin/python" -m pip install -q build/wheel/*.whl 'numpy<2' torch==2.13.0 onnxruntime pytest
+"$dir/numpy1/bin/python" -m pytest -q tests/interop/test_torch.py tests/interop/test_onnxruntime.py
+
+echo "== A CPU without AVX2"
+tools/need.sh qemu-x86_64 qemu-user
+nehalem=(qemu-x86_64 -cpu Nehalem build/test/bin/python)
+[ "$("${nehalem[@]}" -c 'import restride; print(restride.isa())')" = scalar ]
+"${nehalem[@]}" -m pytest -q tests/test_{slice,convert,shortcuts,device_layouts}.py

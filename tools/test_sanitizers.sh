@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Builds the sdist with gcc's sanitizers, and runs tests in an ordinary Python that preloads them.
+set -euo pipefail
+
+build() {
+    rm -rf "build/$1"
+    RESTRIDE_BOUNDSCHECK=1 RESTRIDE_CFLAGS="-O1 -g1 -fno-omit-frame-pointer $2" CC=gcc \
+        build/build/bin/python -m pip install -q --no-deps --no-build-isolation --no-cache-dir \
+        --target "build/$1" build/sdist/*.tar.gz
+}
+
+# setarch -R: the sanitizers' fixed shadow memory collides with wide address randomisation.
+run() {
+    PYTHONPATH=build/$1 setarch -R env LD_PRELOAD="$(gcc -print-file-name="lib$1.so")" \
+        build/test/bin/python -m pytest -q --capture=sys "${@:2}"
+}
+
+build asan "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all" &
+asan=$!
+build tsan -fsanitize=thread
+wait $asan
+
+# Python frees little at exit; tests/test_edges.py looks for leaks.
+PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 run asan
+# ThreadSanitizer cannot follow a child that starts threads after a fork.
+OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 run tsan tests/test_threads.py -k "not fork"
