@@ -29,6 +29,8 @@ FLAGS = [
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fvisibility=hidden",
+    # A wide load of fields that were just stored one by one waits for every earlier store to finish.
+    "-fno-tree-slp-vectorize",
 ]
 STRIP = [] if EXTRA or sys.platform == "darwin" else ["-s"]
 

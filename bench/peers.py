@@ -16,8 +16,8 @@ from .workloads import Job
 Ways = Iterator[tuple[Callable[[], object], Callable[[], np.ndarray]]]
 
 
-def numpy_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
-    out = np.empty_like(want)
+def numpy_ways(job: Job, x: np.ndarray, want: np.ndarray, out: np.ndarray | None = None) -> Ways:
+    out = np.empty_like(want) if out is None else out
     index, perm = job.slices, job.perm
     if not job.to:
         yield lambda: np.copyto(out, x[index].transpose(perm) if job.axes else x[index]), lambda: out

@@ -42,10 +42,10 @@ def agrees(got: np.ndarray, want: np.ndarray, exact: bool) -> bool:
     return bool(np.abs(got.astype(np.float64) - want).max() <= slack)
 
 
-def peer(name: str, job: Job, x: np.ndarray, want: np.ndarray) -> list[Run]:
+def peer(name: str, job: Job, x: np.ndarray, want: np.ndarray, **options: np.ndarray) -> list[Run]:
     """Its ways that give the result, which for a conversion may be a last digit off. None if it is not installed."""
     try:
-        ways = list(PEERS[name](job, x, want))
+        ways = list(PEERS[name](job, x, want, **options))
     except ModuleNotFoundError:
         return []
     runs = []

@@ -87,8 +87,9 @@ def measure(job: Job) -> dict[str, float]:
     r = random.Random(job.name)
     x = shifted(job.input(), r.choice([0, 16, 16, 8, 1]))
     want = job.expected(x)
-    rivals = [("restride", runs.ours(job, x, want, shifted(np.zeros_like(want), r.choice([0, 16, 16, 48, 8]))))]
-    rivals += [("NumPy", run) for run in runs.peer("NumPy", job, x, want)]
+    out = shifted(np.zeros_like(want), r.choice([0, 16, 16, 48, 8]))
+    rivals = [("restride", runs.ours(job, x, want, out))]
+    rivals += [("NumPy", run) for run in runs.peer("NumPy", job, x, want, out=out)]
     rivals += [("memcpy", run) for run in runs.memcpy(job, x, want)]
     return best_times(rivals, rounds=3 if prod(job.shape) > 4e6 else 7, burst=0.001)
 

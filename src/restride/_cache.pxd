@@ -14,6 +14,7 @@ cdef int remember(const Key* key, tuple options, object value, Py_ssize_t nbytes
 
 cdef inline void add_view(Key* key, const View* view) noexcept:
     cdef int64_t* word = &key.word[key.length]
+    cdef int i
     word[0] = type_code(&view.element) << 16 | view.ndim << 8 | (view.block_axis + 1)
     for i in range(view.ndim):
         word[2 * i + 1], word[2 * i + 2] = view.shape[i], view.strides[i]

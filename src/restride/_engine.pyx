@@ -70,6 +70,7 @@ cdef class Job:
     cdef int add_views(self, const View* src, const View* dst) except -1:
         """Adds the move between two views that are neither blocked nor empty."""
         cdef rs_nest nest
+        cdef int i, axis
         memset(&nest, 0, sizeof(nest))
         nest.count = src.ndim
         for i in range(src.ndim):

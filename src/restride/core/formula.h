@@ -4,7 +4,7 @@
 
 #include "types.h"
 
-/* Each operation takes the next columns of constants, here named a, b, c, d. */
+/* Each operation takes the next columns of constants, here named a, b, c. */
 typedef enum {
     RS_ADD = 1,  /* v + a */
     RS_MUL,      /* v * a */
@@ -12,11 +12,11 @@ typedef enum {
     RS_QUANTIZE, /* round(v / a) + b, and b for NaN */
 
     /* Shortcuts, which only shortcut.c puts in. They need a fused multiply-add. */
-    RS_SPLIT_MUL, /* fma(v, a, v * b): a division, by a reciprocal kept in two floats */
-    RS_AFFINE,    /* fma(v, a, b), stored without a test for NaN or overflow */
-    RS_QUANTIZE8, /* RS_QUANTIZE to 8 bits; fma(v, c, d) settles all but near ties */
-    RS_FLIP,      /* the whole formula flips the top bit of a byte */
-    RS_SAME,      /* the whole formula leaves a byte as it is */
+    RS_SPLIT_MUL,      /* fma(v, a, v * b): a division, by a reciprocal kept in two floats */
+    RS_AFFINE,         /* fma(v, a, b), stored without a test for NaN or overflow */
+    RS_SPLIT_QUANTIZE, /* round(fma(v, a, v * c)) + b, and b for NaN */
+    RS_FLIP,           /* the whole formula flips the top bit of a byte */
+    RS_SAME,           /* the whole formula leaves a byte as it is */
 } rs_op;
 
 /* A list of operations is packed into an integer, four bits each, the first lowest. */
@@ -26,11 +26,8 @@ typedef uint64_t rs_ops;
 RS_INLINE rs_op rs_first_op(rs_ops ops) { return (rs_op)(ops & 15); }
 
 RS_INLINE int rs_op_columns(rs_op op) {
-    return op == 0 || op >= RS_FLIP ? 0 : op == RS_QUANTIZE8 ? 4 : op >= RS_QUANTIZE ? 2 : 1;
+    return op == 0 || op >= RS_FLIP ? 0 : op == RS_SPLIT_QUANTIZE ? 3 : op >= RS_QUANTIZE ? 2 : 1;
 }
-
-/* RS_QUANTIZE8 works in 16.16 fixed point, and trusts no result this near to a tie. */
-enum { RS_FIXED_ONE = 1 << 16, RS_TIE_MARGIN = 8 };
 
 enum { RS_MAX_COLUMNS = 16 };
 

@@ -69,15 +69,15 @@ static void find_constants(const walk *w, const int64_t *at, rs_constants *c) {
         return;
     }
     worker *self = w->worker;
-    const size_t index_bytes = (RS_STREAMS - RS_CONSTANTS) * sizeof *at;
-    const bool stale = !self->laid_out || memcmp(self->laid_out_at + RS_CONSTANTS, at + RS_CONSTANTS, index_bytes) != 0;
+    bool stale = !self->laid_out;
+    for (int s = RS_CONSTANTS; s < RS_STREAMS; s++)
+        stale |= self->laid_out_at[s] != at[s], self->laid_out_at[s] = at[s];
     for (int k = 0; k < f->columns; k++) {
         float *column = self->memory->pattern + k * (plan->period + RS_VALUE_BLOCK);
         if (stale) lay_out(plan, &f->column[k], at, column);
         c->column[k] = column;
         c->pitch[k] = 0;
     }
-    memcpy(self->laid_out_at, at, sizeof self->laid_out_at);
     self->laid_out = true;
 }
 
@@ -102,9 +102,7 @@ static void run_value(const walk *w, const int64_t *at, rs_patch *p) {
 }
 
 static void run_stages(const walk *w, const int64_t *at, const rs_patch *p) {
-    int64_t origin[RS_STREAMS];
-    memcpy(origin, at, sizeof origin);
-    origin[RS_SRC] = origin[RS_DST] = 0;
+    const int64_t origin[RS_STREAMS] = {0, 0, at[RS_CONSTANTS], at[RS_CONSTANTS + 1], at[RS_CONSTANTS + 2]};
     const uint8_t *src = p->src;
     for (int i = 0; i < w->plan->stages; i++) {
         uint8_t *dst = i + 1 < w->plan->stages ? w->worker->memory->tile[i] : p->dst;
@@ -113,7 +111,7 @@ static void run_stages(const walk *w, const int64_t *at, const rs_patch *p) {
     }
 }
 
-static void run_tile(const walk *w, const int64_t *at, int64_t n, int64_t rows) {
+RS_INLINE void run_tile(const walk *w, const int64_t *at, int64_t n, int64_t rows) {
     const rs_plan *plan = w->plan;
     const rs_loop *loop = plan->nest.loop;
     rs_patch p = {w->src + at[RS_SRC],  w->dst + at[RS_DST],  n,
@@ -127,25 +125,33 @@ static void run_tile(const walk *w, const int64_t *at, int64_t n, int64_t rows) 
     }
 }
 
+/* Whether the `count` innermost loops need no walking. */
+RS_INLINE bool is_one_tile(const walk *w, int count) {
+    return count <= w->plan->whole_loops && (w->cut < 0 || w->cut >= count);
+}
+
 /* Walks loop `level` and those inside it. `rows` is the extent of the tile along the loop outside. */
 static void walk_loop(const walk *w, int level, const int64_t *origin, int64_t rows) {
-    const rs_loop *loop = &w->plan->nest.loop[level];
-    const int64_t tile = w->plan->tile[level], least = w->plan->least[level];
+    const rs_plan *plan = w->plan;
+    const rs_loop *loop = &plan->nest.loop[level];
+    const int64_t tile = plan->tile[level], least = plan->least[level];
     const int64_t end = level == w->cut ? w->end : loop->n;
     for (int64_t i = level == w->cut ? w->first : 0, turns; i < end; i += turns) {
         i = rs_min(i, end - least);
         turns = rs_min(tile, end - i);
         int64_t at[RS_STREAMS];
         for (int s = 0; s < RS_STREAMS; s++) at[s] = origin[s] + i * loop->step[s];
-        if (level == 0) run_tile(w, at, turns, rows);
-        else walk_loop(w, level - 1, at, turns);
+        if (level > 0 && !is_one_tile(w, level)) walk_loop(w, level - 1, at, turns);
+        else run_tile(w, at, level ? plan->tile[0] : turns, level == 0 ? rows : level == 1 ? turns : plan->tile[1]);
     }
 }
 
 static void walk_all(const walk *w, const int64_t *origin) {
+    const rs_plan *plan = w->plan;
     int64_t at[RS_STREAMS];
-    for (int s = 0; s < RS_STREAMS; s++) at[s] = origin[s] + w->plan->nest.start[s];
-    walk_loop(w, w->plan->nest.count - 1, at, 1);
+    for (int s = 0; s < RS_STREAMS; s++) at[s] = origin[s] + plan->nest.start[s];
+    if (is_one_tile(w, plan->nest.count)) run_tile(w, at, plan->tile[0], plan->tile[1]);
+    else walk_loop(w, plan->nest.count - 1, at, 1);
 }
 
 /* A job cut along one loop into `tasks` pieces, each a whole number of `unit` turns but the last. */

@@ -4,12 +4,9 @@
  * - A power of two has an exact reciprocal.
  * - An 8-bit source has only 256 values. A candidate formula is run on all of them, for each
  *   channel, by the kernel that will do the job, and kept if every bit agrees.
- * - Quantizing to 8 bits needs the quotient only well enough to round it. RS_QUANTIZE8 computes
- *   t = fma(v, 2^16 / scale, (zero_point + 1/2) * 2^16 + RS_TIE_MARGIN), whose high 16 bits are the
- *   result. Short of saturation |v / scale| <= 257, so each rounding (the true quotient's, the
- *   reciprocal's, the fma's, the conversion's) moves t by about 1 at most, and all four by less
- *   than the margin. If the low 16 bits are under twice the margin, the block is divided after all.
- *   NaN and overflow either convert to such a value or saturate the right way.
+ * - A product with the reciprocal, kept in two floats, is the rounded quotient or a float next to
+ *   it. After rounding to an integer that shows only if one of the two is a tie, so for quantizing
+ *   it is enough to run the few floats around each tie.
  */
 #include "shortcut.h"
 
@@ -18,7 +15,7 @@
 
 #include "fpmode.h"
 
-enum { BYTE_VALUES = 256 };
+enum { BATCH = 256 };
 
 static rs_formula empty_like(const rs_formula *f) {
     return (rs_formula){.src = f->src, .dst = f->dst, .away = f->away};
@@ -30,61 +27,67 @@ static bool all(const rs_column *column, bool (*test)(float)) {
     return true;
 }
 
-static bool is_moderate(float x) { return fabsf(x) > 0x1p-100f && fabsf(x) < 0x1p100f; }
+/* Neither half of its reciprocal overflows or is subnormal. */
+static bool is_moderate(float x) { return fabsf(x) > 0x1p-60f && fabsf(x) < 0x1p60f; }
 
 static bool is_power_of_two(float x) {
     int exponent;
     return is_moderate(x) && fabsf(frexpf(x, &exponent)) == 0.5f;
 }
 
-/* Copies `f`, with exact reciprocals and RS_QUANTIZE8 where they apply, and if `split` with
- * RS_SPLIT_MUL, which needs a proof, for the other divisions. */
-static bool rewrite(const rs_formula *f, bool split, rs_formula *out) {
+/* 1 / x as high + low. Both have the sign of x, so that an infinity does not turn into NaN. */
+static void split_reciprocal(float x, float *high, float *low) {
+    const double inverse = 1.0 / x;
+    *high = (float)inverse;
+    if (fabs((double)*high) > fabs(inverse)) *high = nextafterf(*high, 0);
+    *low = *high == inverse ? *high * 0x1p-50f : (float)(inverse - *high);
+}
+
+/* What a rewrite may do beyond exact reciprocals. Each needs a proof. */
+enum { SPLIT_NOTHING, SPLIT_QUANTIZING, SPLIT_EVERYTHING };
+
+static bool rewrite(const rs_formula *f, int split, rs_formula *out) {
     const rs_column *old = f->column;
     for (rs_ops ops = f->ops; ops; old += rs_op_columns(rs_first_op(ops)), ops >>= 4) {
         const rs_op was = rs_first_op(ops);
         rs_op op = was;
-        if (was == RS_DIV) op = all(old, is_power_of_two) ? RS_MUL : split ? RS_SPLIT_MUL : RS_DIV;
-        if (was == RS_QUANTIZE && rs_size(f->dst) == 1 && all(old, is_moderate)) op = RS_QUANTIZE8;
+        if (was == RS_DIV) op = all(old, is_power_of_two) ? RS_MUL : split == SPLIT_EVERYTHING ? RS_SPLIT_MUL : RS_DIV;
+        if (was == RS_QUANTIZE && split != SPLIT_NOTHING) op = RS_SPLIT_QUANTIZE;
         rs_column *new = rs_formula_add(out, op, old->length, old->stream);
         if (!new) return false;
         for (int64_t i = 0; i < old->length; i++) {
-            const double inverse = 1.0 / old->values[i];
             for (int k = 0; k < rs_op_columns(was); k++) new[k].values[i] = old[k].values[i];
-            if (was == RS_DIV && op != RS_DIV) new[0].values[i] = (float)inverse;
-            if (op == RS_SPLIT_MUL) new[1].values[i] = (float)(inverse - new[0].values[i]);
-            if (op == RS_QUANTIZE8) {
-                new[2].values[i] = (float)(inverse * RS_FIXED_ONE);
-                new[3].values[i] = (old[1].values[i] + 0.5f) * RS_FIXED_ONE + RS_TIE_MARGIN;
-            }
+            if (op != was)
+                split_reciprocal(old->values[i], &new[0].values[i],
+                                 op == RS_MUL ? &(float){0} : &new[rs_op_columns(op) - 1].values[i]);
         }
     }
     return true;
 }
 
-/* A proof by exhaustion for an 8-bit source. */
+/* A proof by exhaustion, BATCH source values at a time. */
 typedef struct {
     const rs_formula *exact;
     const rs_kernels *kernels;
     int64_t channels;
     int stream;
-    uint8_t bytes[BYTE_VALUES];
+    const void *source;
 } proof;
 
-typedef uint8_t results[BYTE_VALUES * sizeof(float)];
+typedef uint8_t results[BATCH * sizeof(float)];
 
 static void evaluate(const proof *p, const rs_formula *f, int64_t channel, results out) {
     rs_constants constants = {.formula = f};
     for (int k = 0; k < f->columns; k++) constants.column[k] = rs_column_at(&f->column[k], channel);
-    p->kernels->find_value(f, false)(&(rs_patch){.src = p->bytes, .dst = out, .n = BYTE_VALUES, .rows = 1}, &constants);
+    p->kernels->find_value(f, false)(&(rs_patch){.src = p->source, .dst = out, .n = BATCH, .rows = 1}, &constants);
 }
 
 static bool agrees(const proof *p, const rs_formula *candidate, int64_t channel) {
     results wanted, got;
     evaluate(p, p->exact, channel, wanted);
-    if (candidate->ops == RS_SAME) memcpy(got, p->bytes, BYTE_VALUES);
+    if (candidate->ops == RS_SAME) memcpy(got, p->source, BATCH);
     else evaluate(p, candidate, channel, got);
-    return memcmp(wanted, got, (size_t)(BYTE_VALUES * rs_size(candidate->dst))) == 0;
+    return memcmp(wanted, got, (size_t)(BATCH * rs_size(candidate->dst))) == 0;
 }
 
 static bool agrees_everywhere(const proof *p, const rs_formula *candidate) {
@@ -137,22 +140,68 @@ static bool divides(const rs_formula *f) {
     return false;
 }
 
-static bool prove_shortcut(const rs_formula *f, const rs_kernels *kernels, int64_t elements, rs_formula *out) {
+static bool shorten_for_bytes(const rs_formula *f, const rs_kernels *kernels, int64_t elements, rs_formula *out) {
     if (rs_size(f->src) != 1 || !(rs_is_integer(f->dst) || divides(f))) return false;
-    proof p = {.exact = f, .kernels = kernels, .channels = 1};
+    uint8_t bytes[BATCH];
+    proof p = {.exact = f, .kernels = kernels, .channels = 1, .source = bytes};
     for (const rs_column *column = f->column; column < f->column + f->columns; column++) {
         if (column->length == 1) continue;
         if (p.channels > 1 && column->stream != p.stream) return false;
         p.channels = column->length, p.stream = column->stream;
     }
-    if (elements / p.channels < 4 * BYTE_VALUES) return false;
-    for (int i = 0; i < BYTE_VALUES; i++) p.bytes[i] = (uint8_t)i;
+    if (elements / p.channels < 4 * BATCH) return false;
+    for (int i = 0; i < BATCH; i++) bytes[i] = (uint8_t)i;
 
     if (try_bytewise(&p, RS_SAME, out) || try_bytewise(&p, RS_FLIP, out)) return true;
     rs_formula_clear(out);
     if (try_affine(&p, out)) return true;
     rs_formula_clear(out);
-    if (rewrite(f, true, out) && agrees_everywhere(&p, out)) return true;
+    if (rewrite(f, SPLIT_EVERYTHING, out) && agrees_everywhere(&p, out)) return true;
+    rs_formula_clear(out);
+    return false;
+}
+
+/* The last operation of `f`, which is `op`, as a formula from float32. It borrows the constants. */
+static rs_formula last_step(const rs_formula *f, rs_op op) {
+    rs_formula step = {.src = RS_F32, .dst = f->dst, .away = f->away, .ops = op, .columns = rs_op_columns(op)};
+    memcpy(step.column, f->column + f->columns - step.columns, (size_t)step.columns * sizeof *step.column);
+    return step;
+}
+
+/* A quotient within one float of a tie comes from a value within two of tie * scale, or three after
+ * rounding that product. `levels` is how many integers the result's type has. */
+static bool agrees_near_ties(const rs_formula *exact, const rs_formula *candidate, int32_t levels,
+                             const rs_kernels *kernels) {
+    enum { NEIGHBOURS = 8 };
+    uint32_t near[BATCH];
+    const proof p = {.exact = exact, .kernels = kernels, .source = near};
+    const int32_t lowest = exact->dst == RS_U8 || exact->dst == RS_U16 ? 0 : -levels / 2;
+    for (int64_t channel = 0; channel < exact->column[0].length; channel++) {
+        const float scale = exact->column[0].values[channel], zero_point = exact->column[1].values[channel];
+        for (int32_t level = lowest; level < lowest + levels;) {
+            for (int i = 0; i < BATCH; i += NEIGHBOURS, level++) {
+                const float tie = ((float)level - zero_point + 0.5f) * scale;
+                uint32_t bits;
+                memcpy(&bits, &tie, sizeof bits);
+                for (int k = 0; k < NEIGHBOURS; k++) near[i + k] = bits + (uint32_t)k - NEIGHBOURS / 2;
+            }
+            if (!agrees(&p, candidate, channel)) return false;
+        }
+    }
+    return true;
+}
+
+static bool shorten_quantizing(const rs_formula *f, const rs_kernels *kernels, int64_t elements, rs_formula *out) {
+    rs_ops last = f->ops;
+    while (last >> 4) last >>= 4;
+    if (last != RS_QUANTIZE || rs_size(f->dst) > 2) return false;
+    const rs_formula exact = last_step(f, RS_QUANTIZE);
+    const int32_t levels = 1 << 8 * rs_size(f->dst);
+    if (elements / exact.column[0].length < levels || !all(&exact.column[0], is_moderate)) return false;
+    if (rewrite(f, SPLIT_QUANTIZING, out)) {
+        const rs_formula candidate = last_step(out, RS_SPLIT_QUANTIZE);
+        if (agrees_near_ties(&exact, &candidate, levels, kernels)) return true;
+    }
     rs_formula_clear(out);
     return false;
 }
@@ -161,7 +210,8 @@ void rs_shorten(rs_formula *formula, const rs_kernels *kernels, int64_t elements
     if (!kernels->vector || !formula->ops) return;
     const rs_fpmode mode = rs_fpmode_enter();
     rs_formula shorter = empty_like(formula);
-    if (prove_shortcut(formula, kernels, elements, &shorter) || rewrite(formula, false, &shorter)) {
+    if (shorten_for_bytes(formula, kernels, elements, &shorter) ||
+        shorten_quantizing(formula, kernels, elements, &shorter) || rewrite(formula, SPLIT_NOTHING, &shorter)) {
         rs_formula_clear(formula);
         *formula = shorter;
     } else {

@@ -19,6 +19,7 @@ typedef __m256 vfloat;
 INLINE __m128i load_lane(const uint8_t *p) { return _mm_loadu_si128((const void *)p); }
 INLINE vec v_load(const uint8_t *p) { return _mm256_loadu_si256((const void *)p); }
 INLINE void v_store(uint8_t *p, vec v) { _mm256_storeu_si256((void *)p, v); }
+INLINE vec v_swap_lanes(vec v) { return _mm256_permute2x128_si256(v, v, 1); }
 INLINE vec v_flip_top_bits(vec v) { return _mm256_xor_si256(v, _mm256_set1_epi8(INT8_MIN)); }
 
 INLINE vec v_load_lanes(const uint8_t *a, const uint8_t *b) {
@@ -148,6 +149,11 @@ INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
 }
 
 /* Packing works within lanes, so a permutation follows it. */
+INLINE void store_bytes(rs_type type, uint8_t *p, const vec *half) {
+    const vec bytes = type == RS_U8 ? _mm256_packus_epi16(half[0], half[1]) : _mm256_packs_epi16(half[0], half[1]);
+    v_store(p, _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
 INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
     if (type == RS_I32) {
         EACH(i, 4) v_store(p + 32 * i, v[i]);
@@ -157,24 +163,19 @@ INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
     EACH(i, 2)
         half[i] =
             type == RS_U16 ? _mm256_packus_epi32(v[2 * i], v[2 * i + 1]) : _mm256_packs_epi32(v[2 * i], v[2 * i + 1]);
-    if (rs_size(type) == 2) {
+    if (rs_size(type) == 2)
         EACH(i, 2) v_store(p + 32 * i, _mm256_permute4x64_epi64(half[i], 0xd8));
-        return;
-    }
-    const vec bytes = type == RS_U8 ? _mm256_packus_epi16(half[0], half[1]) : _mm256_packs_epi16(half[0], half[1]);
-    v_store(p, _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    else store_bytes(type, p, half);
 }
 
-INLINE void i_store_whole_parts(rs_type type, uint8_t *p, const vint *fixed) {
-    vint whole[4];
-    EACH(i, 4) whole[i] = _mm256_srai_epi32(fixed[i], 16);
-    i_store_block(type == RS_U8 ? RS_U8 : RS_I8, p, whole);
-}
-
-INLINE bool i_any_fraction_below(const vint *v, int limit) {
-    const vec least = _mm256_min_epu16(_mm256_min_epu16(v[0], v[1]), _mm256_min_epu16(v[2], v[3]));
-    return _mm256_movemask_epi8(
-        _mm256_cmpeq_epi32(_mm256_and_si256(least, _mm256_set1_epi32(RS_FIXED_ONE - limit)), _mm256_setzero_si256()));
+/* INT32_MIN packs to INT16_MIN, which alone is negative in absolute value. */
+INLINE bool i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
+    vec half[2];
+    EACH(i, 2) half[i] = _mm256_packs_epi32(v[2 * i], v[2 * i + 1]);
+    if ((unsigned)_mm256_movemask_epi8(_mm256_abs_epi16(_mm256_min_epi16(half[0], half[1]))) & 0xaaaaaaaa) return false;
+    EACH(i, 2) half[i] = _mm256_adds_epi16(half[i], _mm256_packs_epi32(small[2 * i], small[2 * i + 1]));
+    store_bytes(type, p, half);
+    return true;
 }
 
 /* Floats */

@@ -20,12 +20,20 @@
     for (int64_t i = 0, i##_last = (n) - (size); i <= i##_last; \
          i = i == i##_last ? i + 1 : rs_min(i + (size), i##_last))
 
-/* Calls template(width, ...) with a width of 1, 2, 4 or 8 as a constant. */
-#define BY_WIDTH(width, template, ...) \
-    ((width) == 1   ? template(1, __VA_ARGS__) \
-     : (width) == 2 ? template(2, __VA_ARGS__) \
-     : (width) == 4 ? template(4, __VA_ARGS__) \
-                    : template(8, __VA_ARGS__))
+/* Defines name(patch) as template(constants..., *patch). Each copy of a template must be a function
+ * of its own: in one with many loops, gcc keeps even the innermost loop's values on the stack. */
+#define INSTANCE(name, template, ...) \
+    KERNEL void name(const rs_patch *p) { template(__VA_ARGS__, *p); }
+
+/* Defines name(patch) as template(width, constants..., *patch), for widths of 1, 2, 4 and 8. */
+#define INSTANCES(name, template, ...) \
+    INSTANCE(name##_1, template, 1, ##__VA_ARGS__) \
+    INSTANCE(name##_2, template, 2, ##__VA_ARGS__) \
+    INSTANCE(name##_4, template, 4, ##__VA_ARGS__) \
+    INSTANCE(name##_8, template, 8, ##__VA_ARGS__) \
+    INLINE void name(const rs_patch *p) { \
+        (p->width == 1 ? name##_1 : p->width == 2 ? name##_2 : p->width == 4 ? name##_4 : name##_8)(p); \
+    }
 
 enum { CACHE_LINE = 64, LANES = VEC / RS_LANE };
 
@@ -38,6 +46,20 @@ INLINE uint8_t *walked(const uint8_t *p, int64_t step) {
     uint8_t *next = (uint8_t *)((uintptr_t)p + (uintptr_t)step);
     __asm__("" : "+r"(next));
     return next;
+}
+
+/* The processor's own prefetcher is slow to find the start of each row, above all of one that is
+ * read backwards. Gives how many bytes of the next row are worth asking for. */
+INLINE int64_t prefetched_bytes(rs_patch p) {
+    const int64_t bytes = p.n * rs_abs(p.src_step);
+    const bool apart = p.rows > 1 && rs_abs(p.src_step) <= CACHE_LINE && rs_abs(p.src_pitch) >= bytes;
+    return apart && bytes >= 4 * CACHE_LINE ? rs_min(bytes, 16 * CACHE_LINE) : 0;
+}
+
+INLINE void prefetch_next_row(rs_patch p, const uint8_t *row, int64_t bytes) {
+    const uintptr_t start = (uintptr_t)row + (uintptr_t)(p.src_pitch - (p.src_step < 0 ? bytes : 0));
+    for (int64_t i = 0; i < bytes; i += 2 * CACHE_LINE)
+        EACH(k, 2) __builtin_prefetch((const void *)(start + (uintptr_t)(i + k * CACHE_LINE)));
 }
 
 /* Turns [first, first + n) of a patch's inner loop. */

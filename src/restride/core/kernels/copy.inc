@@ -58,15 +58,16 @@ KERNEL void copy_long_elements(const rs_patch *patch) {
     }
 }
 
+/* clang-format off */
+INSTANCE(copy_1, copy_elements, 1) INSTANCE(copy_2, copy_elements, 2) INSTANCE(copy_4, copy_elements, 4)
+INSTANCE(copy_8, copy_elements, 8) INSTANCE(copy_16, copy_elements, 16) INSTANCE(copy_32, copy_elements, 32)
+INSTANCE(copy_64, copy_elements, 64)
+/* clang-format on */
+
 KERNEL void elements(const rs_patch *p) {
+    static rs_move_kernel *const by_size[] = {copy_1, copy_2, copy_4, copy_8, copy_16, copy_32, copy_64};
     if (p->width >= 4 * VEC) copy_long_elements(p);
-    else if (p->width >= 64) copy_elements(64, *p);
-    else if (p->width >= 32) copy_elements(32, *p);
-    else if (p->width >= 16) copy_elements(16, *p);
-    else if (p->width >= 8) copy_elements(8, *p);
-    else if (p->width >= 4) copy_elements(4, *p);
-    else if (p->width >= 2) copy_elements(2, *p);
-    else copy_elements(1, *p);
+    else by_size[31 - __builtin_clz((unsigned)p->width)](p);
 }
 
 KERNEL void rows(const rs_patch *p) {

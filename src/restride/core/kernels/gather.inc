@@ -2,42 +2,75 @@
  * reversals, dropped, swapped and repeated channels, and fills. plan/gather.c makes the tables. */
 
 /* Up to this many vectors of a block, their tables can stay in registers. */
-enum { HELD_VECTORS = 4, HELD_LOADS = 4 };
+enum { HELD_VECTORS = 4 };
 
-INLINE vec gather_vector(int loads, const uint8_t *src, const int64_t *offset, const vec *selector) {
+INLINE vec gather_vector(int loads, rs_loading loading, const uint8_t *src, const int64_t *offset,
+                         const vec *selector) {
     vec in[RS_MAX_GATHER_LOADS];
-    EACH(k, loads) in[k] = v_load_lanes(src + offset[k * LANES], src + offset[k * LANES + LANES - 1]);
-    return v_pick(loads, in, selector);
+    EACH(k, loads) {
+        const uint8_t *first = src + offset[k * LANES];
+        in[k] = loading == RS_LANE_LOADS ? v_load_lanes(first, src + offset[k * LANES + LANES - 1]) : v_load(first);
+    }
+    const vec out = v_pick(loads, in, selector);
+    return loading == RS_CROSSED_LOADS ? v_swap_lanes(out) : out;
 }
 
 /* A block's tables, copied to where stores cannot alias them. */
 typedef struct {
-    int64_t offset[HELD_VECTORS][HELD_LOADS * LANES];
-    vec selector[HELD_VECTORS][HELD_LOADS];
+    int64_t offset[HELD_VECTORS][RS_MAX_GATHER_LOADS * LANES];
+    vec selector[HELD_VECTORS][RS_MAX_GATHER_LOADS];
 } held_tables;
 
-/* `held` is the number of vectors in a block, or 0 to read that and the tables from `g`. */
-INLINE void gather_block(int held, int loads, bool shared, const rs_gather *g, const held_tables *t, uint8_t *dst,
-                         const uint8_t *src) {
-    if (shared) {
+INLINE void hold_tables(int loads, const rs_gather *g, int vector, held_tables *t, int place) {
+    EACH(k, loads * LANES) t->offset[place][k] = g->offset[vector * loads * LANES + k];
+    v_selectors(loads, g, vector, t->selector[place]);
+}
+
+/* The constants of one copy of the kernel. `held` is the number of vectors in a block, or 0 to read
+ * that and the tables from memory. */
+typedef struct {
+    int held, loads;
+    rs_loading loading;
+} gather_form;
+
+INLINE void gather_held_block(gather_form f, const held_tables *t, uint8_t *dst, const uint8_t *src) {
+    vec in[RS_HELD_LOADS], out[HELD_VECTORS];
+    if (f.loading == RS_SHARED_LOADS) {
         /* Only the last load may have been moved back, to stay inside the block's source. */
-        vec in[HELD_LOADS];
-        EACH(k, loads) {
-            const uint8_t *from = src + (k < loads - 1 ? t->offset[0][0] + k * RS_LANE : t->offset[0][k * LANES]);
-            in[k] = v_load_lanes(from, from);
-        }
-        EACH(v, held) v_store(dst + v * VEC, v_pick(loads, in, t->selector[v]));
-    } else if (held) {
-        vec out[HELD_VECTORS];
-        EACH(v, held) out[v] = gather_vector(loads, src, t->offset[v], t->selector[v]);
-        EACH(v, held) v_store(dst + v * VEC, out[v]);
+        EACH(k, f.loads)
+            in[k] = v_load(src + (k < f.loads - 1 ? t->offset[0][0] + k * RS_LANE : t->offset[0][k * LANES]));
+        EACH(v, f.held) out[v] = v_pick(f.loads, in, t->selector[v]);
     } else {
-        for (int v = 0; v < g->vectors; v++) {
-            vec selector[RS_MAX_GATHER_LOADS];
-            v_selectors(loads, g, v, selector);
-            v_store(dst + rs_min(v * VEC, g->last), gather_vector(loads, src, g->offset + v * loads * LANES, selector));
-        }
+        EACH(v, f.held) out[v] = gather_vector(f.loads, f.loading, src, t->offset[v], t->selector[v]);
     }
+    EACH(v, f.held) v_store(dst + v * VEC, out[v]);
+}
+
+/* A block, and the way to the next. */
+typedef struct {
+    const uint8_t *src;
+    uint8_t *dst;
+    int64_t src_step, dst_step;
+} cursor;
+
+INLINE void advance(cursor *at) { at->src = walked(at->src, at->src_step), at->dst = walked(at->dst, at->dst_step); }
+
+/* Writes `count` blocks and moves past them. They share the cost of reading the tables. */
+INLINE void gather_blocks(int count, gather_form f, const rs_gather *g, const held_tables *t, cursor *at) {
+    if (f.held) {
+        EACH(b, count) gather_held_block(f, t, at->dst, at->src), advance(at);
+        return;
+    }
+    for (int v = 0; v < g->vectors; v++) {
+        held_tables own;
+        hold_tables(f.loads, g, v, &own, 0);
+        cursor here = *at;
+        here.dst += rs_min(v * VEC, g->last);
+        EACH(b, count)
+            v_store(here.dst, gather_vector(f.loads, f.loading, here.src, own.offset[0], own.selector[0])),
+                advance(&here);
+    }
+    at->src += count * at->src_step, at->dst += count * at->dst_step;
 }
 
 /* The turn, within the first block, from which stores are aligned; else a whole block. */
@@ -47,66 +80,62 @@ INLINE int64_t aligned_turn(const uint8_t *dst, int64_t step, int64_t turns) {
     return turns;
 }
 
-INLINE void gather_rows(int held, int loads, bool shared, const rs_patch p, const rs_gather g) {
+INLINE void gather_rows(gather_form f, const rs_patch p, const rs_gather g) {
     held_tables t;
-    EACH(v, held) {
-        EACH(k, loads * LANES) t.offset[v][k] = g.offset[v * loads * LANES + k];
-        v_selectors(loads, &g, v, t.selector[v]);
-    }
-    const int64_t src_step = g.turns * p.src_step, dst_step = g.turns * p.dst_step;
-    const bool realign = LANES > 1 && held && p.n >= 16 * g.turns;
+    EACH(v, f.held) hold_tables(f.loads, &g, v, &t, v);
+    const int together = f.held > 1 || f.loads > 2 ? 2 : 4;
+    const int64_t src_step = g.turns * p.src_step, dst_step = g.turns * p.dst_step, last = p.n - g.turns;
+    const bool realign = LANES > 1 && f.held && p.n >= 16 * g.turns;
+    const int64_t ahead = prefetched_bytes(p);
     int64_t head = 0, blocks = p.n / g.turns, head_for = -1;
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
+        prefetch_next_row(p, src, ahead);
         if (realign) {
             if (to_boundary(dst) != head_for) {
                 head_for = to_boundary(dst);
                 head = aligned_turn(dst, p.dst_step, g.turns);
                 blocks = (p.n - head) / g.turns;
             }
-            gather_block(held, loads, shared, &g, &t, dst, src);
+            gather_blocks(1, f, &g, &t, &(cursor){src, dst, 0, 0});
         }
-        const uint8_t *from = src + head * p.src_step;
-        uint8_t *to = dst + head * p.dst_step;
+        cursor at = {src + head * p.src_step, dst + head * p.dst_step, src_step, dst_step};
         int64_t left = blocks;
-        for (; held && left >= 2; left -= 2, from += 2 * src_step, to += 2 * dst_step) {
-            gather_block(held, loads, shared, &g, &t, to, from);
-            gather_block(held, loads, shared, &g, &t, to + dst_step, from + src_step);
-        }
-        for (; left > 0; left--, from += src_step, to += dst_step) gather_block(held, loads, shared, &g, &t, to, from);
+        for (; left >= together; left -= together) gather_blocks(together, f, &g, &t, &at);
+        _Pragma("GCC unroll 1") for (; left > 0; left--) gather_blocks(1, f, &g, &t, &at);
         if (head + blocks * g.turns < p.n)
-            gather_block(held, loads, shared, &g, &t, dst + (p.n - g.turns) * p.dst_step,
-                         src + (p.n - g.turns) * p.src_step);
+            gather_blocks(1, f, &g, &t, &(cursor){src + last * p.src_step, dst + last * p.dst_step, 0, 0});
     }
 }
 
-#define GATHER_CASE(held, loads, shared) \
-    case (held) * 16 + (loads): gather_rows(held, loads, shared, *p, *g); return;
-#define GATHER_CASES(held, shared) \
-    GATHER_CASE(held, 1, shared) GATHER_CASE(held, 2, shared) GATHER_CASE(held, 3, shared) GATHER_CASE(held, 4, shared)
+/* clang-format off */
+#define FEW_LOADS(X, held, loading) X(held, 1, loading) X(held, 2, loading) X(held, 3, loading) X(held, 4, loading)
+#define ANY_BLOCK(X, loading) FEW_LOADS(X, 0, loading) FEW_LOADS(X, 1, loading) FEW_LOADS(X, 3, loading)
+#define LANE_FORMS(X) ANY_BLOCK(X, LANE) X(0, 5, LANE) X(0, 6, LANE) X(0, 7, LANE) X(0, 8, LANE)
+#if WINDOW > 1
+#define FORMS(X) LANE_FORMS(X) FEW_LOADS(X, 1, SHARED) FEW_LOADS(X, 2, SHARED) FEW_LOADS(X, 3, SHARED) FEW_LOADS(X, 4, SHARED)
+#else
+#define FORMS(X) LANE_FORMS(X) ANY_BLOCK(X, STRAIGHT) ANY_BLOCK(X, CROSSED)
+#endif
 
-KERNEL void gather_in_place(const rs_patch *p, const rs_gather *g) {
-    const bool whole = g->last == (g->vectors - 1) * VEC;
-    const int shape = g->vectors * 16 + g->loads;
-    if (WINDOW > 1 && g->shared) {
-        switch (shape) { GATHER_CASES(1, true) GATHER_CASES(2, true) GATHER_CASES(3, true) GATHER_CASES(4, true) }
+#define DEFINE_FORM(held, loads, loading) \
+    KERNEL void gather_##held##_##loads##_##loading(const rs_patch *p, const rs_gather *g) { \
+        gather_rows((gather_form){held, loads, RS_##loading##_LOADS}, *p, *g); \
     }
-    if (whole) {
-        switch (shape) { GATHER_CASES(1, false) GATHER_CASES(3, false) }
-    }
-    switch (g->loads) {
-        GATHER_CASES(0, false)
-        GATHER_CASE(0, 5, false) GATHER_CASE(0, 6, false) GATHER_CASE(0, 7, false) GATHER_CASE(0, 8, false)
-    }
+#define LIST_FORM(held, loads, loading) [RS_##loading##_LOADS][held][loads] = gather_##held##_##loads##_##loading,
+
+FORMS(DEFINE_FORM)
+
+static rs_gather_kernel *const gather_kernels[][HELD_VECTORS + 1][RS_MAX_GATHER_LOADS + 1] = {FORMS(LIST_FORM)};
+/* clang-format on */
+
+INLINE void gather_in_place(const rs_patch *p, const rs_gather *g) {
+    gather_kernels[g->loading][rs_gather_is_held(g, VEC) ? g->vectors : 0][g->loads](p, g);
 }
 
-KERNEL void gather(const rs_patch *p, const rs_gather *g) {
-    if (g->span >= RS_LANE) {
-        gather_in_place(p, g);
-        return;
-    }
-    /* A fill, from less than one load's worth of source: load from a copy of it. */
+/* A fill, from less than one load's worth of source, loads from a copy of it. */
+INLINE void gather_fill(const rs_patch *p, const rs_gather *g) {
     uint8_t copy[2 * RS_LANE] = {0};
     const int64_t together = p->src_pitch == 0 ? p->rows : 1;
     for (int64_t row = 0; row < p->rows; row += together) {
@@ -114,5 +143,30 @@ KERNEL void gather(const rs_patch *p, const rs_gather *g) {
         memcpy(copy, part.src + g->low, (size_t)g->span);
         part.src = copy - g->low;
         gather_in_place(&part, g);
+    }
+}
+
+/* The interior form, with the exact one at both ends of each row. */
+INLINE void gather_within_rows(const rs_patch p, const rs_gather *g) {
+    const rs_patch first = columns_of(p, 0, g->turns), last = columns_of(p, p.n - g->turns, g->turns);
+    const rs_patch middle = columns_of(p, g->margin, p.n - 2 * g->margin);
+    gather_in_place(&first, g);
+    gather_in_place(&middle, g->interior);
+    gather_in_place(&last, g);
+}
+
+KERNEL void gather(const rs_patch *p, const rs_gather *g) {
+    if (g->span < RS_LANE) {
+        gather_fill(p, g);
+    } else if (!g->interior || p->n < 3 * g->turns) {
+        gather_in_place(p, g);
+    } else if (p->rows < 3 || rs_abs(p->src_pitch) < g->margin * rs_abs(p->src_step)) {
+        gather_within_rows(*p, g);
+    } else {
+        /* Only the first and the last row can reach outside the patch. */
+        const rs_patch between = rows_of(*p, 1, p->rows - 2);
+        gather_within_rows(rows_of(*p, 0, 1), g);
+        gather_in_place(&between, g->interior);
+        gather_within_rows(rows_of(*p, p->rows - 1, 1), g);
     }
 }

@@ -22,18 +22,34 @@ typedef struct {
 enum { RS_LANE = 16 };
 
 /* A gather builds a block of `vectors` destination vectors from `loads` loads for each lane. */
-enum { RS_MAX_GATHER_VECTORS = 16, RS_MAX_GATHER_LOADS = 8 };
+enum { RS_MAX_GATHER_VECTORS = 16, RS_MAX_GATHER_LOADS = 8, RS_HELD_LOADS = 4 };
 
-typedef struct {
+typedef enum {
+    RS_LANE_LOADS,     /* each lane has loads of its own */
+    RS_SHARED_LOADS,   /* all the vectors pick from the same, adjacent loads (see rs_kernels.window) */
+    RS_STRAIGHT_LOADS, /* each load is a whole vector, and each lane picks from its own part */
+    RS_CROSSED_LOADS,  /* the same, and then the two lanes change places */
+} rs_loading;
+
+typedef struct rs_gather {
     int vectors, loads;
-    bool shared;       /* all the vectors pick from the same, adjacent loads (see rs_kernels.window) */
+    rs_loading loading;
     int64_t turns;     /* of the inner loop, in one block */
     int64_t last;      /* where the block's last vector goes: flush with the block's end */
     int64_t low, span; /* the source bytes of a block, relative to its first element */
     int64_t *offset;   /* [vector][load][lane]: where to load from */
     uint8_t *index;    /* [vector][byte]: RS_LANE * load + the byte within that load */
     uint8_t *mask;     /* [vector][load][byte]: the same for each load alone; 0x80 if not from it */
+    /* A faster form of the block, or NULL. Its loads reach up to `margin` turns beyond either end. */
+    struct rs_gather *interior;
+    int64_t margin;
 } rs_gather;
+
+/* Whether the kernel keeps a block's tables in registers. */
+RS_INLINE bool rs_gather_is_held(const rs_gather *g, int vector) {
+    if (g->loading == RS_SHARED_LOADS) return true;
+    return g->last == (g->vectors - 1) * vector && (g->vectors == 1 || g->vectors == 3) && g->loads <= RS_HELD_LOADS;
+}
 
 /* A value kernel converts this many elements at a time. */
 enum { RS_VALUE_BLOCK = 32 };

@@ -19,6 +19,7 @@ typedef float32x4_t vfloat;
 
 INLINE vec v_load(const uint8_t *p) { return vld1q_u8(p); }
 INLINE void v_store(uint8_t *p, vec v) { vst1q_u8(p, v); }
+INLINE vec v_swap_lanes(vec v) { return v; }
 INLINE vec v_flip_top_bits(vec v) { return veorq_u8(v, vdupq_n_u8(0x80)); }
 INLINE vec v_load_lanes(const uint8_t *a, const uint8_t *b __attribute__((unused))) { return v_load(a); }
 INLINE void v_store_lane(int lane __attribute__((unused)), uint8_t *p, vec v) { v_store(p, v); }
@@ -135,16 +136,13 @@ INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
     }
 }
 
-INLINE void i_store_whole_parts(rs_type type, uint8_t *p, const vint *fixed) {
+INLINE bool i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
     int16x8_t half[4];
-    EACH(i, 4) half[i] = vuzp2q_s16((int16x8_t)fixed[2 * i], (int16x8_t)fixed[2 * i + 1]);
+    EACH(i, 4)
+        half[i] = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(v[2 * i]), v[2 * i + 1]),
+                             vuzp1q_s16((int16x8_t)small[2 * i], (int16x8_t)small[2 * i + 1]));
     store_bytes(type, p, half);
-}
-
-INLINE bool i_any_fraction_below(const vint *v, int limit) {
-    uint16x8_t least[4];
-    EACH(i, 4) least[i] = vminq_u16((uint16x8_t)v[i], (uint16x8_t)v[i + 4]);
-    return vminvq_u16(vuzp1q_u16(vminq_u16(least[0], least[1]), vminq_u16(least[2], least[3]))) < limit;
+    return true;
 }
 
 /* Floats */

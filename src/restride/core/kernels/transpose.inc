@@ -13,53 +13,159 @@ INLINE void transpose_lanes(int width, vec *v) {
     }
 }
 
-/* Writes one vector to each of `rows` rows. `most` is a constant bound on `rows`, which lets the
- * compiler drop the shuffles that only later rows need. */
-INLINE void transpose_block(int width, int most, int64_t rows, uint8_t *dst, int64_t pitch, const uint8_t *src,
-                            int64_t step) {
+/* Writes `vectors` adjacent vectors to each of `rows` rows. `most` is a constant bound on `rows`,
+ * which lets the compiler drop the shuffles that only later rows need. */
+INLINE void transpose_block(int width, int vectors, int most, int64_t rows, uint8_t *dst, int64_t pitch,
+                            const uint8_t *src, int64_t step) {
     const int side = RS_LANE / width;
-    vec v[RS_LANE];
-    EACH(i, side) {
-        v[i] = v_load_lanes(src, src + side * step);
-        src = walked(src, step);
+    vec v[CACHE_LINE / VEC][RS_LANE];
+    EACH(k, vectors) {
+        EACH(i, side) {
+            v[k][i] = v_load_lanes(src, src + side * step);
+            src = walked(src, step);
+        }
+        src += (LANES - 1) * side * step;
+        transpose_lanes(width, v[k]);
     }
-    transpose_lanes(width, v);
     EACH(i, most) {
-        if (i < rows) v_store(dst, v[i]);
+        EACH(k, vectors)
+            if (i < rows) v_store(dst + k * VEC, v[k][i]);
         dst = walked(dst, pitch);
     }
 }
 
-/* Fewer rows than a square has, so loads run on into the next columns' source. */
-INLINE void transpose_few_rows(int width, int most, rs_patch p) {
-    const int64_t block = VEC / width;
-    int64_t unsafe = rs_ceil_div(RS_LANE - p.rows * width, rs_abs(p.src_step));
-    if (p.n - unsafe < block) unsafe = p.n;
-    const rs_patch edge = columns_of(p, p.src_step > 0 ? p.n - unsafe : 0, unsafe);
-    elements(&edge);
-    if (unsafe == p.n) return;
-    p = columns_of(p, p.src_step > 0 ? 0 : unsafe, p.n - unsafe);
-    FLUSH_STEPS(i, p.n, block)
-        transpose_block(width, most, p.rows, p.dst + i * width, p.dst_pitch, p.src + i * p.src_step, p.src_step);
+/* Stores that fill a cache line at one go are much the fastest, so blocks are that wide if the
+ * registers nearly hold them. */
+INLINE int block_vectors(int width) { return LANES > 1 ? 2 : (int)rs_min(width, 4); }
+
+/* Needs n >= VEC / width. */
+INLINE void transpose_strip(int width, int most, const rs_patch p) {
+    const int block = VEC / width, vectors = block_vectors(width);
+    const uint8_t *src = p.src;
+    uint8_t *dst = p.dst, *const end = dst + p.n * width;
+    for (; dst + vectors * VEC <= end; dst += vectors * VEC, src = walked(src, vectors * block * p.src_step))
+        transpose_block(width, vectors, most, p.rows, dst, p.dst_pitch, src, p.src_step);
+    _Pragma("GCC unroll 1") for (int64_t i = (dst - p.dst) / width; i < p.n; i += block) {
+        i = rs_min(i, p.n - block);
+        transpose_block(width, 1, most, p.rows, p.dst + i * width, p.dst_pitch, p.src + i * p.src_step, p.src_step);
+    }
 }
 
-INLINE void transpose_width(int width, const rs_patch p) {
-    const int side = RS_LANE / width, block = VEC / width;
-    if (p.rows <= side / 2) {
-        transpose_few_rows(width, side / 2, p);
-    } else if (p.rows < side) {
-        transpose_few_rows(width, side, p);
-    } else {
-        FLUSH_STEPS(row, p.rows, side) {
-            const uint8_t *src = p.src + row * width;
-            uint8_t *dst = p.dst + row * p.dst_pitch;
-            FLUSH_STEPS(i, p.n, block)
-                transpose_block(width, side, side, dst + i * width, p.dst_pitch, src + i * p.src_step, p.src_step);
+/* Up to 1 / `part` of a square's rows. */
+INLINE void transpose_part(int width, int part, const rs_patch p) { transpose_strip(width, RS_LANE / width / part, p); }
+
+/* A square's rows or more. */
+INLINE void transpose_squares(int width, const rs_patch p) {
+    const int side = RS_LANE / width;
+    FLUSH_STEPS(row, p.rows, side) transpose_strip(width, side, rows_of(p, row, side));
+}
+
+INLINE void prefetch_lines(int count, const uint8_t *p, int64_t offset, int64_t step) {
+    EACH(i, count) __builtin_prefetch(p = walked(p, i ? step : offset));
+}
+
+/* The same, where n is one block. The processor's own prefetcher follows only a few rows at a time,
+ * and only along them, so the lines of the tiles to come are asked for here. */
+INLINE void transpose_narrow(int width, const rs_patch p) {
+    enum { FAR = 16 * CACHE_LINE, NEXT_LINE = 3 * CACHE_LINE / 2 };
+    const int side = RS_LANE / width, n = block_vectors(width) * VEC / width;
+    const bool far_rows = rs_abs(p.dst_pitch) >= FAR;
+    const bool far_columns = rs_abs(p.src_step) >= FAR && p.rows * width <= 2 * CACHE_LINE;
+    FLUSH_STEPS(row, p.rows, side) {
+        const uint8_t *src = p.src + row * width;
+        uint8_t *dst = p.dst + row * p.dst_pitch;
+        const int64_t share = (row & (n - 1)) * p.src_step;
+        if (far_rows) {
+            prefetch_lines(side, dst, NEXT_LINE, p.dst_pitch);
+            prefetch_lines(side, src, n * p.src_step + share, p.src_step);
+        } else if (far_columns) {
+            prefetch_lines(side, src, NEXT_LINE + share, p.src_step);
+        }
+        transpose_block(width, block_vectors(width), side, side, dst, p.dst_pitch, src, p.src_step);
+    }
+}
+
+INSTANCES(transpose_half_square, transpose_part, 2)
+INSTANCES(transpose_most_of_square, transpose_part, 1)
+INSTANCES(transpose_narrow_tile, transpose_narrow)
+INSTANCES(transpose_tile, transpose_squares)
+
+/* Fewer rows than a square has, so loads run on into the next columns' source. */
+INLINE void transpose_few_rows(rs_patch p) {
+    int64_t unsafe = rs_ceil_div(RS_LANE - p.rows * p.width, rs_abs(p.src_step));
+    if ((p.n - unsafe) * p.width < VEC) unsafe = p.n;
+    const rs_patch edge = columns_of(p, p.src_step > 0 ? p.n - unsafe : 0, unsafe);
+    const rs_patch rest = columns_of(p, p.src_step > 0 ? 0 : unsafe, p.n - unsafe);
+    if (rest.n && 2 * p.rows * p.width <= RS_LANE) transpose_half_square(&rest);
+    else if (rest.n) transpose_most_of_square(&rest);
+    elements(&edge);
+}
+
+/* Whether `count` lines that lie `step` apart crowd into one set of the L1 cache and evict each other. */
+INLINE bool crowded(int64_t step, int64_t count) {
+    enum { WAY_BYTES = 4096, WAYS = 8, NEAR = 12 };
+    for (int64_t k = 1; k * WAYS <= count; k *= 2)
+        if (rs_abs(step) >= WAY_BYTES / WAYS / 2 && (uint64_t)(k * step + NEAR) % WAY_BYTES <= 2 * NEAR) return true;
+    return false;
+}
+
+/* A loop cut into pieces of a power of two of turns, but for the first and the last. */
+typedef struct {
+    int64_t n, size, least, phase;
+} pieces;
+
+/* If all of a side's rows start alike, the cuts fall on its cache lines. */
+INLINE pieces cut_on_lines(int shift, int64_t n, int64_t size, int64_t least, const uint8_t *start, int64_t pitch) {
+    const bool worthwhile = pitch % CACHE_LINE == 0 && n << shift >= 4 * CACHE_LINE;
+    return (pieces){n, size, least, worthwhile ? (int64_t)((uintptr_t)start % CACHE_LINE) >> shift : 0};
+}
+
+INLINE int64_t piece_end(pieces cut, int64_t i) {
+    return rs_min(cut.n, ((i + cut.phase) | (cut.size - 1)) + 1 - cut.phase);
+}
+
+/* A piece that is too short overlaps its neighbour. */
+INLINE int64_t piece_start(pieces cut, int64_t i) { return rs_min(i, cut.n - cut.least); }
+INLINE int64_t piece_length(pieces cut, int64_t i) { return rs_max(piece_end(cut, i) - i, cut.least); }
+
+enum { STAGED_LINES = 128 };
+
+/* Tiles are a cache line wide on one side, and long on the other. As a rule the destination is the
+ * narrow side, so that both are walked almost in order. A crowded side must have each of its lines
+ * used whole and at once, which for the source means copying them to where they do not collide. */
+KERNEL void transpose_tiles(const rs_patch *patch) {
+    const rs_patch p = *patch;
+    const int shift = __builtin_ctz((unsigned)p.width);
+    const int64_t line = CACHE_LINE >> shift;
+    const bool long_rows = crowded(p.dst_pitch, rs_min(p.rows, 64));
+    const bool staged = (p.width < 4 || long_rows) && crowded(p.src_step, rs_min(p.n, line));
+    const bool rows_first = staged || long_rows;
+    const pieces across = cut_on_lines(shift, p.n, long_rows ? STAGED_LINES : line, VEC >> shift, p.dst, p.dst_pitch);
+    const pieces down = cut_on_lines(shift, p.rows, rows_first ? line : 16 * line, RS_LANE >> shift, p.src,
+                                     rows_first ? p.src_step : 1);
+    _Alignas(CACHE_LINE) uint8_t stage[STAGED_LINES * CACHE_LINE];
+    for (int64_t i = 0, row = 0; i < p.n && row < p.rows;) {
+        rs_patch tile = columns_of(p, piece_start(across, i), piece_length(across, i));
+        tile = rows_of(tile, piece_start(down, row), piece_length(down, row));
+        if (staged) {
+            elements(
+                &(rs_patch){tile.src, stage, tile.n, p.src_step, CACHE_LINE, .rows = 1, .width = tile.rows << shift});
+            tile.src = stage, tile.src_step = CACHE_LINE;
+        }
+        if (tile.n << shift == block_vectors((int)p.width) * VEC) transpose_narrow_tile(&tile);
+        else transpose_tile(&tile);
+        if (rows_first) {
+            if ((row = piece_end(down, row)) == p.rows) row = 0, i = piece_end(across, i);
+        } else {
+            if ((i = piece_end(across, i)) == p.n) i = 0, row = piece_end(down, row);
         }
     }
 }
 
-KERNEL void transpose(const rs_patch *p) { BY_WIDTH(p->width, transpose_width, *p); }
+KERNEL void transpose(const rs_patch *p) {
+    if (p->rows * p->width < RS_LANE) transpose_few_rows(*p);
+    else transpose_tiles(p);
+}
 
 /* Writes one lane to a square's worth of rows, and to as many from row `second` on if vectors have
  * a second lane. Rows are stored in order, so each overwrites what the one before spilled. */
@@ -81,7 +187,9 @@ INLINE void transpose_short_block(int width, int most, int64_t n, int64_t second
     }
 }
 
-INLINE void transpose_short_rows(int width, int most, const rs_patch p) {
+/* A block takes up to 1 / `part` of a lane from each row. */
+INLINE void transpose_short_rows(int width, int part, const rs_patch p) {
+    const int most = RS_LANE / width / part;
     const int64_t side = RS_LANE / width, n = rs_min(p.n, side);
     /* The last rows must not spill past the patch. */
     int64_t safe = p.n < side ? p.rows - rs_ceil_div(side - n, n) : p.rows;
@@ -96,9 +204,10 @@ INLINE void transpose_short_rows(int width, int most, const rs_patch p) {
     if (edge.rows) elements(&edge);
 }
 
-INLINE void transpose_short_width(int width, const rs_patch *p) {
-    if (p->n <= RS_LANE / width / 2) transpose_short_rows(width, RS_LANE / width / 2, *p);
-    else transpose_short_rows(width, RS_LANE / width, *p);
-}
+INSTANCES(transpose_half_lanes, transpose_short_rows, 2)
+INSTANCES(transpose_whole_lanes, transpose_short_rows, 1)
 
-KERNEL void transpose_short(const rs_patch *p) { BY_WIDTH(p->width, transpose_short_width, p); }
+KERNEL void transpose_short(const rs_patch *p) {
+    if (2 * p->n * p->width <= RS_LANE) transpose_half_lanes(p);
+    else transpose_whole_lanes(p);
+}

@@ -18,13 +18,16 @@ typedef struct {
 
 #define CONSTANT(k) (c->periodic ? f_load(c->column[column + (k)] + phase + i * FLOATS) : c->same[column + (k)])
 
-/* Stores the block and returns true, unless a value is too near a tie to tell (see shortcut.c). */
-INLINE bool quantize8(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column, int64_t phase) {
-    vint fixed[BLOCK_VECTORS];
-    EACH(i, BLOCK_VECTORS) fixed[i] = f_to_int_unchecked(f_fma(v[i], CONSTANT(2), CONSTANT(3)));
-    if (__builtin_expect(i_any_fraction_below(fixed, 2 * RS_TIE_MARGIN), 0)) return false;
-    i_store_whole_parts(type, dst, fixed);
-    return true;
+/* Rounds quotients, adds the zero point and stores bytes, unless the vector unit needs more care. */
+INLINE bool quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column,
+                              int64_t phase) {
+    vint whole[BLOCK_VECTORS], zero_point[BLOCK_VECTORS];
+    if (__builtin_expect(c->away, 0))
+        EACH(i, BLOCK_VECTORS) whole[i] = f_to_int_unchecked(f_round_away(v[i]));
+    else
+        EACH(i, BLOCK_VECTORS) whole[i] = f_to_int_unchecked(v[i]);
+    EACH(i, BLOCK_VECTORS) zero_point[i] = f_to_int_unchecked(CONSTANT(1));
+    return i_store_sums(type, dst, whole, zero_point);
 }
 
 /* Applies one operation to v. Returns true if that has stored the block as well. */
@@ -45,11 +48,14 @@ INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_con
     case RS_AFFINE:
         EACH(i, BLOCK_VECTORS) v[i] = f_fma(v[i], CONSTANT(0), CONSTANT(1));
         break;
-    case RS_QUANTIZE8:
-        if (quantize8(type, dst, v, c, column, phase)) return true;
-        __attribute__((fallthrough));
     case RS_QUANTIZE:
-        EACH(i, BLOCK_VECTORS) v[i] = f_nan_to_zero(f_div(v[i], CONSTANT(0)));
+    case RS_SPLIT_QUANTIZE:
+        if (op == RS_QUANTIZE)
+            EACH(i, BLOCK_VECTORS) v[i] = f_div(v[i], CONSTANT(0));
+        else
+            EACH(i, BLOCK_VECTORS) v[i] = f_fma(v[i], CONSTANT(0), f_mul(v[i], CONSTANT(2)));
+        if (rs_size(type) == 1 && __builtin_expect(quantize_to_bytes(type, dst, v, c, column, phase), 1)) return true;
+        EACH(i, BLOCK_VECTORS) v[i] = f_nan_to_zero(v[i]);
         if (c->away)
             EACH(i, BLOCK_VECTORS) v[i] = f_round_away(v[i]);
         else
@@ -164,18 +170,21 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
 #define NORMALIZING_PIXELS(X, to) \
     X(U8, to, RS_AFFINE, 0, 0) X(U8, to, RS_SPLIT_MUL, 0, 0) X(U8, to, RS_ADD, RS_SPLIT_MUL, 0) \
     X(U8, to, RS_SPLIT_MUL, RS_ADD, RS_MUL) X(U8, to, RS_SPLIT_MUL, RS_ADD, RS_SPLIT_MUL)
+#define NORMALIZING_FLOATS(X, to) \
+    X(F32, to, RS_DIV, 0, 0) X(F32, to, RS_ADD, 0, 0) X(F32, to, RS_ADD, RS_DIV, 0) X(F32, to, RS_DIV, RS_ADD, RS_DIV)
 #define TO_BYTES(X, to) \
     X(U8, to, RS_AFFINE, 0, 0) X(I8, to, RS_AFFINE, 0, 0) \
-    X(F32, to, RS_QUANTIZE8, 0, 0) X(F16, to, RS_QUANTIZE8, 0, 0)
+    X(F32, to, RS_SPLIT_QUANTIZE, 0, 0) X(F16, to, RS_SPLIT_QUANTIZE, 0, 0)
 
 /* The formulas that stand before and behind most models. */
 #define FORMULAS(X) \
     DEQUANTIZING(X, U8, F32) DEQUANTIZING(X, I8, F32) DEQUANTIZING(X, I16, F32) \
-    DEQUANTIZING(X, U8, F16) DEQUANTIZING(X, I8, F16) \
+    DEQUANTIZING(X, U8, F16) DEQUANTIZING(X, I8, F16) DEQUANTIZING(X, I16, F16) \
     NORMALIZING_PIXELS(X, F32) NORMALIZING_PIXELS(X, F16) \
     TO_BYTES(X, U8) TO_BYTES(X, I8) \
     X(F32, U8, RS_MUL, RS_ADD, RS_MUL) X(F32, U8, RS_MUL, RS_ADD, 0) X(F32, U8, RS_ADD, RS_MUL, 0) \
-    X(F32, F32, RS_DIV, 0, 0) X(F32, F32, RS_ADD, 0, 0) X(F32, F32, RS_ADD, RS_DIV, 0)
+    X(F32, I16, RS_SPLIT_QUANTIZE, 0, 0) X(F16, I16, RS_SPLIT_QUANTIZE, 0, 0) \
+    NORMALIZING_FLOATS(X, F32) NORMALIZING_FLOATS(X, F16)
 
 #define DEFINE(name, from, to, ops, periodic) \
     KERNEL void name(const rs_patch *p, const rs_constants *c) { value_rows(from, to, ops, periodic, *p, c); }

@@ -5,6 +5,7 @@
  * v_load, v_store           one vector
  * v_load_lanes(a, b)        the first lane from a; the second, if there is one, from b
  * v_store_lane(lane, p, v)  one lane
+ * v_swap_lanes              if there are two
  * v_zip_low, v_zip_high     in each lane, interleave the low or high halves of two vectors
  * v_load_unzipped           a vector's worth of pixels, as one vector for each channel
  * v_store_zipped            the inverse
@@ -12,8 +13,8 @@
  * v_flip_top_bits           of each byte
  * i_load_block              RS_VALUE_BLOCK integers, widened
  * i_store_block             the inverse, saturating
- * i_store_whole_parts       the same for 16.16 fixed point, rounded down, to an 8-bit type
- * i_any_fraction_below      whether the low 16 bits of any value in a block are under a limit
+ * i_store_sums              the same for two blocks added, the second small, to an 8-bit type; it may
+ *                           refuse, and must if f_to_int_unchecked has put a false INT32_MIN in the first
  * f_load_block, f_store_block, f_load, f_splat, i_to_float
  * f_add, f_mul, f_div, f_fma(a, b, c) = a * b + c; each rounds once
  * f_round_even, f_round_away, f_nan_to_zero

@@ -21,16 +21,21 @@ INLINE void unzip_planes(int width, int channels, int planes, const rs_patch p) 
             memcpy(p.dst + c * p.dst_pitch + pixels * width, p.src + (pixels * channels + c) * width, (size_t)width);
 }
 
-INLINE void unzip_width(int width, const rs_patch *p) {
-    if (p->src_step == 2 * width) unzip_planes(width, 2, 2, *p);
-    else if (p->src_step == 3 * width && p->rows == 2) unzip_planes(width, 3, 2, *p);
-    else if (p->src_step == 3 * width) unzip_planes(width, 3, 3, *p);
-    else if (p->rows == 2) unzip_planes(width, 4, 2, *p);
-    else if (p->rows == 3) unzip_planes(width, 4, 3, *p);
-    else unzip_planes(width, 4, 4, *p);
-}
+INSTANCES(unzip_2_of_2, unzip_planes, 2, 2)
+INSTANCES(unzip_2_of_3, unzip_planes, 3, 2)
+INSTANCES(unzip_3_of_3, unzip_planes, 3, 3)
+INSTANCES(unzip_2_of_4, unzip_planes, 4, 2)
+INSTANCES(unzip_3_of_4, unzip_planes, 4, 3)
+INSTANCES(unzip_4_of_4, unzip_planes, 4, 4)
 
-KERNEL void unzip(const rs_patch *p) { BY_WIDTH(p->width, unzip_width, p); }
+KERNEL void unzip(const rs_patch *p) {
+    if (p->src_step == 2 * p->width) unzip_2_of_2(p);
+    else if (p->src_step == 3 * p->width && p->rows == 2) unzip_2_of_3(p);
+    else if (p->src_step == 3 * p->width) unzip_3_of_3(p);
+    else if (p->rows == 2) unzip_2_of_4(p);
+    else if (p->rows == 3) unzip_3_of_4(p);
+    else unzip_4_of_4(p);
+}
 
 INLINE void zip_block(int width, int channels, uint8_t *dst, const uint8_t *src, int64_t pitch) {
     vec plane[4];
@@ -49,10 +54,12 @@ INLINE void zip_planes(int width, int channels, const rs_patch p) {
     zip_block(width, channels, p.dst + last * channels, p.src + last, p.src_step);
 }
 
-INLINE void zip_width(int width, const rs_patch *p) {
-    if (p->n == 2) zip_planes(width, 2, *p);
-    else if (p->n == 3) zip_planes(width, 3, *p);
-    else zip_planes(width, 4, *p);
-}
+INSTANCES(zip_2, zip_planes, 2)
+INSTANCES(zip_3, zip_planes, 3)
+INSTANCES(zip_4, zip_planes, 4)
 
-KERNEL void zip(const rs_patch *p) { BY_WIDTH(p->width, zip_width, p); }
+KERNEL void zip(const rs_patch *p) {
+    if (p->n == 2) zip_2(p);
+    else if (p->n == 3) zip_3(p);
+    else zip_4(p);
+}

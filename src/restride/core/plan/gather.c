@@ -3,7 +3,8 @@
  * The inner loops, as long as they fill the destination densely, form a pattern: a list of source
  * offsets, one for each byte. The next loop repeats it. A block is enough repeats to fill a few
  * vectors, and each lane of it is covered with as few loads as possible. No load leaves the
- * block's own source bytes, so a block can stand anywhere in a row.
+ * block's own source bytes, so a block can stand anywhere in a row. Loads of whole vectors are
+ * cheaper but may have to, and then serve only the interior.
  */
 #define _POSIX_C_SOURCE 200809L
 #include <stdlib.h>
@@ -24,6 +25,13 @@ typedef struct {
     uint8_t index[RS_LANE];
 } cover;
 
+/* A block on its way to tables. */
+typedef struct {
+    rs_gather block;
+    cover lane[MAX_LANES];
+    int64_t excess; /* bytes by which a load leaves the block's source */
+} draft;
+
 static void repeat_pattern(pattern *p, const rs_loop *loop) {
     for (int64_t i = p->bytes; i < p->bytes * loop->n; i++) p->offset[i] = p->offset[i - p->bytes] + loop->step[RS_SRC];
     p->bytes *= loop->n;
@@ -39,21 +47,21 @@ static rs_gather outline(const pattern *p, const rs_loop *repeat, int64_t turns,
                    .last = bytes - kernels->vector,
                    .low = p->low + rs_min(0, reach),
                    .span = p->high - p->low + rs_abs(reach) + 1};
-    g.shared =
-        kernels->window > 1 && g.span <= kernels->window * RS_LANE && g.vectors <= 4 && bytes % kernels->vector == 0;
+    if (kernels->window > 1 && g.span <= kernels->window * RS_LANE && g.vectors <= 4 && bytes % kernels->vector == 0)
+        g.loading = RS_SHARED_LOADS;
     return g;
 }
 
-/* Mirrors the cases that gather.inc keeps in registers. */
-static double block_cost(const rs_gather *g, int loads, const rs_kernels *kernels) {
-    if (g->shared) return 1 + 0.3 * (double)rs_ceil_div(g->span, RS_LANE) + 0.8 * g->vectors;
-    const bool held = g->last % kernels->vector == 0 && (g->vectors == 1 || g->vectors == 3) && loads <= 4;
-    return held ? 0.2 + g->vectors * (0.4 + loads) : 2 + g->vectors * (1 + 1.5 * loads);
+static double block_cost(rs_gather g, int loads, const rs_kernels *kernels) {
+    if (g.loading == RS_SHARED_LOADS) return 1 + 0.3 * (double)rs_ceil_div(g.span, RS_LANE) + 0.8 * g.vectors;
+    const double picks = g.loading == RS_LANE_LOADS ? loads : 0.6 * loads + (g.loading == RS_CROSSED_LOADS ? 0.3 : 0);
+    g.loads = loads;
+    return rs_gather_is_held(&g, kernels->vector) ? 0.2 + g.vectors * (0.4 + picks) : 2 + g.vectors * (1 + 1.3 * picks);
 }
 
 static double row_cost(const rs_gather *g, int loads, int64_t n, const rs_kernels *kernels) {
     return (g->span < RS_LANE ? RS_CALL_COST : RS_ROW_COST) +
-           (double)rs_ceil_div(n, g->turns) * block_cost(g, loads, kernels);
+           (double)rs_ceil_div(n, g->turns) * block_cost(*g, loads, kernels);
 }
 
 /* Chooses the repeats in a block. Gives `turns` of 0 if no number will do. */
@@ -72,32 +80,55 @@ static rs_gather choose_block(const pattern *p, const rs_loop *repeat, const rs_
     return best;
 }
 
-/* Covers the lane that starts at byte `first` of a block. False if it takes too many loads. */
-static bool cover_lane(const pattern *p, int64_t step, const rs_gather *g, int64_t first, cover *c) {
-    int64_t wanted[RS_LANE];
-    for (int64_t i = 0, byte = first % p->bytes, base = first / p->bytes * step; i < RS_LANE; i++) {
-        wanted[i] = base + p->offset[byte];
-        if (++byte == p->bytes) byte = 0, base += step;
-    }
-    const int64_t last_start = g->low + rs_max(g->span - RS_LANE, 0);
-    for (c->loads = 0;; c->loads++) {
-        int64_t start = INT64_MAX;
-        if (g->shared) start = c->loads * RS_LANE < g->span ? g->low + c->loads * RS_LANE : start;
-        else
-            for (int i = 0; i < RS_LANE; i++) start = rs_min(start, wanted[i]);
+/* Covers `count` lanes with the same loads, lane k from RS_LANE * k bytes further on. `wanted` holds
+ * the source offset of each of their bytes, less that distance. False if it takes too many loads. */
+static bool cover_lanes(draft *d, int64_t *wanted, int count, cover *c) {
+    const rs_gather *g = &d->block;
+    const int bytes = count * RS_LANE, most = count > 1 ? RS_HELD_LOADS : RS_MAX_GATHER_LOADS;
+    const int64_t last_start = g->low + rs_max(g->span - bytes, 0);
+    for (int k = 0;; k++) {
+        int64_t start = INT64_MAX, top = INT64_MIN + RS_LANE;
+        for (int i = 0; i < bytes; i++) start = rs_min(start, wanted[i]);
+        if (g->loading == RS_SHARED_LOADS) start = k * RS_LANE < g->span ? g->low + k * RS_LANE : INT64_MAX;
         if (start == INT64_MAX) return true;
-        if (c->loads == RS_MAX_GATHER_LOADS) return false;
-        c->start[c->loads] = start = rs_min(start, last_start);
-        for (int i = 0; i < RS_LANE; i++) {
+        if (k == most) return false;
+        for (int i = 0; i < bytes; i++)
+            if (wanted[i] < start + RS_LANE) top = rs_max(top, wanted[i]);
+        start = rs_max(rs_min(start, last_start), top - (RS_LANE - 1));
+        d->excess = rs_max(d->excess, rs_max(g->low - start, start + bytes - g->low - rs_max(g->span, RS_LANE)));
+        for (int lane = 0; lane < count; lane++) c[lane].loads = k + 1, c[lane].start[k] = start;
+        for (int i = 0; i < bytes; i++) {
             if (wanted[i] >= start + RS_LANE) continue;
-            c->index[i] = (uint8_t)(c->loads * RS_LANE + wanted[i] - start);
+            c[i / RS_LANE].index[i % RS_LANE] = (uint8_t)(k * RS_LANE + wanted[i] - start);
             wanted[i] = INT64_MAX;
         }
     }
 }
 
+/* Finds the loads of a whole block. */
+static bool cover_block(draft *d, const pattern *p, int64_t step, const rs_kernels *kernels) {
+    rs_gather *g = &d->block;
+    const int lanes = kernels->vector / RS_LANE, together = g->loading >= RS_STRAIGHT_LOADS ? lanes : 1;
+    g->loads = 0, d->excess = 0;
+    for (int i = 0; i < g->vectors * lanes; i += together) {
+        int64_t wanted[2 * RS_LANE];
+        for (int k = 0; k < together; k++) {
+            const int place = g->loading == RS_CROSSED_LOADS ? 1 - k : (i + k) % lanes;
+            const int64_t first = rs_min(i / lanes * kernels->vector, g->last) + place * RS_LANE;
+            for (int64_t b = 0, byte = first % p->bytes, base = first / p->bytes * step; b < RS_LANE; b++) {
+                wanted[k * RS_LANE + b] = base + p->offset[byte] - k * RS_LANE;
+                if (++byte == p->bytes) byte = 0, base += step;
+            }
+        }
+        if (!cover_lanes(d, wanted, together, &d->lane[i])) return false;
+        g->loads = (int)rs_max(g->loads, d->lane[i].loads);
+    }
+    return true;
+}
+
 /* Gives the block with its tables, all in one allocation. */
-static rs_gather *tabulate(rs_gather block, const cover *covers, int lanes) {
+static rs_gather *tabulate(const draft *d, int lanes) {
+    rs_gather block = d->block;
     const size_t loads = (size_t)(block.vectors * block.loads * lanes),
                  indexes = (size_t)(block.vectors * lanes) * RS_LANE;
     void *memory;
@@ -107,7 +138,7 @@ static rs_gather *tabulate(rs_gather block, const cover *covers, int lanes) {
     block.index = block.mask + loads * RS_LANE;
     block.offset = (int64_t *)(void *)(block.index + indexes);
     for (int i = 0; i < block.vectors * lanes; i++) {
-        const cover *c = &covers[i];
+        const cover *c = &d->lane[i];
         memcpy(block.index + i * RS_LANE, c->index, RS_LANE);
         for (int k = 0; k < block.loads; k++) {
             const int slot = (i / lanes * block.loads + k) * lanes + i % lanes;
@@ -122,24 +153,34 @@ static rs_gather *tabulate(rs_gather block, const cover *covers, int lanes) {
 /* Loop 0 of `nest` repeats the pattern. */
 static void offer_gather(rs_plan **best, rs_nest nest, const pattern *p, const rs_kernels *kernels) {
     const rs_loop repeat = nest.loop[0];
-    rs_gather block = choose_block(p, &repeat, kernels);
+    const rs_gather block = choose_block(p, &repeat, kernels);
     if (!block.turns) return;
     const int reuse = rs_find_reuse(&nest, 1), lanes = kernels->vector / RS_LANE;
     if (reuse > 0) rs_nest_sink(&nest, reuse, 1);
     const double calls = (double)rs_nest_turns(&nest, 2), rows = (double)rs_nest_turns(&nest, 1);
     if (*best && (*best)->cost <= rows * row_cost(&block, 1, repeat.n, kernels)) return;
 
-    cover covers[MAX_LANES];
-    for (int i = 0; i < block.vectors * lanes; i++) {
-        const int64_t first = rs_min(i / lanes * kernels->vector, block.last) + i % lanes * RS_LANE;
-        if (!cover_lane(p, repeat.step[RS_SRC], &block, first, &covers[i])) return;
-        block.loads = (int)rs_max(block.loads, covers[i].loads);
-    }
-    const double cost = calls * 2 * RS_CALL_COST + rows * row_cost(&block, block.loads, repeat.n, kernels);
+    const int64_t step = repeat.step[RS_SRC];
+    draft exact, whole;
+    exact.block = whole.block = block;
+    whole.block.loading = step < 0 ? RS_CROSSED_LOADS : RS_STRAIGHT_LOADS;
+    if (!cover_block(&exact, p, step, kernels)) return;
+    const double exact_cost = row_cost(&exact.block, exact.block.loads, repeat.n, kernels);
+    const bool faster =
+        lanes > 1 && block.span >= RS_LANE && cover_block(&whole, p, step, kernels) &&
+        (!whole.excess || (whole.excess <= block.turns * rs_abs(step) && repeat.n >= 3 * block.turns)) &&
+        row_cost(&whole.block, whole.block.loads, repeat.n, kernels) < exact_cost;
+    const bool interior = faster && whole.excess;
+    const double cost = calls * (interior ? 6 : 2) * RS_CALL_COST +
+                        rows * (faster ? row_cost(&whole.block, whole.block.loads, repeat.n, kernels) : exact_cost);
     rs_plan *plan = rs_plan_draft(*best, RS_GATHER, "gather", &nest, p->bytes, cost);
-    if (!plan || !(plan->table = tabulate(block, covers, lanes))) {
+    if (!plan || !(plan->table = tabulate(faster && !interior ? &whole : &exact, lanes))) {
         rs_plan_free(plan);
         return;
+    }
+    if (interior) {
+        plan->table->interior = tabulate(&whole, lanes);
+        plan->table->margin = rs_ceil_div(whole.excess, rs_abs(step));
     }
     plan->gather = kernels->gather;
     plan->least[0] = block.turns;

@@ -56,12 +56,8 @@ static void offer_transposes(rs_plan **best, const rs_nest *nest, int64_t width,
         const double squares = (double)rs_ceil_div(n, block) * (double)rs_ceil_div(rows, side);
         const double cost =
             rows >= side ? squares * square_cost : RS_CALL_COST + squares * square_cost * (2 * rows <= side ? 0.6 : 1);
-        if (!(plan = offer(best, "transpose", kernels->transpose, nest, width, cost))) return;
-        plan->least[0] = block, plan->least[1] = rs_min(rows, side);
-        if (rows >= side) {
-            rs_plan_tile(plan, 0, rs_tune("T0", 256) / width);
-            rs_plan_tile(plan, 1, rs_tune("T1", 256) / width);
-        }
+        if ((plan = offer(best, "transpose", kernels->transpose, nest, width, cost)))
+            plan->least[0] = block, plan->least[1] = rs_min(rows, side);
     } else if (rows >= side && (n >= side || dst_pitch == n * width)) {
         const double squares = (double)rs_ceil_div(n, side) * (double)rs_ceil_div(rows, block);
         if ((plan = offer(best, "transpose_short", kernels->transpose_short, nest, width,

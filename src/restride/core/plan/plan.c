@@ -25,13 +25,15 @@ void rs_plan_accept(rs_plan **best, rs_plan *draft) {
 void rs_plan_free(rs_plan *plan) {
     if (!plan) return;
     for (int i = 0; i < plan->stages; i++) rs_plan_free(plan->stage[i]);
+    if (plan->table) free(plan->table->interior);
     free(plan->table);
     free(plan);
 }
 
 size_t rs_plan_bytes(const rs_plan *plan) {
     size_t bytes = sizeof *plan;
-    if (plan->table) bytes += (size_t)(plan->table->vectors * (plan->table->loads + 1)) * 3 * RS_LANE;
+    for (const rs_gather *g = plan->table; g; g = g->interior)
+        bytes += (size_t)(g->vectors * (g->loads + 1)) * 3 * RS_LANE;
     for (int i = 0; i < plan->stages; i++) bytes += rs_plan_bytes(plan->stage[i]);
     return bytes;
 }
@@ -73,6 +75,12 @@ static void clear_unused_streams(rs_nest *nest, const rs_formula *formula) {
         for (int i = 0; !used[s] && i < nest->count; i++) nest->loop[i].step[s] = 0;
 }
 
+static void count_whole_loops(rs_plan *plan) {
+    int *count = &plan->whole_loops;
+    while (*count < plan->nest.count && plan->tile[*count] == plan->nest.loop[*count].n) ++*count;
+    for (int i = 0; i < plan->stages; i++) count_whole_loops(plan->stage[i]);
+}
+
 rs_plan *rs_plan_new(const rs_nest *job, int64_t width, const rs_formula *formula, const rs_kernels *kernels) {
     if (!kernels) return plain_loop(job, width, formula);
     if (formula) width = rs_size(formula->src);
@@ -86,6 +94,7 @@ rs_plan *rs_plan_new(const rs_nest *job, int64_t width, const rs_formula *formul
     else rs_offer_moves(&best, &nest, width, kernels);
     rs_offer_staged(&best, &nest, width, formula, kernels);
     if (best) {
+        count_whole_loops(best);
         const int64_t bytes = formula ? rs_size(formula->src) + rs_size(formula->dst) : 2 * width;
         best->traffic = rs_min(rs_nest_turns(&nest, 0), INT64_MAX / bytes) * bytes;
     }

@@ -10,12 +10,6 @@
 #include "../nest.h"
 #include "../pool.h"
 
-#include <stdlib.h>
-static inline int64_t rs_tune(const char *n, int64_t d) {
-    const char *v = getenv(n);
-    return v ? atoll(v) : d;
-}
-
 typedef enum {
     RS_MOVE,   /* one of the move kernels */
     RS_GATHER, /* the gather kernel; an element is one period of its pattern */
@@ -35,6 +29,7 @@ typedef struct rs_plan {
     rs_nest nest;
     int64_t tile[RS_MAX_LOOPS];  /* turns of each loop that one call takes */
     int64_t least[RS_MAX_LOOPS]; /* a shorter last tile is moved back to be this long */
+    int whole_loops;             /* how many of the inner loops one call takes whole */
     int64_t width;               /* bytes in an element, but for RS_VALUE: values */
     int64_t traffic;             /* bytes read and written */
     bool needs_scratch;

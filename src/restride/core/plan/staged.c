@@ -42,7 +42,7 @@ static void choose_tile(const job *j, int64_t buffered_size, int64_t *tile) {
     const int64_t limit = RS_TILE_BYTES / buffered_size;
     bool taken[RS_MAX_LOOPS] = {false};
     for (int i = 0; i < nest->count; i++) tile[i] = 1;
-    for (int64_t run = rs_max(16, rs_tune("X", 64) / j->size[j->other]); run > 1;) {
+    for (int64_t run = rs_max(16, 64 / j->size[j->other]); run > 1;) {
         int closest = -1;
         for (int i = 0; i < nest->count; i++)
             if (!taken[i] &&
@@ -52,8 +52,7 @@ static void choose_tile(const job *j, int64_t buffered_size, int64_t *tile) {
         taken[closest] = true;
         run /= tile[closest];
     }
-    const int64_t wanted = rs_min(
-        limit * 2 / 3, rs_max(rs_tune("B", 4096) / buffered_size, volume(nest, tile) / tile[0] * rs_tune("C", 256)));
+    const int64_t wanted = rs_min(limit * 2 / 3, rs_max(16384 / buffered_size, volume(nest, tile) / tile[0] * 256));
     for (int i = 0; i < nest->count; i++) {
         const int64_t others = volume(nest, tile) / tile[i];
         if (!grow(nest, i, wanted / others, limit / others, tile)) break;
