@@ -1,7 +1,8 @@
 /* Copies that rearrange nothing within an element: rs_kernels.elements and rs_kernels.rows. */
 
-/* From this length on, the C library knows best: it can bypass the cache. */
-enum { LIBRARY_COPY_BYTES = 1 << 16 };
+/* From this length on, the C library knows best. It can bypass the cache, and with narrow vectors
+ * it has the shorter loop. */
+enum { LIBRARY_COPY_BYTES = LANES > 1 ? 1 << 16 : 256 };
 
 INLINE void copy_fixed(int size, uint8_t *dst, const uint8_t *src) {
     if (size >= VEC)

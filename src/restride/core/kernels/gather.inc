@@ -33,12 +33,11 @@ typedef struct {
     rs_loading loading;
 } gather_form;
 
+/* For shared loads, `src` is the first of them. */
 INLINE void gather_held_block(gather_form f, const held_tables *t, uint8_t *dst, const uint8_t *src) {
     vec in[RS_HELD_LOADS], out[HELD_VECTORS];
     if (f.loading == RS_SHARED_LOADS) {
-        /* Only the last load may have been moved back, to stay inside the block's source. */
-        EACH(k, f.loads)
-            in[k] = v_load(src + (k < f.loads - 1 ? t->offset[0][0] + k * RS_LANE : t->offset[0][k * LANES]));
+        EACH(k, f.loads) in[k] = v_load(src + k * RS_LANE);
         EACH(v, f.held) out[v] = v_pick(f.loads, in, t->selector[v]);
     } else {
         EACH(v, f.held) out[v] = gather_vector(f.loads, f.loading, src, t->offset[v], t->selector[v]);
@@ -89,7 +88,7 @@ INLINE void gather_rows(gather_form f, const rs_patch p, const rs_gather g) {
     const int64_t ahead = prefetched_bytes(p);
     int64_t head = 0, blocks = p.n / g.turns, head_for = -1;
     for (int64_t row = 0; row < p.rows; row++) {
-        const uint8_t *src = p.src + row * p.src_pitch;
+        const uint8_t *src = p.src + row * p.src_pitch + (f.loading == RS_SHARED_LOADS ? g.low : 0);
         uint8_t *dst = p.dst + row * p.dst_pitch;
         prefetch_next_row(p, src, ahead);
         if (realign) {

@@ -3,7 +3,7 @@
  * The inner loops, as long as they fill the destination densely, form a pattern: a list of source
  * offsets, one for each byte. The next loop repeats it. A block is enough repeats to fill a few
  * vectors, and each lane of it is covered with as few loads as possible. No load leaves the
- * block's own source bytes, so a block can stand anywhere in a row. Loads of whole vectors are
+ * block's own source bytes, so a block can stand anywhere in a row. Wider or shared loads are
  * cheaper but may have to, and then serve only the interior.
  */
 #define _POSIX_C_SOURCE 200809L
@@ -94,7 +94,7 @@ static bool cover_lanes(draft *d, int64_t *wanted, int count, cover *c) {
         if (k == most) return false;
         for (int i = 0; i < bytes; i++)
             if (wanted[i] < start + RS_LANE) top = rs_max(top, wanted[i]);
-        start = rs_max(rs_min(start, last_start), top - (RS_LANE - 1));
+        if (g->loading != RS_SHARED_LOADS) start = rs_max(rs_min(start, last_start), top - (RS_LANE - 1));
         d->excess = rs_max(d->excess, rs_max(g->low - start, start + bytes - g->low - rs_max(g->span, RS_LANE)));
         for (int lane = 0; lane < count; lane++) c[lane].loads = k + 1, c[lane].start[k] = start;
         for (int i = 0; i < bytes; i++) {
@@ -163,11 +163,12 @@ static void offer_gather(rs_plan **best, rs_nest nest, const pattern *p, const r
     const int64_t step = repeat.step[RS_SRC];
     draft exact, whole;
     exact.block = whole.block = block;
-    whole.block.loading = step < 0 ? RS_CROSSED_LOADS : RS_STRAIGHT_LOADS;
+    exact.block.loading = RS_LANE_LOADS;
+    if (lanes > 1 && block.span >= RS_LANE) whole.block.loading = step < 0 ? RS_CROSSED_LOADS : RS_STRAIGHT_LOADS;
     if (!cover_block(&exact, p, step, kernels)) return;
     const double exact_cost = row_cost(&exact.block, exact.block.loads, repeat.n, kernels);
     const bool faster =
-        lanes > 1 && block.span >= RS_LANE && cover_block(&whole, p, step, kernels) &&
+        whole.block.loading != RS_LANE_LOADS && cover_block(&whole, p, step, kernels) &&
         (!whole.excess || (whole.excess <= block.turns * rs_abs(step) && repeat.n >= 3 * block.turns)) &&
         row_cost(&whole.block, whole.block.loads, repeat.n, kernels) < exact_cost;
     const bool interior = faster && whole.excess;
