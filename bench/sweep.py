@@ -16,7 +16,7 @@ from . import runs
 from .report import microseconds, progress, table
 from .workloads import Job
 
-PERMUTATIONS = ["NHWC->NCHW"] * 4 + ["NCHW->NHWC"] * 4 + ["NHWC->NWHC", "NCHW->NCWH", "NHWC->NHCW", "NHWC->CWHN"]
+PERMUTATIONS = ["NHWC->NCHW"] * 4 + ["NCHW->NHWC"] * 4 + ["NHWC->NWHC", "NCHW->NCWH", "NHWC->NHCW", "NHWC->NCWH"]
 
 
 def draw_shape(r: random.Random, letters: str, itemsize: int) -> tuple[int, ...]:

@@ -6,7 +6,7 @@
 
 /* Waking a thread takes tens of microseconds, so each must get this many cycles of work, which it
  * takes in tasks of about the second figure. Memory moves about the third, in bytes, per cycle. */
-enum { THREAD_CYCLES = 200000, TASK_CYCLES = 50000, BYTES_PER_CYCLE = 20 };
+enum { THREAD_CYCLES = 450000, TASK_CYCLES = 50000, BYTES_PER_CYCLE = 20 };
 
 typedef struct {
     uint8_t tile[2][RS_TILE_BYTES];

@@ -149,7 +149,7 @@ static bool shorten_for_bytes(const rs_formula *f, const rs_kernels *kernels, in
         if (p.channels > 1 && column->stream != p.stream) return false;
         p.channels = column->length, p.stream = column->stream;
     }
-    if (elements / p.channels < 4 * BATCH) return false;
+    if (elements / p.channels < BATCH / 4) return false;
     for (int i = 0; i < BATCH; i++) bytes[i] = (uint8_t)i;
 
     if (try_bytewise(&p, RS_SAME, out) || try_bytewise(&p, RS_FLIP, out)) return true;

@@ -35,7 +35,7 @@
         (p->width == 1 ? name##_1 : p->width == 2 ? name##_2 : p->width == 4 ? name##_4 : name##_8)(p); \
     }
 
-enum { CACHE_LINE = 64, LANES = VEC / RS_LANE };
+enum { CACHE_LINE = RS_CACHE_LINE, LANES = VEC / RS_LANE };
 
 /* Bytes from p to the next vector boundary: 0 to VEC - 1. */
 INLINE int64_t to_boundary(const void *p) { return (int64_t)(-(uintptr_t)p % VEC); }

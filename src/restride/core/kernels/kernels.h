@@ -21,6 +21,8 @@ typedef struct {
 /* Byte shuffles and zips work within lanes of this many bytes. */
 enum { RS_LANE = 16 };
 
+enum { RS_CACHE_LINE = 64 };
+
 /* A gather builds a block of `vectors` destination vectors from `loads` loads for each lane. */
 enum { RS_MAX_GATHER_VECTORS = 16, RS_MAX_GATHER_LOADS = 8, RS_HELD_LOADS = 4 };
 

@@ -139,10 +139,10 @@ KERNEL void transpose_tiles(const rs_patch *patch) {
     const int64_t line = CACHE_LINE >> shift;
     const bool long_rows = crowded(p.dst_pitch, rs_min(p.rows, 64));
     const bool staged = (p.width < 4 || long_rows) && crowded(p.src_step, rs_min(p.n, line));
-    const bool rows_first = staged || long_rows;
+    const bool rows_first = long_rows && !staged;
     const pieces across = cut_on_lines(shift, p.n, long_rows ? STAGED_LINES : line, VEC >> shift, p.dst, p.dst_pitch);
-    const pieces down = cut_on_lines(shift, p.rows, rows_first ? line : 16 * line, RS_LANE >> shift, p.src,
-                                     rows_first ? p.src_step : 1);
+    const pieces down = cut_on_lines(shift, p.rows, staged || long_rows ? line : 16 * line, RS_LANE >> shift, p.src,
+                                     staged || long_rows ? p.src_step : 1);
     _Alignas(CACHE_LINE) uint8_t stage[STAGED_LINES * CACHE_LINE];
     for (int64_t i = 0, row = 0; i < p.n && row < p.rows;) {
         rs_patch tile = columns_of(p, piece_start(across, i), piece_length(across, i));

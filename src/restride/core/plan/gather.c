@@ -172,7 +172,7 @@ static void offer_gather(rs_plan **best, rs_nest nest, const pattern *p, const r
         (!whole.excess || (whole.excess <= block.turns * rs_abs(step) && repeat.n >= 3 * block.turns)) &&
         row_cost(&whole.block, whole.block.loads, repeat.n, kernels) < exact_cost;
     const bool interior = faster && whole.excess;
-    const double cost = calls * (interior ? 6 : 2) * RS_CALL_COST +
+    const double cost = rs_revisit_cost(&nest) + calls * (interior ? 6 : 2) * RS_CALL_COST +
                         rows * (faster ? row_cost(&whole.block, whole.block.loads, repeat.n, kernels) : exact_cost);
     rs_plan *plan = rs_plan_draft(*best, RS_GATHER, "gather", &nest, p->bytes, cost);
     if (!plan || !(plan->table = tabulate(faster && !interior ? &whole : &exact, lanes))) {

@@ -6,7 +6,7 @@ enum { ROW_BYTES = 1024 };
 
 static rs_plan *offer(rs_plan **best, const char *name, rs_move_kernel *kernel, const rs_nest *nest, int64_t width,
                       double call_cost) {
-    const double cost = (double)rs_nest_turns(nest, 2) * (RS_CALL_COST + call_cost);
+    const double cost = (double)rs_nest_turns(nest, 2) * (RS_CALL_COST + call_cost) + rs_revisit_cost(nest);
     rs_plan *plan = rs_plan_draft(*best, RS_MOVE, name, nest, width, cost);
     if (!plan) return NULL;
     plan->move = kernel;

@@ -46,12 +46,25 @@ void rs_plan_tile(rs_plan *plan, int index, int64_t turns) {
 
 int rs_find_reuse(const rs_nest *nest, int first) {
     int found = -1;
-    int64_t closest = rs_min(rs_abs(nest->loop[0].step[RS_SRC]), 64);
+    int64_t closest = rs_min(rs_abs(nest->loop[0].step[RS_SRC]), RS_CACHE_LINE);
     for (int i = first; i < nest->count; i++) {
         const int64_t step = rs_abs(nest->loop[i].step[RS_SRC]);
         if (step > 0 && step < closest) found = i, closest = step;
     }
     return found;
+}
+
+double rs_revisit_cost(const rs_nest *nest) {
+    enum { L1_LINES = 256, MISS_CYCLES = 6, CROWDED_CYCLES = 2 };
+    const bool crossed = rs_abs(nest->loop[1].step[RS_SRC]) < rs_abs(nest->loop[0].step[RS_SRC]);
+    const rs_loop *near = &nest->loop[crossed], *far = &nest->loop[!crossed];
+    if (rs_abs(far->step[RS_SRC]) < RS_CACHE_LINE) return 0;
+    const double run = (double)near->n * (double)rs_min(rs_abs(near->step[RS_SRC]), RS_CACHE_LINE);
+    const double lines = (double)far->n * (run < RS_CACHE_LINE ? 1 : run / RS_CACHE_LINE);
+    for (int i = 2; i < nest->count; i++)
+        if (nest->loop[i].step[RS_SRC] != 0 && rs_abs(nest->loop[i].step[RS_SRC]) < RS_CACHE_LINE)
+            return lines * (double)rs_nest_turns(nest, 2) * (lines > L1_LINES ? MISS_CYCLES : CROWDED_CYCLES);
+    return 0;
 }
 
 static void plain_move(const rs_patch *p) { memcpy(p->dst, p->src, (size_t)p->width); }

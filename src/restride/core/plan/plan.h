@@ -75,6 +75,10 @@ void rs_plan_tile(rs_plan *plan, int index, int64_t turns);
  * to the same cache lines; else -1. */
 int rs_find_reuse(const rs_nest *nest, int first);
 
+/* The cycles lost if an outer loop comes back to source lines that the two inner ones have left,
+ * and may have pushed out of the L1 cache. */
+double rs_revisit_cost(const rs_nest *nest);
+
 /* The cycles that a call of a kernel, and a row within one, take before any work is done. */
 enum { RS_CALL_COST = 40, RS_ROW_COST = 4 };
 

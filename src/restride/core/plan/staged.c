@@ -12,6 +12,7 @@ typedef struct {
     int64_t size[2]; /* of an element, on each side */
     const rs_formula *formula;
     const rs_kernels *kernels;
+    bool planar; /* the buffers have loop 0 outermost */
 } job;
 
 /* Lengthens the tile along loop i, towards `wanted` turns but to no more than `room`.
@@ -64,13 +65,15 @@ static rs_plan *plan_stage(const job *j, const int64_t *tile, int64_t from_size,
                            const rs_formula *formula) {
     rs_nest nest = {.count = j->nest.count};
     int64_t dense = 1;
-    for (int i = 0; i < nest.count; dense *= tile[i++]) {
+    for (int place = 0; place < nest.count; place++) {
+        const int i = (place + j->planar) % nest.count;
         rs_loop *loop = &nest.loop[i];
         *loop = j->nest.loop[i];
         loop->n = tile[i];
         if (from_size) loop->step[RS_SRC] = dense * from_size;
         if (to_size) loop->step[RS_DST] = dense * to_size;
         for (int s = RS_CONSTANTS; !formula && s < RS_STREAMS; s++) loop->step[s] = 0;
+        dense *= tile[i];
     }
     rs_nest_simplify(&nest, RS_DST);
     rs_plan *plan = NULL;
@@ -108,7 +111,7 @@ static bool starts_dense(const job *j, int side) { return j->nest.loop[0].step[s
 
 void rs_offer_staged(rs_plan **best, const rs_nest *nest, int64_t width, const rs_formula *formula,
                      const rs_kernels *kernels) {
-    job j = {*nest, RS_SRC, {width, formula ? rs_size(formula->dst) : width}, formula, kernels};
+    job j = {*nest, RS_SRC, {width, formula ? rs_size(formula->dst) : width}, formula, kernels, false};
     const double elements = (double)rs_nest_turns(nest, 0);
     if (nest->count == 0) return;
     /* Staging a move pays only where the direct one is slow and the job is not small. */
@@ -119,6 +122,10 @@ void rs_offer_staged(rs_plan **best, const rs_nest *nest, int64_t width, const r
         if (formula && starts_dense(&j, RS_DST)) offer(best, &j, true, false);
         if (formula && starts_dense(&j, RS_SRC)) offer(best, &j, false, true);
         offer(best, &j, true, true);
+        /* A quarter turn of an image that also changes between pixels and planes is a zip and a transpose. */
+        j.planar = j.nest.count > 2 && j.nest.loop[0].n <= RS_LANE;
+        if (j.planar) offer(best, &j, true, true);
+        j.planar = false;
         rs_nest_simplify(&j.nest, RS_SRC);
         j.other = RS_DST;
     }
