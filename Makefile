@@ -49,7 +49,7 @@ test-aarch64: build/aarch64/installed ## The test suite on that wheel, on an emu
 	tools/arm_python.sh build/arm
 	PYTHONPATH=build/aarch64/site RESTRIDE_ISA=neon EMULATED=1 build/arm/python -m pytest -q
 
-test-interop: build/interop/installed build/models/fetched ## Against LiteRT, ONNX Runtime, torch, OpenCV and Pillow
+test-interop: build/interop/installed ## Against LiteRT, ONNX Runtime, torch, OpenCV and Pillow
 	build/interop/bin/python -m pytest -q tests/interop
 
 test-sanitizers: build/sdist/built build/test/ready ## Under AddressSanitizer, UBSan and ThreadSanitizer

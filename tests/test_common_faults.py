@@ -74,8 +74,11 @@ def test_a_reverse_slice_loses_no_element():
 
 def test_a_negative_stride_arrives_by_dlpack():
     class OnlyDlpack:
-        array = np.arange(6).reshape(2, 3)[:, ::-1]
-        __dlpack__, __dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        def __dlpack__(self, **options):
+            return np.arange(6).reshape(2, 3)[:, ::-1].__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return 1, 0
 
     assert rs.copy(OnlyDlpack()).tolist() == [[2, 1, 0], [5, 4, 3]]
 

@@ -16,6 +16,7 @@ from support.memory import assert_same
 import restride as rs
 
 CLEAR_ERRORS = (TypeError, ValueError, IndexError, OverflowError, BufferError, MemoryError)
+clear_caches = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
 
 
 def test_offsets_beyond_4_gib():
@@ -171,6 +172,7 @@ def test_a_million_calls_leak_nothing():
                 with contextlib.suppress(*CLEAR_ERRORS):
                     call()
         gc.collect()
+        clear_caches()
         watched = (x, out, norm, tensor, begin, begin[0], x.dtype, out.dtype, None)
         return tracemalloc.get_traced_memory()[0], np.array([sys.getrefcount(item) for item in watched])
 

@@ -14,7 +14,10 @@ from ._coordinates import Coordinates
 
 
 cdef class Reader:
-    """Reads a tensor by batch, channel, row and column."""
+    """Reader(tensor)
+--
+
+    Reads a tensor by batch, channel, row and column."""
 
     cdef Tensor tensor
     # The tensor's bytes. This does not own them, or release() could not let them go: every access

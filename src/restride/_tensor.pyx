@@ -52,7 +52,10 @@ cdef bint names_one_element(tuple index, int ndim) noexcept:
 
 
 cdef class Tensor:
-    """A view of memory that someone else owns. Nothing is copied.
+    """Tensor(data, layout=None, *, quant=None)
+--
+
+A view of memory that someone else owns. Nothing is copied.
 
     With `layout` None or axis letters, `data` brings its own shape and strides. With a `Layout`,
     `data` is contiguous raw memory of at least `layout.span` bytes. `quant` describes its values.

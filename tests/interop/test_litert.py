@@ -1,8 +1,7 @@
-import flatbuffers
 import numpy as np
 import pytest
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from models import one_operator
 from support.memory import assert_same
 
 import restride as rs
@@ -12,17 +11,7 @@ FRAME = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
 
 
 def quantizer(scales=(0.5,), zero_points=(-3,)):
-    """A model of one QUANTIZE, on the reference kernels. Tensor 0 is its input, and 1 its output."""
-    source, result = (
-        schema.TensorT(shape=[1, 8, 8, 3], type=kind, name=str(kind))
-        for kind in (schema.TensorType.FLOAT32, schema.TensorType.INT8)
-    )
-    result.quantization = schema.QuantizationParametersT(scale=scales, zeroPoint=zero_points, quantizedDimension=3)
-    graph = schema.SubGraphT([source, result], [0], [1], [schema.OperatorT(inputs=[0], outputs=[1])])
-    code = schema.OperatorCodeT(schema.BuiltinOperator.QUANTIZE, builtinCode=schema.BuiltinOperator.QUANTIZE)
-    builder = flatbuffers.Builder()
-    builder.Finish(schema.ModelT(3, [code], [graph], buffers=[schema.BufferT()]).Pack(builder), b"TFL3")
-    model = bytes(builder.Output())
+    model = one_operator("QUANTIZE", [1, 8, 8, 3], scales, zero_points)
     interpreter = Interpreter(model_content=model, experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
     interpreter.allocate_tensors()
     return interpreter

@@ -2,20 +2,19 @@
  * stand in for it:
  *
  * - A power of two has an exact reciprocal.
- * - An 8-bit source has only 256 values. A candidate formula is run on all of them, for each
- *   channel, by the kernel that will do the job, and kept if every bit agrees.
- * - A product with the reciprocal, kept in two floats, is the rounded quotient or a float next to
- *   it. After rounding to an integer that shows only if one of the two is a tie, so for quantizing
- *   it is enough to run the few floats around each tie.
+ * - An 8-bit source has only 256 values, so any formula that agrees on those will do. From the
+ *   cheapest: a copy, a flip of the top bit, one fused multiply-add, reciprocals kept in two floats.
+ * - For any source, quantizing needs the quotient only well enough to round it.
  */
 #include "shortcut.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "fpmode.h"
+#include "proof.h"
 
-enum { BATCH = 256 };
+/* With fewer elements than this for each channel, a proof on bytes costs more than it saves. */
+enum { LEAST_BYTES = 64 };
 
 static rs_formula empty_like(const rs_formula *f) {
     return (rs_formula){.src = f->src, .dst = f->dst, .away = f->away};
@@ -65,40 +64,23 @@ static bool rewrite(const rs_formula *f, int split, rs_formula *out) {
     return true;
 }
 
-/* A proof by exhaustion, BATCH source values at a time. */
+/* A formula from bytes, whose constants all follow one stream. */
 typedef struct {
     const rs_formula *exact;
     const rs_kernels *kernels;
     int64_t channels;
     int stream;
-    const void *source;
-} proof;
+} search;
 
-typedef uint8_t results[BATCH * sizeof(float)];
-
-static void evaluate(const proof *p, const rs_formula *f, int64_t channel, results out) {
-    rs_constants constants = {.formula = f};
-    for (int k = 0; k < f->columns; k++) constants.column[k] = rs_column_at(&f->column[k], channel);
-    p->kernels->find_value(f, false)(&(rs_patch){.src = p->source, .dst = out, .n = BATCH, .rows = 1}, &constants);
-}
-
-static bool agrees(const proof *p, const rs_formula *candidate, int64_t channel) {
-    results wanted, got;
-    evaluate(p, p->exact, channel, wanted);
-    if (candidate->ops == RS_SAME) memcpy(got, p->source, BATCH);
-    else evaluate(p, candidate, channel, got);
-    return memcmp(wanted, got, (size_t)(BATCH * rs_size(candidate->dst))) == 0;
-}
-
-static bool agrees_everywhere(const proof *p, const rs_formula *candidate) {
-    for (int64_t channel = 0; channel < p->channels; channel++)
-        if (!agrees(p, candidate, channel)) return false;
+static bool agrees_everywhere(const search *s, const rs_formula *candidate) {
+    for (int64_t channel = 0; channel < s->channels; channel++)
+        if (!rs_agrees_on_bytes(s->exact, candidate, channel, s->kernels)) return false;
     return true;
 }
 
-static bool try_bytewise(const proof *p, rs_op op, rs_formula *out) {
+static bool try_bytewise(const search *s, rs_op op, rs_formula *out) {
     out->ops = op;
-    return rs_size(out->dst) == 1 && agrees_everywhere(p, out);
+    return rs_size(out->dst) == 1 && agrees_everywhere(s, out);
 }
 
 /* Without its roundings, a formula is a straight line. */
@@ -115,20 +97,20 @@ static void straighten(const rs_formula *f, int64_t channel, double *slope, doub
     }
 }
 
-static bool try_affine(const proof *p, rs_formula *out) {
+static bool try_affine(const search *s, rs_formula *out) {
     /* A line that just misses a tie may pass it on the right side when moved a little. */
     static const double nudges[] = {0, 0x1p-16, -0x1p-16, 0x1p-13, -0x1p-13};
     const size_t tries = rs_is_integer(out->dst) ? sizeof nudges / sizeof *nudges : 1;
-    rs_column *line = rs_formula_add(out, RS_AFFINE, p->channels, p->stream);
+    rs_column *line = rs_formula_add(out, RS_AFFINE, s->channels, s->stream);
     bool proven = line != NULL;
-    for (int64_t channel = 0; proven && channel < p->channels; channel++) {
+    for (int64_t channel = 0; proven && channel < s->channels; channel++) {
         double slope, intercept;
-        straighten(p->exact, channel, &slope, &intercept);
+        straighten(s->exact, channel, &slope, &intercept);
         line[0].values[channel] = (float)slope;
         proven = false;
         for (size_t i = 0; !proven && i < tries; i++) {
             line[1].values[channel] = (float)(intercept + nudges[i]);
-            proven = agrees(p, out, channel);
+            proven = rs_agrees_on_bytes(s->exact, out, channel, s->kernels);
         }
     }
     return proven;
@@ -142,66 +124,31 @@ static bool divides(const rs_formula *f) {
 
 static bool shorten_for_bytes(const rs_formula *f, const rs_kernels *kernels, int64_t elements, rs_formula *out) {
     if (rs_size(f->src) != 1 || !(rs_is_integer(f->dst) || divides(f))) return false;
-    uint8_t bytes[BATCH];
-    proof p = {.exact = f, .kernels = kernels, .channels = 1, .source = bytes};
+    search s = {.exact = f, .kernels = kernels, .channels = 1};
     for (const rs_column *column = f->column; column < f->column + f->columns; column++) {
         if (column->length == 1) continue;
-        if (p.channels > 1 && column->stream != p.stream) return false;
-        p.channels = column->length, p.stream = column->stream;
+        if (s.channels > 1 && column->stream != s.stream) return false;
+        s.channels = column->length, s.stream = column->stream;
     }
-    if (elements / p.channels < BATCH / 4) return false;
-    for (int i = 0; i < BATCH; i++) bytes[i] = (uint8_t)i;
+    if (elements / s.channels < LEAST_BYTES) return false;
 
-    if (try_bytewise(&p, RS_SAME, out) || try_bytewise(&p, RS_FLIP, out)) return true;
+    if (try_bytewise(&s, RS_SAME, out) || try_bytewise(&s, RS_FLIP, out)) return true;
     rs_formula_clear(out);
-    if (try_affine(&p, out)) return true;
+    if (try_affine(&s, out)) return true;
     rs_formula_clear(out);
-    if (rewrite(f, SPLIT_EVERYTHING, out) && agrees_everywhere(&p, out)) return true;
+    if (rewrite(f, SPLIT_EVERYTHING, out) && agrees_everywhere(&s, out)) return true;
     rs_formula_clear(out);
     return false;
-}
-
-/* The last operation of `f`, which is `op`, as a formula from float32. It borrows the constants. */
-static rs_formula last_step(const rs_formula *f, rs_op op) {
-    rs_formula step = {.src = RS_F32, .dst = f->dst, .away = f->away, .ops = op, .columns = rs_op_columns(op)};
-    memcpy(step.column, f->column + f->columns - step.columns, (size_t)step.columns * sizeof *step.column);
-    return step;
-}
-
-/* A quotient within one float of a tie comes from a value within two of tie * scale, or three after
- * rounding that product. `levels` is how many integers the result's type has. */
-static bool agrees_near_ties(const rs_formula *exact, const rs_formula *candidate, int32_t levels,
-                             const rs_kernels *kernels) {
-    enum { NEIGHBOURS = 8 };
-    uint32_t near[BATCH];
-    const proof p = {.exact = exact, .kernels = kernels, .source = near};
-    const int32_t lowest = exact->dst == RS_U8 || exact->dst == RS_U16 ? 0 : -levels / 2;
-    for (int64_t channel = 0; channel < exact->column[0].length; channel++) {
-        const float scale = exact->column[0].values[channel], zero_point = exact->column[1].values[channel];
-        for (int32_t level = lowest; level < lowest + levels;) {
-            for (int i = 0; i < BATCH; i += NEIGHBOURS, level++) {
-                const float tie = ((float)level - zero_point + 0.5f) * scale;
-                uint32_t bits;
-                memcpy(&bits, &tie, sizeof bits);
-                for (int k = 0; k < NEIGHBOURS; k++) near[i + k] = bits + (uint32_t)k - NEIGHBOURS / 2;
-            }
-            if (!agrees(&p, candidate, channel)) return false;
-        }
-    }
-    return true;
 }
 
 static bool shorten_quantizing(const rs_formula *f, const rs_kernels *kernels, int64_t elements, rs_formula *out) {
     rs_ops last = f->ops;
     while (last >> 4) last >>= 4;
     if (last != RS_QUANTIZE || rs_size(f->dst) > 2) return false;
-    const rs_formula exact = last_step(f, RS_QUANTIZE);
-    const int32_t levels = 1 << 8 * rs_size(f->dst);
-    if (elements / exact.column[0].length < levels || !all(&exact.column[0], is_moderate)) return false;
-    if (rewrite(f, SPLIT_QUANTIZING, out)) {
-        const rs_formula candidate = last_step(out, RS_SPLIT_QUANTIZE);
-        if (agrees_near_ties(&exact, &candidate, levels, kernels)) return true;
-    }
+    const rs_column *scale = &f->column[f->columns - rs_op_columns(RS_QUANTIZE)];
+    const int64_t ties = 1 << 8 * rs_size(f->dst);
+    if (elements / scale->length < ties || !all(scale, is_moderate)) return false;
+    if (rewrite(f, SPLIT_QUANTIZING, out) && rs_agrees_near_ties(f, out, kernels)) return true;
     rs_formula_clear(out);
     return false;
 }

@@ -25,6 +25,7 @@
 #include "copy.inc"
 #include "gather.inc"
 #include "transpose.inc"
+#include "transpose_tiles.inc"
 #include "value.inc"
 #include "zip.inc"
 

@@ -1,0 +1,74 @@
+import ast
+import doctest
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.manual import ROOT, run_examples
+
+import restride as rs
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MEMBERS = {
+    f"{name}.{member}": inspect.getattr_static(getattr(rs, name), member)
+    for name in rs.__all__
+    if inspect.isclass(getattr(rs, name))
+    for member in dir(getattr(rs, name))
+    if not member.startswith("_")
+}
+PUBLIC = [*rs.__all__, *(name for name, member in MEMBERS.items() if not inspect.ismemberdescriptor(member))]
+
+
+def find(name):
+    return eval(name, vars(rs))
+
+
+# recipes.md needs the real runtimes: see tests/interop.
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text() and page.stem != "recipes"], ids=lambda p: p.name
+)
+def test_examples_run(page):
+    assert run_examples(page)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page.name}: {target}"
+            assert not heading or f"# {heading.replace('-', ' ')}\n" in path.read_text().lower()
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_names_have_a_docstring_and_a_signature(name):
+    item = find(name)
+    assert inspect.getdoc(item)
+    if callable(item) and not name.startswith("FeatureShape."):
+        assert inspect.signature(item) is not None
+    test = doctest.DocTestParser().get_doctest(item.__doc__, {**vars(rs), "np": np}, name, None, 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_stubs_repeat_the_compiled_docstrings():
+    """Editors cannot read a compiled module, so they show the stub's."""
+    compared = 0
+    for stub in Path(rs.__file__).parent.glob("*.pyi"):
+        scopes = [(ast.parse(stub.read_text()), getattr(rs, stub.stem))]
+        for tree, compiled in scopes:
+            for node in tree.body:
+                if isinstance(node, ast.ClassDef):
+                    scopes.append((node, getattr(compiled, node.name)))
+                if isinstance(node, (ast.ClassDef, ast.FunctionDef)) and ast.get_docstring(node):
+                    assert ast.get_docstring(node) == inspect.getdoc(getattr(compiled, node.name)).split("\n\n>>>")[0]
+                    compared += 1
+    assert compared > 20
+
+
+def test_the_self_check():
+    result = subprocess.run([sys.executable, "-m", "restride"], capture_output=True, text=True, check=True)
+    assert f"restride {rs.__version__}" in result.stdout
+    assert "same bits" in result.stdout
