@@ -6,6 +6,7 @@ from multiprocessing.shared_memory import SharedMemory
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import restride as rs
 
@@ -24,11 +25,34 @@ def test_an_mmap_closes_after_release():
     memory.close()
 
 
-def test_an_array_that_holds_no_export_cannot_dangle_under_a_tensor():
+def layer_beginning_at(begin):
+    layer = rs.StridedSliceLayer()
+    layer.configure(ROWS, begin[:1], [1], [1], np.empty((1, 4), np.uint8))
+    return layer
+
+
+@pytest.mark.parametrize("hold", [rs.Tensor, lambda a: rs.Tensor(sliding_window_view(a, 2)), layer_beginning_at])
+def test_an_array_that_holds_no_export_cannot_dangle(hold):
     memory = mmap.mmap(-1, 16)
-    with rs.Tensor(np.ndarray((16,), np.uint8, memory)[::2]), pytest.raises(BufferError):
+    holder = hold(np.ndarray((16,), np.uint8, memory)[::2])
+    with pytest.raises(BufferError):
         memory.close()
+    del holder
     memory.close()
+
+
+@pytest.mark.parametrize("data", [np.ones(2, ">f4"), (ctypes.c_float.__ctype_be__ * 2)()])
+def test_a_foreign_byte_order_is_not_taken_for_raw_memory(data):
+    with pytest.raises(TypeError, match="byte order"):
+        rs.Tensor(data, rs.Layout((2,), "float32"))
+
+
+def test_a_numpy_scalar_keeps_its_dtype():
+    assert rs.copy(np.float16(2)).dtype == np.float16
+    with pytest.raises(TypeError, match="datetime"):
+        rs.copy(np.datetime64("2020"))
+    with pytest.raises(ValueError, match="read-only"):
+        rs.copy(np.float16(2), out=np.float16(0))
 
 
 def test_shared_memory():

@@ -1,5 +1,7 @@
 """Quant and Norm."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from support import recorded
@@ -44,12 +46,14 @@ def test_scalars_give_python_numbers():
     quant = rs.Quant(0.5, -128)
     assert (quant.quantize(1, "int8"), quant.dequantize(127)) == (-126, 127.5)
     assert (type(quant.quantize(1.0, "int8")), type(quant.dequantize(np.int8(1)))) == (int, float)
+    assert quant.dequantize(np.int8([1, 2]).data).tolist() == rs.Quant(0.5, 0).dequantize(b"\x81\x82").tolist()
 
 
 def test_constants_are_rounded_to_float32_once():
     assert rs.Quant(np.float64(0.1)).quantize(0.35, "int8") == 4
     assert rs.Quant(0.1).quantize(1.55, "int8") == 15
     assert rs.Quant(0.1) == rs.Quant(np.float32(0.1)) != rs.Quant(0.1, rounding="away")
+    assert rs.Quant(Fraction(1, 255)) == rs.Quant(1 / 255)
     assert hash(rs.Norm([0.1, 0.2])) == hash(rs.Norm(np.float32([0.1, 0.2])))
 
 
@@ -79,6 +83,7 @@ def test_from_litert():
         (lambda: rs.Quant(1).quantize(1, "float32"), TypeError),
         (lambda: rs.Quant(1).dequantize(1.5), TypeError),
         (lambda: rs.Norm(std=(1, 0)), ValueError),
+        (lambda: rs.Quant(1).dequantize(2**70), OverflowError),
         (lambda: rs.Norm(divide=0), ValueError),
         (lambda: rs.Norm(divide=(1, 2)), ValueError),
         (lambda: rs.Norm(mean=np.nan), ValueError),

@@ -73,12 +73,14 @@ def test_from_one_block_size_to_another():
     [
         ({"axes": "NHWC->NCHW"}, ValueError, r'"NHWC->NCHW" names 4 axes, but src has shape \(2, 4, 3\)'),
         ({"axes": "HWC->CHW"}, ValueError, r"out has shape \(2, 4, 3\)"),
+        ({"src": IMAGE.T}, ValueError, "name both sides"),
+        ({"src": bytes(24), "axes": "HWC"}, ValueError, r"Tensor\(buffer, Layout"),
         ({"axes": "HWC->NHW"}, ValueError, "drops axis C"),
         ({"axes": "HWC->HWC->HWC"}, ValueError, "one arrow"),
         ({"axes": "HWC->HWC4c"}, ValueError, "must be a Tensor"),
         ({"axes": "->HWC"}, ValueError, "no letters"),
         ({"axes": (2, 0, 1)}, TypeError, "axes"),
-        ({"src": rs.Tensor(IMAGE, "CHW"), "axes": "HWC"}, ValueError, "Tensor with axes"),
+        ({"src": rs.Tensor(IMAGE, "CHW"), "axes": "HWC"}, ValueError, 'write "->HWC"'),
         ({"dtype": "uint8"}, TypeError, "must agree"),
         ({"axes": "HWC", "normalize": rs.Norm((1, 2))}, ValueError, "axis C has length 3"),
         ({"normalize": rs.Norm((1, 2, 3))}, ValueError, "no axis is named C"),
@@ -87,7 +89,7 @@ def test_from_one_block_size_to_another():
         ({"quantize": rs.Quant([1, 2], axis=2)}, ValueError, "2 scales"),
         ({"src": np.float32(IMAGE), "dequantize": rs.Quant(1)}, TypeError, "integers"),
         ({"src": rs.Tensor(IMAGE, quant=rs.Quant(2)), "dequantize": rs.Quant(1)}, ValueError, "only one"),
-        ({"src": rs.Tensor(IMAGE, quant=rs.Quant(2))}, ValueError, "plain int8"),
+        ({"src": rs.Tensor(IMAGE, quant=rs.Quant(2))}, ValueError, "quantize=src.quant"),
         ({"src": np.int64(IMAGE)}, TypeError, "int64"),
         ({"src": np.float64(IMAGE), "out": np.zeros(IMAGE.shape, np.int32)}, TypeError, "float64"),
         ({"out": np.zeros(IMAGE.shape)}, TypeError, "float64"),
@@ -103,3 +105,21 @@ def test_refuses_before_writing(arguments, error, text):
     with pytest.raises(error, match=text):
         rs.convert(**arguments)
     assert not arguments["out"].any()
+
+
+def test_steps_that_do_nothing_still_round_to_float32(isa):
+    x = np.int32([2**24 + 1] * 40)
+    for step in ({"normalize": rs.Norm()}, {"dequantize": rs.Quant(1)}, {"quantize": rs.Quant(1)}):
+        assert_same(rs.convert(x, dtype="int32", **step), x - 1)
+
+
+@pytest.mark.parametrize("channels", [0, 3])
+def test_fill_has_no_scale_on_a_padded_quantized_axis(channels):
+    src = rs.Tensor(IMAGE, "HWC", quant=rs.Quant([1, 2, 3], axis="C"))[..., :channels]
+    with pytest.raises(ValueError, match="fill must pass through dequantize"):
+        rs.convert(src, pad={"C": (1, 0)}, fill=7)
+
+
+@pytest.mark.parametrize("fill", [range(1, 4), np.arange(1, 4), bytearray([1, 2, 3]), rs.Tensor(b"\1\2\3")])
+def test_forms_of_fill(fill):
+    assert rs.convert(IMAGE, "HWC", pad={"H": (1, 0)}, fill=fill)[0, 0].tolist() == [1, 2, 3]

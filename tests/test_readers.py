@@ -47,6 +47,7 @@ def test_nnapi_to_a_device_buffer_by_elements(layout):
         (lambda r: r.at(0, 0, 2**64), IndexError),
         (lambda r: r.at(0, 0, 0.0), TypeError),
         (lambda r: r.at(0, 0), TypeError),
+        (list, TypeError),
         (lambda r: r[0, 0], IndexError),
         (lambda r: rs.FeatureReader(NCHW), TypeError),
         (lambda r: rs.FeatureReader(rs.Tensor(NCHW)), ValueError),

@@ -26,6 +26,9 @@ def test_rank_0():
     tensor = rs.Tensor(np.array(3, np.int16))
     tensor[()] = 4
     assert (tensor[()], tensor[rs.Coordinates()], tensor[None].shape) == (4, 4, (1,))
+    assert list(tensor[None]) == [4]
+    with pytest.raises(TypeError):
+        list(tensor)
 
 
 @pytest.mark.parametrize(

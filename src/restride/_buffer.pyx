@@ -4,6 +4,7 @@ This is Cython for more than speed: its frames keep no locals, so a traceback ho
 """
 
 import re
+import sys
 
 import numpy as np
 
@@ -25,6 +26,7 @@ cdef enum:
 
 # The struct formats of pointers. "Zf" and "Zd" are complex numbers.
 cdef object POINTER_FORMAT = re.compile(r"[@=<>!]?(P|z|Z$|&|X|O)")
+cdef tuple FOREIGN_ORDER = (">", "!") if sys.byteorder == "little" else ("<",)
 
 
 cdef object exported_buffer(object data, str name):
@@ -44,26 +46,45 @@ cdef bint comes_from(object data, str package) except -1:
     return False
 
 
+cdef object torch_advice(object tensor):
+    remedies = {
+        "detach()": tensor.requires_grad, "cpu()": tensor.device.type != "cpu", "int_repr()": tensor.is_quantized,
+        "resolve_neg()": tensor.is_neg(), "resolve_conj()": tensor.is_conj(),
+        "float() or view(torch.int16)": str(tensor.dtype) == "torch.bfloat16",
+    }
+    calls = [call for call, applies in remedies.items() if applies]
+    return f"its {'.'.join(calls)}" if calls else None
+
+
 cdef object from_dlpack(object data, str name):
     """Older NumPy imports DLPack read-only, so torch and ONNX Runtime are asked for their own view."""
+    cdef View view
     cdef bint torch = comes_from(data, "torch")
     try:
-        if torch or (comes_from(data, "onnxruntime") and data.device_name() == "cpu"):
+        if torch:
             return data.numpy()
+        if comes_from(data, "onnxruntime") and data.device_name() == "cpu":
+            # That view does not hold the OrtValue, which alone holds an array that it was made from.
+            array = data.numpy()
+            view_of_array(array, &view, name)
+            return array_of_view(&view, (array, data), False)
         return np.from_dlpack(data)
     except (BufferError, RuntimeError, TypeError) as error:
         kind = TypeError if isinstance(error, TypeError) else BufferError
         reason = str(error)
-    advice = "pass a dense CPU tensor of a dtype that NumPy has"
-    if torch:
-        advice += ": see detach(), cpu(), resolve_neg(), int_repr() and view(torch.int16)"
-    raise kind(f"{name} is a {type(data).__name__} whose memory cannot be shared ({reason}); {advice}")
+    advice = torch_advice(data) if torch else None
+    raise kind(
+        f"{name} is a {type(data).__module__}.{type(data).__name__} whose memory cannot be shared ({reason}); "
+        f"pass {advice or 'a dense CPU tensor of a dtype that NumPy has'}"
+    )
 
 
 cdef cnp.ndarray as_array(object data, str name, bint to_write):
     """Views `data` with its own shape. `to_write` refuses what may only give a copy."""
     if isinstance(data, cnp.ndarray):
         return data
+    if isinstance(data, np.generic) and not (to_write or isinstance(data, bytes)):
+        return np.asarray(data)  # its buffer may be plain bytes, whatever its dtype
     if PyObject_CheckBuffer(data):
         array = np.asarray(exported_buffer(data, name))
         return array.view(np.uint8) if array.dtype == "S1" else array
@@ -89,11 +110,13 @@ cdef cnp.ndarray as_raw_memory(object data):
     """Views `data` as an array that is one run of bytes, of whatever dtype."""
     if not isinstance(data, cnp.ndarray) and PyObject_CheckBuffer(data):
         buffer = exported_buffer(data, "data")
-        if buffer.c_contiguous:
+        if buffer.c_contiguous and not buffer.format.startswith(FOREIGN_ORDER):
             return np.frombuffer(buffer, np.uint8) if buffer.nbytes else np.empty(0, np.uint8)
     array = as_array(data, "data", False)
     if (<object>array).dtype.hasobject:
         raise TypeError("data has an object dtype, but must be plain memory")
+    if not (<object>array).dtype.isnative:
+        raise TypeError(f"data has dtype {(<object>array).dtype.str}, in a foreign byte order; convert it with astype")
     if not cnp.PyArray_IS_C_CONTIGUOUS(array):
         raise ValueError(
             f"data has strides {(<object>array).strides}, but with a Layout it must be contiguous; "
@@ -108,7 +131,8 @@ cdef tuple hold(cnp.ndarray array):
     np.ndarray(buffer=...) and np.memmap hold an mmap but no export of it, which lets it close.
     """
     cdef object base = array
-    while isinstance(base, cnp.ndarray):
+    # as_strided puts an object of its own among the bases.
+    while isinstance(base, cnp.ndarray) or (comes_from(base, "numpy") and hasattr(base, "base")):
         base = base.base
     return (array, memoryview(base)) if PyObject_CheckBuffer(base) else (array,)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+import reprlib
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, TypeVar
 
 import numpy as np
 
@@ -23,6 +25,8 @@ def _numbers(value: Any, name: str) -> np.ndarray[Any, Any]:
         raise ValueError(f"{name} must be a number or a flat sequence, not {value!r}") from None
     if array.dtype.kind == "O" and all(isinstance(item, int) for item in array.flat):
         raise OverflowError(f"{name} has an integer that does not fit in 64 bits")
+    if array.dtype.kind == "O" and all(isinstance(item, Real) for item in array.flat):
+        array = array.astype(np.float64)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"{name} must be a real number or a sequence of them, not {value!r}")
     if array.ndim > 1:
@@ -87,10 +91,17 @@ class _Constants:
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return type(self), self._arguments()
 
-    def __repr__(self) -> str:
+    def _call(self, show: Callable[[Any], str]) -> str:
         values = zip(self._defaults.items(), self._arguments())
-        shown = [f"{name}={_shortest(value)!r}" for (name, default), value in values if value != default]
+        shown = [f"{name}={show(_shortest(value))}" for (name, default), value in values if value != default]
         return f"{type(self).__name__}({', '.join(shown)})"
+
+    def __repr__(self) -> str:
+        return self._call(repr)
+
+    def __str__(self) -> str:
+        """As the repr, but with long sequences cut short, for messages."""
+        return self._call(reprlib.repr)
 
 
 class Norm(_Constants):
@@ -110,7 +121,7 @@ class Norm(_Constants):
     std: float | tuple[float, ...]
     divide: float
 
-    def __init__(self, mean: ArrayLike = 0, std: ArrayLike = 1, divide: float = 1) -> None:
+    def __init__(self, mean: ArrayLike = 0, std: ArrayLike = 1, divide: SupportsFloat = 1) -> None:
         means, stds = _floats(mean, "mean"), _floats(std, "std", "not 0")
         divisor = _floats(divide, "divide", "not 0")
         if divisor.ndim:

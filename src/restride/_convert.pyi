@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, SupportsIndex, TypeVar, overload
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
@@ -18,7 +18,7 @@ def convert(
     denormalize: Norm | None = None,
     normalize: Norm | None = None,
     quantize: Quant | None = None,
-    pad: Mapping[str, Sequence[int]] | None = None,
+    pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
     out: None = None,
 ) -> NDArray[Any]:
@@ -27,7 +27,8 @@ def convert(
     axes:  "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
     dtype: of the result; by default `out`'s, or float32 if a value step applies, or the source's.
     pad:   a border, such as {"H": (top, bottom), "W": (left, right)}.
-    fill:  the border as a source value, or one for each channel; by default zero, or the zero point.
+    fill:  the border as a source value, or one for each channel, which goes through the steps.
+           Without it, the result has zero or the zero point there.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -50,7 +51,7 @@ def convert(
     denormalize: Norm | None = None,
     normalize: Norm | None = None,
     quantize: Quant | None = None,
-    pad: Mapping[str, Sequence[int]] | None = None,
+    pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
     out: _Out,
 ) -> _Out: ...

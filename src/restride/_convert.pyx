@@ -12,6 +12,7 @@ from ._operand cimport letters_of, open_out, open_source, quant_of, side_of
 from ._tensor cimport Tensor
 
 from collections.abc import Mapping
+from numbers import Number
 
 import numpy as np
 
@@ -39,6 +40,8 @@ cdef tuple read_pad(object pad):
         if not isinstance(letter, str):
             raise TypeError(f'pad has the key {letter!r}, but its keys must be axis letters, such as "H"')
         if not (type(pair) is tuple and len(pair) == 2 and is_small(pair[0]) and is_small(pair[1])):
+            if not hasattr(pair, "__len__"):
+                raise TypeError(f'pad["{letter}"] must be a sequence (before, after), not {type(pair).__name__}')
             pair = integers(pair, f'pad["{letter}"]', least=0)
             if len(pair) != 2:
                 raise ValueError(f'pad["{letter}"] is {pair}, but must be (before, after)')
@@ -53,8 +56,8 @@ cdef inline bint is_small(object value) except -1:
 cdef bytes read_fill(object fill, const Element* element):
     """One value or several, as elements of the source."""
     cdef Scalar encoded
-    if isinstance(fill, cnp.ndarray):
-        fill = fill.tolist()
+    if not isinstance(fill, (int, float, tuple, list, range, Number)):
+        fill = as_array(fill, "fill", False).tolist()
     values = []
     for value in fill if isinstance(fill, (list, tuple, range)) else (fill,):
         encode(element, value, &encoded, "fill, which is a value of the source,")
@@ -71,7 +74,8 @@ def convert(
     axes:  "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
     dtype: of the result; by default `out`'s, or float32 if a value step applies, or the source's.
     pad:   a border, such as {"H": (top, bottom), "W": (left, right)}.
-    fill:  the border as a source value, or one for each channel; by default zero, or the zero point.
+    fill:  the border as a source value, or one for each channel, which goes through the steps.
+           Without it, the result has zero or the zero point there.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -142,10 +146,12 @@ def convert(
 
 def convert_values(values, dtype, dequantize, quantize):
     """`convert` for Quant's methods, which also take Python numbers and lists, and keep a scalar one."""
-    cdef bint scalar = np.isscalar(values)
+    cdef bint scalar = isinstance(values, (Number, np.generic))
     if not isinstance(values, Tensor):
         plain = scalar or isinstance(values, (list, tuple))
         values = np.asarray(values) if plain else as_array(values, "the values", False)
+        if plain and values.dtype == object and all([isinstance(value, int) for value in values.flat]):
+            raise OverflowError("an integer among the values does not fit in 64 bits")
         # Wider numbers than convert reads: the formula starts by rounding them to float32 anyway.
         if values.dtype.name in ("uint32", "int64", "uint64") or (values.size == 0 and dequantize is not None):
             if dequantize is None:

@@ -50,10 +50,7 @@ cdef int encode_integer(const Element* element, object value, Scalar* encoded, s
     if isinstance(value, np.bool_):
         value = bool(value)
     if not PyIndex_Check(value):
-        raise TypeError(
-            f"{name} must be an integer for dtype {dtype_of(element)}, not {type(value).__name__}; "
-            "Quant.quantize rounds real values"
-        )
+        raise TypeError(f"{name} must be an integer for dtype {dtype_of(element)}, not {type(value).__name__}")
     number = PyNumber_Index(value)
     cdef bint signed = element.kind == c"i"
     cdef uint64_t high = 1 if element.kind == c"b" else <uint64_t>-1 >> (64 - 8 * element.size + signed)

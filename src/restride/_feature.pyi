@@ -1,4 +1,4 @@
-from typing import Any, SupportsIndex, overload
+from typing import Any, NoReturn, SupportsIndex, overload
 
 from typing_extensions import disjoint_base
 
@@ -16,6 +16,7 @@ class Reader:
     def at(self, ch: SupportsIndex, row: SupportsIndex, col: SupportsIndex, /) -> Any: ...
     @overload
     def at(self, coordinates: Coordinates, /) -> Any: ...
+    def __iter__(self) -> NoReturn: ...
     def __getitem__(self, index: tuple[SupportsIndex, ...] | Coordinates, /) -> Any: ...
 
 @disjoint_base

@@ -100,6 +100,9 @@ cdef class Reader:
     def __getitem__(self, index):
         return self.read(self.locate_index(index))
 
+    def __iter__(self):
+        raise TypeError("a reader is not iterable; restride.convert gives all the elements")
+
 
 cdef class Writer(Reader):
     """A reader that also writes."""

@@ -81,12 +81,13 @@ class _Compiler:
         constants = np.array(values, np.float32, ndmin=2)
         if name == "subtract":
             name, constants = "add", -constants
-        if axis is not None and isinstance(values, tuple) and values:
+        if axis is not None and isinstance(values, tuple):
             inside, length = self.geometry.interior[axis], self.geometry.shape[axis]
             if len(inside) < length and self.filled:
                 letter = self.geometry.letters[axis]
                 raise ValueError(f"fill must pass through {step}, which has no values for the border of axis {letter}")
-            constants = np.pad(constants, ((0, 0), (inside.start, length - inside.stop)), "edge")
+            if values:
+                constants = np.pad(constants, ((0, 0), (inside.start, length - inside.stop)), "edge")
         # Adding +0 turns -0 into +0, which only a float result shows.
         idle = (
             (constants == 0) & (np.signbit(constants) | (self.dtype.kind != "f")) if name == "add" else constants == 1
@@ -148,12 +149,17 @@ def find_formula(
         if src.quant and not quantize and dtype.kind != "f":
             raise ValueError(
                 f"src is a Tensor with {src.quant}, and the result is plain {dtype}: to move the stored integers, "
-                "pass src.numpy() or give the result the same Quant; for real values, ask for a float dtype"
+                "pass quantize=src.quant too; for real values, ask for a float dtype"
             )
         if src.dtype == dtype and _same_meaning(dequantize, quantize, compiler):
             return Formula(dtype, None, quantize)
     _check_value_types(src.dtype, dtype)
-    return Formula(dtype, list(compiler.compile(steps._replace(dequantize=dequantize, quantize=quantize))), quantize)
+    steps = steps._replace(dequantize=dequantize, quantize=quantize)
+    operations = list(compiler.compile(steps))
+    if any(steps) and not operations and src.dtype == dtype == np.int32:
+        # Steps that do nothing still pass through float32, and a plain cast would not.
+        operations = [Operation("multiply", None, np.ones((1, 1), np.float32))]
+    return Formula(dtype, operations, quantize)
 
 
 def _same_meaning(source: QuantConstants | None, result: QuantConstants | None, compiler: _Compiler) -> bool:

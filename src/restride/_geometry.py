@@ -33,11 +33,13 @@ def _letters(named: Axes, side: Side | None, name: str, pattern: str | None) -> 
     """One side's letters: those in the pattern, which must agree with a Tensor's own."""
     own = parse_axes(side.axes if side else None)
     if named.letters and own.letters and named not in (own, Axes(own.letters)):
-        raise ValueError(f'"{pattern}" gives {name} the axes "{named}", but it is a Tensor with axes "{own}"')
+        hint = "" if "->" in str(pattern) else f'; to name the result\'s, write "->{named}"'
+        raise ValueError(f'"{pattern}" gives {name} the axes "{named}", but it is a Tensor with axes "{own}"{hint}')
     if named.block and not own.block:
         raise ValueError(f'"{pattern}" has a blocked axis, so {name} must be a Tensor whose Layout has axes "{named}"')
     if side and named.letters and len(named.letters) != len(side.shape):
-        raise ValueError(f'"{pattern}" names {len(named.letters)} axes, but {name} has shape {side.shape}')
+        hint = "; describe raw memory with Tensor(buffer, Layout(...))" if len(side.shape) == 1 else ""
+        raise ValueError(f'"{pattern}" names {len(named.letters)} axes, but {name} has shape {side.shape}{hint}')
     return named.letters or own.letters
 
 
@@ -71,6 +73,8 @@ def find_geometry(pattern: str | None, src: Side, out: Side | None, pad: Pad) ->
         interior[axis] = range(before, before + shape[axis])
         shape[axis] = integer(before + shape[axis] + after, f"the padded length of axis {letter}")
     if out and out.shape != tuple(shape):
-        how = f' ("{src_letters}->{letters}" of {src.shape})' if letters else ""
-        raise ValueError(f"out has shape {out.shape}, but the result{how} has shape {tuple(shape)}")
+        how = f'"{src_letters}->{letters}" of {src.shape}'
+        if not ((src_axes.letters or src.axes) and (out_axes.letters or out.axes)):
+            how = 'to reorder axes, name both sides, as in "HWC->CHW"'
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {tuple(shape)} ({how})")
     return Geometry(src_letters, letters, tuple(shape), sources, tuple(interior))

@@ -6,7 +6,7 @@ from typing import Any, Callable
 
 from ._checks import integer, sequence_length
 from ._frames import forgets_arguments
-from ._move import bind
+from ._move import check_operand_pair, pinned
 from ._slice import check_operands, strided_slice
 from ._tensor import Tensor
 
@@ -57,7 +57,8 @@ class StridedSliceLayer:
 
         Only the first `rank` entries of `begin`, `end` and `strides` count; by default, all.
         """
-        source, out = bind(input, output)
+        check_operand_pair(input, output)
+        input, begin, end, strides, output = map(pinned, (input, begin, end, strides, output))
         entries = None if rank is None else integer(rank, "rank", least=0)
         flags: dict[str, Any] = {
             "begin_mask": begin_mask,
@@ -73,7 +74,7 @@ class StridedSliceLayer:
             return _entries(begin, "begin", entries), _entries(end, "end", entries), steps
 
         check_operands(*lists(), **flags)
-        self._run = lambda: strided_slice(source, *lists(), **flags, out=out)
+        self._run = lambda: strided_slice(input, *lists(), **flags, out=output)
 
     def run(self) -> None:
         """Slices what `input` holds now, as `begin`, `end` and `strides` say now, into `output`."""

@@ -80,7 +80,8 @@ class Layout(OffsetMap):
     ) -> None:
         lengths, element, names = integers(shape, "shape", least=0), checked_dtype(dtype), parse_axes(axes)
         if axes is not None and len(names.letters) != len(lengths):
-            raise ValueError(f'axes "{axes}" names {len(names.letters)} axes, but shape is {lengths}')
+            hint = "; shape follows the capitals, and counts elements, not blocks" if names.block else ""
+            raise ValueError(f'axes "{axes}" names {len(names.letters)} axes, but shape is {lengths}{hint}')
         extents = list(lengths if padded_shape is None else _for_each_axis(padded_shape, "padded_shape", lengths))
         if any(padded < length for padded, length in zip(extents, lengths)):
             raise ValueError(f"padded_shape is {tuple(extents)}, but must be at least shape {lengths} on every axis")

@@ -1,5 +1,6 @@
 """Moves: `copy`, and the nogil loop and jobs that it shares with `strided_slice`."""
 
+from cpython.buffer cimport PyObject_CheckBuffer
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy
 
@@ -159,9 +160,14 @@ def copy(src, *, out=None):
     return deliver(src, &view, letters_of(src), quant_of(src), out)
 
 
-def bind(input, output):
-    """A layer's operands as Tensors, once it is known that one can be moved into the other."""
+def check_operand_pair(input, output):
+    """Refuses a layer's operands unless one can be moved into the other."""
     cdef View src, dst
     _keepers = open_source(input, &src, "input"), open_out(output, &dst, "output")
     check_dtype(&src, &dst, "output")
-    return tuple([x if isinstance(x, Tensor) else Tensor(x) for x in (input, output)])
+
+
+def pinned(operand):
+    """A Tensor that holds an operand's memory. What may give only a copy is left, to be read anew."""
+    shares = PyObject_CheckBuffer(operand) or hasattr(type(operand), "__dlpack__")
+    return Tensor(operand) if shares and not isinstance(operand, Tensor) else operand

@@ -1,11 +1,17 @@
-from typing import Any, SupportsIndex
+from collections.abc import Iterator
+from types import EllipsisType
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from typing_extensions import Self, disjoint_base
+from typing_extensions import Self, TypeAlias, Unpack, disjoint_base
 
 from ._layout import Layout
 from ._quant import Quant
+
+_Open: TypeAlias = slice | EllipsisType | None
+_Rest: TypeAlias = tuple[SupportsIndex | _Open, ...]
+_ViewIndex: TypeAlias = _Open | tuple[_Open, Unpack[_Rest]] | tuple[SupportsIndex, _Open, Unpack[_Rest]]
 
 @disjoint_base
 class Tensor:
@@ -68,8 +74,13 @@ class Tensor:
 
         Views and arrays that were handed out stay valid, and hold the memory while they live.
         """
+    # An index of integers alone gives an element or a view, depending on the rank.
+    @overload
+    def __getitem__(self, index: _ViewIndex, /) -> Tensor: ...
+    @overload
     def __getitem__(self, index: Any, /) -> Any: ...
     def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __iter__(self) -> Iterator[Any]: ...
     def __delitem__(self, index: Any, /) -> None: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...

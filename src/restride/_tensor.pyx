@@ -250,6 +250,11 @@ A view of memory that someone else owns. Nothing is copied.
         encode(&self.view.element, value, &encoded, "the value")
         memcpy(self.view.data + offset, &encoded, self.view.element.size)
 
+    def __iter__(self):
+        if not self.shape:
+            raise TypeError("a Tensor of rank 0 is not iterable")
+        return map(self.__getitem__, range(self.view.shape[0]))
+
     def __delitem__(self, index):
         raise TypeError("a Tensor's elements cannot be deleted")
 
@@ -268,8 +273,8 @@ A view of memory that someone else owns. Nothing is copied.
                 or (stop % view.block and stop != self.view.shape[self.view.block_axis])
             ):
                 raise ValueError(
-                    f'a view of a "{self.axes}" tensor must keep whole blocks and add no axis, but the index is '
-                    f"{index}; strided_slice copies any slice"
+                    f'a view of a "{self.axes}" tensor must add no axis, and take whole blocks of {self.view.block} '
+                    f"along axis {self.letters[self.view.block_axis]}; strided_slice copies any slice"
                 )
             if count_elements(view):
                 view.data += axis_offset(view, view.block_axis, view.first)

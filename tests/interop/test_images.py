@@ -50,3 +50,11 @@ def test_pillows_copy_is_made_once_and_kept(monkeypatch):
 def test_big_endian_pixels_are_refused_with_advice():
     with pytest.raises(TypeError, match=r"astype\('uint16'\)"):
         rs.convert(Image.new("I;16B", (2, 2), 1), dtype="float32")
+
+
+def test_a_layer_reads_an_image_anew():
+    image, out, layer = Image.new("L", (2, 1), 1), np.zeros((1, 2), np.uint8), rs.StridedSliceLayer()
+    layer.configure(image, [], [], [], out)
+    image.putpixel((0, 0), 9)
+    layer.run()
+    assert out.tolist() == [[9, 1]]

@@ -1,5 +1,8 @@
+import weakref
+
 import numpy as np
 import onnxruntime as ort
+import pytest
 from onnxruntime.datasets import get_example
 from support.memory import assert_same
 
@@ -31,3 +34,21 @@ def test_a_new_result_is_packed_so_a_binding_shares_it():
     rs.convert(X, "HWC->CHW", out=planes)
     session.run_with_iobinding(binding)
     assert_same(binding.copy_outputs_to_cpu()[0], session.run(None, {"x": PLANES})[0])
+
+
+@pytest.mark.parametrize("layout", [None, rs.Layout((4,), "float32")])
+def test_and_so_the_array_that_the_ortvalue_was_made_from(layout, no_collector):
+    array = np.ones(4, np.float32)
+    alive, tensor = weakref.ref(array), rs.Tensor(ort.OrtValue.ortvalue_from_numpy(array), layout)
+    del array
+    assert alive() is not None
+    tensor.release()
+    assert alive() is None
+
+
+def test_a_layer_binds_ortvalues():
+    arrays = np.arange(4), np.array([1]), np.array([3]), np.array([1]), np.zeros(2, int)
+    layer = rs.StridedSliceLayer()
+    layer.configure(*map(ort.OrtValue.ortvalue_from_numpy, arrays))
+    layer.run()
+    assert arrays[-1].tolist() == [1, 2]
