@@ -65,8 +65,9 @@ def test_transposes(dtype):
     for channels, n in itertools.product([*range(2, 10), 15, 16, 17, 33], [7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 300]):
         check_move(noise((n, channels), dtype).T)
         check_move(noise((channels, n), dtype).T)
-    for n in (255, 256, 257):
-        check_move(noise((n, 256), dtype).T)
+    for shape in ((255, 256), (256, 256), (257, 256), (70, 1024), (1024, 70), (512, 512)):  # rows that crowd a cache
+        check_move(noise(shape, dtype).T)
+        check_move(noise(shape, dtype)[3:, 5:].T)
 
 
 @pytest.mark.parametrize("dtype", BITS[:3])
@@ -84,6 +85,17 @@ def test_every_pair_of_value_dtypes(src_dtype):
             out = Guarded(RESULTS, like(wanted), n % 4 == 1)
             rs.convert(src.tensor, out=out.tensor)
             out.check(wanted, any_nan=True)
+
+
+@pytest.mark.parametrize("channels", [2, 3, 4, 5, 12])
+def test_per_channel_constants_at_every_length_and_alignment(channels):
+    norm = rs.Norm(range(channels), range(3, 3 + channels))
+    for n in range(250 // channels, 400 // channels):
+        x = noise((n, channels), "uint8")
+        wanted = expected(x, "float32", "WC", normalize=norm)
+        src, out = Guarded(SOURCES, like(x), True, x), Guarded(RESULTS, like(wanted), True)
+        rs.convert(src.tensor, "WC", normalize=norm, out=out.tensor)
+        out.check(wanted)
 
 
 def test_every_float16_both_ways():

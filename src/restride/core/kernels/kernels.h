@@ -69,7 +69,8 @@ typedef struct {
 typedef void rs_move_kernel(const rs_patch *);
 typedef void rs_gather_kernel(const rs_patch *, const rs_gather *);
 
-/* Applies a formula to rows that are dense on both sides. Needs n >= RS_VALUE_BLOCK. */
+/* Applies a formula to rows that are dense on both sides. Needs n >= RS_VALUE_BLOCK.
+ * A `width` above 1 says that the constants also repeat after that many elements. */
 typedef void rs_value_kernel(const rs_patch *, const rs_constants *);
 
 typedef struct {

@@ -36,8 +36,8 @@ INLINE void transpose_block(int width, int vectors, int most, int64_t rows, uint
 }
 
 /* Stores that fill a cache line at one go are much the fastest, so blocks are that wide if the
- * registers nearly hold them. */
-INLINE int block_vectors(int width) { return LANES > 1 ? 2 : (int)rs_min(width, 4); }
+ * registers hold them. */
+INLINE int block_vectors(int width) { return (int)rs_min(width, CACHE_LINE / VEC); }
 
 /* Needs n >= VEC / width. */
 INLINE void transpose_strip(int width, int most, const rs_patch p) {
@@ -65,24 +65,25 @@ INLINE void prefetch_lines(int count, const uint8_t *p, int64_t offset, int64_t 
     EACH(i, count) __builtin_prefetch(p = walked(p, i ? step : offset));
 }
 
-/* The same, where n is one block. The processor's own prefetcher follows only a few rows at a time,
+/* The same, where n is one cache line. The processor's own prefetcher follows only a few rows at a time,
  * and only along them, so the lines of the tiles to come are asked for here. */
 INLINE void transpose_narrow(int width, const rs_patch p) {
     enum { FAR = 16 * CACHE_LINE, NEXT_LINE = 3 * CACHE_LINE / 2 };
-    const int side = RS_LANE / width, n = block_vectors(width) * VEC / width;
+    const int side = RS_LANE / width, n = CACHE_LINE / width, vectors = block_vectors(width);
     const bool far_rows = rs_abs(p.dst_pitch) >= FAR;
-    const bool far_columns = rs_abs(p.src_step) >= FAR && p.rows * width <= 2 * CACHE_LINE;
+    const bool far_columns = rs_abs(p.src_step) >= FAR && p.rows <= 2 * n;
     FLUSH_STEPS(row, p.rows, side) {
         const uint8_t *src = p.src + row * width;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         const int64_t share = (row & (n - 1)) * p.src_step;
         if (far_rows) {
             prefetch_lines(side, dst, NEXT_LINE, p.dst_pitch);
-            prefetch_lines(side, src, n * p.src_step + share, p.src_step);
+            prefetch_lines(side, src, 2 * n * p.src_step + share, p.src_step);
         } else if (far_columns) {
             prefetch_lines(side, src, NEXT_LINE + share, p.src_step);
         }
-        transpose_block(width, block_vectors(width), side, side, dst, p.dst_pitch, src, p.src_step);
+        _Pragma("GCC unroll 1") for (int i = 0; i < n; i += vectors * VEC / width)
+            transpose_block(width, vectors, side, side, dst + i * width, p.dst_pitch, src + i * p.src_step, p.src_step);
     }
 }
 

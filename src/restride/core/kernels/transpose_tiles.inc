@@ -62,7 +62,7 @@ KERNEL void transpose_tiles(const rs_patch *patch) {
                 &(rs_patch){tile.src, stage, tile.n, p.src_step, CACHE_LINE, .rows = 1, .width = tile.rows << shift});
             tile.src = stage, tile.src_step = CACHE_LINE;
         }
-        if (tile.n << shift == block_vectors((int)p.width) * VEC) transpose_narrow_tile(&tile);
+        if (tile.n == line) transpose_narrow_tile(&tile);
         else transpose_tile(&tile);
         if (rows_first) {
             if ((row = piece_end(down, row)) == p.rows) row = 0, i = piece_end(across, i);
@@ -74,5 +74,6 @@ KERNEL void transpose_tiles(const rs_patch *patch) {
 
 KERNEL void transpose(const rs_patch *p) {
     if (p->rows * p->width < RS_LANE) transpose_few_rows(*p);
+    else if (p->rows * p->width == RS_LANE) transpose_tile(p);
     else transpose_tiles(p);
 }

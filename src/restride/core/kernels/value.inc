@@ -9,14 +9,20 @@ enum { FLOATS = VEC / 4, BLOCK_VECTORS = RS_VALUE_BLOCK / FLOATS };
 /* The operations of a template that reads them from the formula. */
 #define ANY_OPS (~(rs_ops)0)
 
-/* A row's constants: a vector of each, or where each column's period starts. */
+/* Constants that repeat after this many vectors, as those of 2, 3 or 4 channels do, can stay in registers. */
+enum { CYCLE = 3 };
+
+/* A row's constants: `held` vectors of each or, if that is 0, where each column's period starts. */
 typedef struct {
-    vfloat same[RS_MAX_COLUMNS];
+    int held;
+    vfloat vector[RS_MAX_COLUMNS][CYCLE];
     const float *column[RS_MAX_COLUMNS];
-    bool periodic, away;
+    bool away;
 } row_constants;
 
-#define CONSTANT(k) (c->periodic ? f_load(c->column[column + (k)] + phase + i * FLOATS) : c->same[column + (k)])
+#define CONSTANT(k) \
+    (c->held ? c->vector[column + (k)][(phase / FLOATS + i) % c->held] \
+             : f_load(c->column[column + (k)] + phase + i * FLOATS))
 
 /* Rounds quotients, adds the zero point and stores bytes, unless the vector unit needs more care. */
 INLINE bool quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column,
@@ -111,45 +117,67 @@ INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, ui
     i_store_block(to, dst, whole);
 }
 
+/* The types and operations of one copy of the kernel. */
+typedef struct {
+    rs_type from, to;
+    rs_ops ops;
+    bool fixed_ops;
+    int columns;
+} value_form;
+
+/* Converts the block at element i of a row. */
+INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, const row_constants *c, int64_t phase) {
+    value_block(f.from, f.to, f.ops, f.fixed_ops, dst + i * rs_size(f.to), src + i * rs_size(f.from), c, phase);
+}
+
+/* Converts whole cycles from element i, which is in the first block, and gives where they end. */
+INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, int64_t n,
+                            const rs_constants *constants) {
+    row_constants c;
+    c.held = CYCLE, c.away = constants->formula->away;
+    EACH(k, f.columns)
+        EACH(v, CYCLE) c.vector[k][v] = f_load(constants->column[k] + i + v * FLOATS);
+    for (; i + CYCLE * RS_VALUE_BLOCK <= n; i += CYCLE * RS_VALUE_BLOCK)
+        EACH(b, CYCLE) block_at(f, dst, src, i + b * RS_VALUE_BLOCK, &c, b * RS_VALUE_BLOCK);
+    return i;
+}
+
 INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch p,
                        const rs_constants *constants) {
-    const bool fixed_ops = ops != ANY_OPS;
-    const int columns = fixed_ops ? rs_op_columns(rs_first_op(ops)) + rs_op_columns(rs_first_op(ops >> 4)) +
-                                        rs_op_columns(rs_first_op(ops >> 8))
-                                  : constants->formula->columns;
-    if (!fixed_ops) ops = constants->formula->ops;
+    const int columns =
+        rs_op_columns(rs_first_op(ops)) + rs_op_columns(rs_first_op(ops >> 4)) + rs_op_columns(rs_first_op(ops >> 8));
+    const rs_formula *formula = constants->formula;
+    const value_form f = ops == ANY_OPS ? (value_form){from, to, formula->ops, false, formula->columns}
+                                        : (value_form){from, to, ops, true, columns};
     const int64_t period = constants->period, last = p.n - RS_VALUE_BLOCK;
+    const bool long_rows = p.n >= 8 * RS_VALUE_BLOCK;
+    const bool cyclic = periodic && f.fixed_ops && long_rows && p.width > 1 && CYCLE * FLOATS % p.width == 0;
     const int64_t last_phase = periodic ? last % period : 0;
-    const int src_size = rs_size(from), dst_size = rs_size(to);
     row_constants c;
-    c.periodic = periodic;
-    c.away = constants->formula->away;
+    c.held = !periodic, c.away = formula->away;
 
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
-        EACH(k, columns) {
+        EACH(k, f.columns) {
             if (periodic) c.column[k] = constants->column[k];
-            else c.same[k] = f_splat(constants->column[k][row * constants->pitch[k]]);
+            else c.vector[k][0] = f_splat(constants->column[k][row * constants->pitch[k]]);
         }
         /* Up to three runs of blocks: a first block, if it lets the rest be aligned on the wider
          * side; the rest; and a last block, flush with the end of the row. */
-        int64_t head = src_size > dst_size ? to_boundary(src) / src_size : to_boundary(dst) / dst_size;
-        if (LANES == 1 || periodic || p.n < 8 * RS_VALUE_BLOCK) head = 0;
-        for (int64_t i = 0, phase = 0;;) {
-            const int64_t blocks = head ? 1 : (int64_t)((uint64_t)(p.n - i) / RS_VALUE_BLOCK);
-            const uint8_t *in = src + i * src_size;
-            uint8_t *out = dst + i * dst_size, *end = out + blocks * RS_VALUE_BLOCK * dst_size;
+        int64_t head = rs_size(from) > rs_size(to) ? to_boundary(src) / rs_size(from) : to_boundary(dst) / rs_size(to);
+        if (LANES == 1 || !long_rows || (periodic && !cyclic)) head = 0;
+        const int64_t rest = cyclic ? rs_min(value_cycles(f, dst, src, head, p.n, constants), last) : head;
+        for (int64_t i = head ? 0 : rest;;) {
+            const int64_t end = i < rest ? RS_VALUE_BLOCK : p.n - (int64_t)((uint64_t)(p.n - i) % RS_VALUE_BLOCK);
+            int64_t phase = !periodic || i == 0 ? 0 : i == last ? last_phase : i % period;
             do {
-                value_block(from, to, ops, fixed_ops, out, in, &c, phase);
-                in += RS_VALUE_BLOCK * src_size;
-                out += RS_VALUE_BLOCK * dst_size;
+                block_at(f, dst, src, i, &c, phase);
                 phase += RS_VALUE_BLOCK;
                 if (periodic && phase >= period) phase -= period;
-            } while (out != end);
-            if (i + blocks * RS_VALUE_BLOCK == p.n) break;
-            i = head ? head : last;
-            phase = last_phase;
+            } while ((i += RS_VALUE_BLOCK) != end);
+            if (end == p.n) break;
+            i = end == RS_VALUE_BLOCK && head ? rest : last;
             head = 0;
         }
     }
