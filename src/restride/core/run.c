@@ -16,7 +16,8 @@ typedef struct {
 /* What stays with a thread from one tile to the next. */
 typedef struct {
     scratch_memory *memory;
-    bool laid_out; /* memory->pattern holds the constants for these indices: */
+    rs_prefetch ahead; /* the next tile's source */
+    bool laid_out;     /* memory->pattern holds the constants for these indices: */
     int64_t laid_out_at[RS_STREAMS];
 } worker;
 
@@ -86,6 +87,10 @@ static void run_value(const walk *w, const int64_t *at, rs_patch *p) {
     rs_constants constants;
     find_constants(w, at, &constants);
     p->n *= plan->width;
+    rs_prefetch *ahead = &w->worker->ahead;
+    constants.ahead.next = ahead->next, constants.ahead.step = ahead->step;
+    if (!ahead->step) constants.ahead.next = (uintptr_t)p->src;
+    ahead->next += (uintptr_t)(p->rows * p->n / RS_VALUE_BLOCK * ahead->step);
     if (p->n >= RS_VALUE_BLOCK || plan->value == rs_scalar_value) {
         plan->value(p, &constants);
         return;
@@ -104,6 +109,7 @@ static void run_value(const walk *w, const int64_t *at, rs_patch *p) {
 static void run_stages(const walk *w, const int64_t *at, const rs_patch *p) {
     const int64_t origin[RS_STREAMS] = {0, 0, at[RS_CONSTANTS], at[RS_CONSTANTS + 1], at[RS_CONSTANTS + 2]};
     const uint8_t *src = p->src;
+    w->worker->ahead = (rs_prefetch){(uintptr_t)src + (uintptr_t)w->plan->next_tile, w->plan->next_tile_step};
     for (int i = 0; i < w->plan->stages; i++) {
         uint8_t *dst = i + 1 < w->plan->stages ? w->worker->memory->tile[i] : p->dst;
         walk_all(&(walk){.plan = w->plan->stage[i], .src = src, .dst = dst, .worker = w->worker, .cut = -1}, origin);

@@ -203,6 +203,12 @@ INLINE vint f_to_int(vfloat v) {
     return _mm256_xor_si256(_mm256_cvtps_epi32(f_nan_to_zero(v)), _mm256_castps_si256(too_large));
 }
 
+/* Or gcc loads a value again for each use. */
+INLINE vfloat loaded_once(vfloat v) {
+    __asm__("" : "+x"(v));
+    return v;
+}
+
 INLINE __m128 load_doubles(const uint8_t *p) { return _mm256_cvtpd_ps(_mm256_castsi256_pd(v_load(p))); }
 
 INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
@@ -213,7 +219,7 @@ INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
     case RS_F64:
         EACH(i, 4) v[i] = _mm256_set_m128(load_doubles(p + 64 * i + 32), load_doubles(p + 64 * i));
         break;
-    default: EACH(i, 4) v[i] = f_load(p + 32 * i);
+    default: EACH(i, 4) v[i] = loaded_once(f_load(p + 32 * i));
     }
 }
 

@@ -1,8 +1,8 @@
 /* Copies that rearrange nothing within an element: rs_kernels.elements and rs_kernels.rows. */
 
-/* From this length on, the C library knows best. It can bypass the cache, and with narrow vectors
- * it has the shorter loop. */
-enum { LIBRARY_COPY_BYTES = LANES > 1 ? 1 << 16 : 256 };
+/* From this length on, the C library knows best. With narrow vectors it has the shorter loop, and it
+ * can bypass the cache. On x86, short of that, it can be ten times as slow for some addresses. */
+enum { LIBRARY_COPY_BYTES = LANES > 1 ? 4 << 20 : 256 };
 
 INLINE void copy_fixed(int size, uint8_t *dst, const uint8_t *src) {
     if (size >= VEC)

@@ -56,6 +56,15 @@ RS_INLINE bool rs_gather_is_held(const rs_gather *g, int vector) {
 /* A value kernel converts this many elements at a time. */
 enum { RS_VALUE_BLOCK = 32 };
 
+/* Memory to ask for while a value kernel computes, `step` bytes of it with each block. */
+typedef struct {
+    uintptr_t next;
+    int64_t step;
+} rs_prefetch;
+
+/* With wider elements it is the kernel that waits for memory, and asking for more only slows it. */
+RS_INLINE bool rs_value_prefetches(rs_type src, rs_type dst) { return rs_size(src) == 1 && rs_size(dst) <= 2; }
+
 typedef struct {
     const rs_formula *formula;
     /* 0: each row has one value of each constant, at column[k][row * pitch[k]].
@@ -64,6 +73,7 @@ typedef struct {
     int64_t period;
     const float *column[RS_MAX_COLUMNS];
     int64_t pitch[RS_MAX_COLUMNS];
+    rs_prefetch ahead;
 } rs_constants;
 
 typedef void rs_move_kernel(const rs_patch *);

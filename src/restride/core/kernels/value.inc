@@ -126,19 +126,21 @@ typedef struct {
 } value_form;
 
 /* Converts the block at element i of a row. */
-INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, const row_constants *c, int64_t phase) {
+INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, const row_constants *c, int64_t phase,
+                     rs_prefetch *ahead) {
+    if (rs_value_prefetches(f.from, f.to)) __builtin_prefetch((const void *)(ahead->next += (uintptr_t)ahead->step));
     value_block(f.from, f.to, f.ops, f.fixed_ops, dst + i * rs_size(f.to), src + i * rs_size(f.from), c, phase);
 }
 
 /* Converts whole cycles from element i, which is in the first block, and gives where they end. */
 INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, int64_t n,
-                            const rs_constants *constants) {
+                            const rs_constants *constants, rs_prefetch *ahead) {
     row_constants c;
     c.held = CYCLE, c.away = constants->formula->away;
     EACH(k, f.columns)
         EACH(v, CYCLE) c.vector[k][v] = f_load(constants->column[k] + i + v * FLOATS);
     for (; i + CYCLE * RS_VALUE_BLOCK <= n; i += CYCLE * RS_VALUE_BLOCK)
-        EACH(b, CYCLE) block_at(f, dst, src, i + b * RS_VALUE_BLOCK, &c, b * RS_VALUE_BLOCK);
+        EACH(b, CYCLE) block_at(f, dst, src, i + b * RS_VALUE_BLOCK, &c, b * RS_VALUE_BLOCK, ahead);
     return i;
 }
 
@@ -154,6 +156,7 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
     const bool cyclic = periodic && f.fixed_ops && long_rows && p.width > 1 && CYCLE * FLOATS % p.width == 0;
     const int64_t last_phase = periodic ? last % period : 0;
     row_constants c;
+    rs_prefetch ahead = constants->ahead;
     c.held = !periodic, c.away = formula->away;
 
     for (int64_t row = 0; row < p.rows; row++) {
@@ -167,12 +170,12 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
          * side; the rest; and a last block, flush with the end of the row. */
         int64_t head = rs_size(from) > rs_size(to) ? to_boundary(src) / rs_size(from) : to_boundary(dst) / rs_size(to);
         if (LANES == 1 || !long_rows || (periodic && !cyclic)) head = 0;
-        const int64_t rest = cyclic ? rs_min(value_cycles(f, dst, src, head, p.n, constants), last) : head;
+        const int64_t rest = cyclic ? rs_min(value_cycles(f, dst, src, head, p.n, constants, &ahead), last) : head;
         for (int64_t i = head ? 0 : rest;;) {
             const int64_t end = i < rest ? RS_VALUE_BLOCK : p.n - (int64_t)((uint64_t)(p.n - i) % RS_VALUE_BLOCK);
             int64_t phase = !periodic || i == 0 ? 0 : i == last ? last_phase : i % period;
             do {
-                block_at(f, dst, src, i, &c, phase);
+                block_at(f, dst, src, i, &c, phase, &ahead);
                 phase += RS_VALUE_BLOCK;
                 if (periodic && phase >= period) phase -= period;
             } while ((i += RS_VALUE_BLOCK) != end);

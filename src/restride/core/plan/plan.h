@@ -45,6 +45,7 @@ typedef struct rs_plan {
     int pattern_loops;         /* the loops that make up one element */
     rs_loop pattern[RS_MAX_PATTERN_LOOPS];
 
+    int64_t next_tile, next_tile_step; /* see rs_prefetch: where the next tile's source lies, if in one piece */
     int stages;
     struct rs_plan *stage[RS_MAX_STAGES];
 } rs_plan;

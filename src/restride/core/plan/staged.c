@@ -53,7 +53,9 @@ static void choose_tile(const job *j, int64_t buffered_size, int64_t *tile) {
         taken[closest] = true;
         run /= tile[closest];
     }
-    const int64_t wanted = rs_min(limit * 2 / 3, rs_max(16384 / buffered_size, volume(nest, tile) / tile[0] * 256));
+    /* The next tile must fit in the L1 cache too, if it is fetched early. */
+    const int64_t bytes = j->formula && rs_value_prefetches(j->formula->src, j->formula->dst) ? 8192 : 16384;
+    const int64_t wanted = rs_min(limit * 2 / 3, rs_max(bytes / buffered_size, volume(nest, tile) / tile[0] * 256));
     for (int i = 0; i < nest->count; i++) {
         const int64_t others = volume(nest, tile) / tile[i];
         if (!grow(nest, i, wanted / others, limit / others, tile)) break;
@@ -82,11 +84,25 @@ static rs_plan *plan_stage(const job *j, const int64_t *tile, int64_t from_size,
     return plan;
 }
 
+/* If tiles follow each other through the source, the next one can be fetched during the formula. */
+static void find_next_tile(rs_plan *plan, const rs_nest *nest) {
+    int cut = -1;
+    for (int i = nest->count - 1; i >= 0; i--)
+        if (plan->tile[i] < nest->loop[i].n) cut = i;
+    if (cut < 0) return;
+    const int64_t distance = plan->tile[cut] * nest->loop[cut].step[RS_SRC];
+    for (int i = 0; i < nest->count; i++)
+        if (plan->tile[i] > 1 && rs_abs(nest->loop[i].step[RS_SRC]) > rs_abs(nest->loop[cut].step[RS_SRC])) return;
+    const int64_t step = distance / rs_ceil_div(volume(nest, plan->tile), RS_VALUE_BLOCK);
+    if (rs_abs(step) <= RS_CACHE_LINE) plan->next_tile = distance, plan->next_tile_step = step;
+}
+
 static void offer(rs_plan **best, const job *j, bool move_in, bool move_out) {
     const int64_t in_size = move_in ? j->size[RS_SRC] : 0, out_size = move_out ? j->size[RS_DST] : 0;
     rs_plan *plan = rs_plan_draft(NULL, RS_STAGED, "staged", &j->nest, 0, 0);
     if (!plan) return;
     choose_tile(j, rs_max(in_size, out_size), plan->tile);
+    if (move_in) find_next_tile(plan, &j->nest);
     if (move_in) plan->stage[plan->stages++] = plan_stage(j, plan->tile, 0, in_size, NULL);
     if (j->formula) plan->stage[plan->stages++] = plan_stage(j, plan->tile, in_size, out_size, j->formula);
     if (move_out) plan->stage[plan->stages++] = plan_stage(j, plan->tile, out_size, 0, NULL);
