@@ -12,17 +12,19 @@ enum { FLOATS = VEC / 4, BLOCK_VECTORS = RS_VALUE_BLOCK / FLOATS };
 /* Constants that repeat after this many vectors, as those of 2, 3 or 4 channels do, can stay in registers. */
 enum { CYCLE = 3 };
 
-/* A row's constants: `held` vectors of each or, if that is 0, where each column's period starts. */
+/* A row's constants: `held` vectors of each or, if that is 0, where each column's period starts.
+ * With the arrays inside it, clang would keep all of this in memory. */
 typedef struct {
     int held;
-    vfloat vector[RS_MAX_COLUMNS][CYCLE];
-    const float *column[RS_MAX_COLUMNS];
+    vfloat (*vector)[CYCLE];
+    const float **column;
     bool away;
 } row_constants;
 
 #define CONSTANT(k) \
-    (c->held ? c->vector[column + (k)][(phase / FLOATS + i) % c->held] \
-             : f_load(c->column[column + (k)] + phase + i * FLOATS))
+    (c->held == 1       ? c->vector[column + (k)][0] \
+     : c->held == CYCLE ? c->vector[column + (k)][(phase / FLOATS + i) % CYCLE] \
+                        : f_load(c->column[column + (k)] + phase + i * FLOATS))
 
 /* Rounds quotients, adds the zero point and stores bytes, unless the vector unit needs more care. */
 INLINE bool quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column,
@@ -135,8 +137,8 @@ INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, 
 /* Converts whole cycles from element i, which is in the first block, and gives where they end. */
 INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, int64_t n,
                             const rs_constants *constants, rs_prefetch *ahead) {
-    row_constants c;
-    c.held = CYCLE, c.away = constants->formula->away;
+    vfloat vector[RS_MAX_COLUMNS][CYCLE];
+    const row_constants c = {CYCLE, vector, NULL, constants->formula->away};
     EACH(k, f.columns)
         EACH(v, CYCLE) c.vector[k][v] = f_load(constants->column[k] + i + v * FLOATS);
     for (; i + CYCLE * RS_VALUE_BLOCK <= n; i += CYCLE * RS_VALUE_BLOCK)
@@ -155,9 +157,10 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
     const bool long_rows = p.n >= 8 * RS_VALUE_BLOCK;
     const bool cyclic = periodic && f.fixed_ops && long_rows && p.width > 1 && CYCLE * FLOATS % p.width == 0;
     const int64_t last_phase = periodic ? last % period : 0;
-    row_constants c;
+    vfloat vector[RS_MAX_COLUMNS][CYCLE];
+    const float *column[RS_MAX_COLUMNS];
+    const row_constants c = {!periodic, vector, column, formula->away};
     rs_prefetch ahead = constants->ahead;
-    c.held = !periodic, c.away = formula->away;
 
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
