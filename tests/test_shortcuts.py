@@ -1,5 +1,7 @@
 """The cheaper formulas of core/shortcut.c give the formula's own bits."""
 
+import itertools
+
 import numpy as np
 import pytest
 from support.formula import expected
@@ -28,18 +30,26 @@ def test_pixels(dtype, letters):
 
 
 @pytest.mark.parametrize("rounding", ["even", "away"])
-@pytest.mark.parametrize(("dtype", "zero_point"), [("uint8", 0), ("uint8", 255), ("int8", -128), ("int8", 13)])
+@pytest.mark.parametrize(
+    ("dtype", "zero_point"), [("uint8", 0), ("uint8", 255), ("int8", -128), ("int8", 13), ("int16", 7)]
+)
 def test_floats_on_and_beside_every_tie(dtype, zero_point, rounding):
     rng = np.random.default_rng(3)
     for scale in (0.1, 1 / 255, 0.5, 3e-30, 7e30, *rng.random(3)):
         ties = np.float32((np.arange(-258, 258) + 0.5) * scale).view(np.int32)
         steps = np.int32([-40, -9, -3, -2, -1, 0, 1, 2, 3, 9, 40])
-        hard = np.append((ties[:, None] + steps).view(np.float32), np.float32(SPECIAL))
-        # One hard value among easy ones, so that no neighbour sends its block to the division.
-        x = np.zeros((len(hard), 33), np.float32)
-        x[:, 0] = hard
+        x = np.resize((ties[:, None] + steps).view(np.float32), 70_000)  # long enough to be proven
         quant = rs.Quant(scale, zero_point, rounding=rounding)
-        assert_same(quant.quantize(x, dtype)[:, 0], expected(hard, dtype, quantize=quant))
+        assert_same(quant.quantize(x, dtype), expected(x, dtype, quantize=quant))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int16", "int32"])
+@pytest.mark.parametrize("steps", [{}, {"quantize": rs.Quant(0.3, 5)}, {"denormalize": rs.Norm((1, 2, 3), 2, 255)}])
+def test_one_special_value_among_ordinary_ones(dtype, steps):
+    for special, row in zip(SPECIAL, itertools.cycle((0, 200, -1))):
+        x = np.ones((400, 3), np.float32)
+        x[row, row % 3] = special
+        assert_same(rs.convert(x, "WC", dtype=dtype, **steps), expected(x, dtype, "WC", **steps))
 
 
 def test_subnormals_are_kept():

@@ -13,7 +13,7 @@ typedef enum {
 
     /* Shortcuts, which only shortcut.c puts in. They need a fused multiply-add. */
     RS_SPLIT_MUL,      /* fma(v, a, v * b): a division, by a reciprocal kept in two floats */
-    RS_AFFINE,         /* fma(v, a, b), stored without a test for NaN or overflow */
+    RS_AFFINE,         /* fma(v, a, b) */
     RS_SPLIT_QUANTIZE, /* round(fma(v, a, v * c)) + b, and b for NaN */
     RS_FLIP,           /* the whole formula flips the top bit of a byte */
     RS_SAME,           /* the whole formula leaves a byte as it is */

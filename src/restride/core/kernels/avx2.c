@@ -9,6 +9,7 @@
 #define TARGET __attribute__((target("avx2,fma,f16c")))
 #define VEC 32
 #define WINDOW 1
+#include "../fpmode.h"
 #include "common.h"
 
 typedef __m256i vec, vint;
@@ -168,14 +169,12 @@ INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
     else store_bytes(type, p, half);
 }
 
-/* INT32_MIN packs to INT16_MIN, which alone is negative in absolute value. */
-INLINE bool i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
+INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
     vec half[2];
-    EACH(i, 2) half[i] = _mm256_packs_epi32(v[2 * i], v[2 * i + 1]);
-    if ((unsigned)_mm256_movemask_epi8(_mm256_abs_epi16(_mm256_min_epi16(half[0], half[1]))) & 0xaaaaaaaa) return false;
-    EACH(i, 2) half[i] = _mm256_adds_epi16(half[i], _mm256_packs_epi32(small[2 * i], small[2 * i + 1]));
+    EACH(i, 2)
+        half[i] = _mm256_adds_epi16(_mm256_packs_epi32(v[2 * i], v[2 * i + 1]),
+                                    _mm256_packs_epi32(small[2 * i], small[2 * i + 1]));
     store_bytes(type, p, half);
-    return true;
 }
 
 /* Floats */
@@ -201,6 +200,31 @@ INLINE vfloat f_round_away(vfloat v) {
 INLINE vint f_to_int(vfloat v) {
     const vfloat too_large = _mm256_cmp_ps(v, f_splat(0x1p31f), _CMP_GE_OQ);
     return _mm256_xor_si256(_mm256_cvtps_epi32(f_nan_to_zero(v)), _mm256_castps_si256(too_large));
+}
+
+/* NaN and overflow raise the sticky flag of an invalid operation. Valgrind, for one, keeps no flags. */
+static bool flag_works;
+
+RS_INLINE unsigned status(void) {
+    unsigned bits;
+    __asm__ volatile("stmxcsr %0" : "=m"(bits)::"memory");
+    return bits;
+}
+
+RS_INLINE bool f_conversion_failed(void) { return status() & _MM_EXCEPT_INVALID || !flag_works; }
+
+RS_INLINE void f_watch_conversions(void) {
+    const unsigned bits = status();
+    if (bits & _MM_EXCEPT_INVALID) rs_fpmode_set(bits & ~_MM_EXCEPT_INVALID);
+}
+
+__attribute__((constructor)) static void try_flag(void) {
+    const unsigned before = status();
+    int whole;
+    rs_fpmode_set(RS_FPMODE_DEFAULT);
+    __asm__ volatile("cvtss2si %1, %0" : "=r"(whole) : "x"(0x1p40f));
+    flag_works = status() & _MM_EXCEPT_INVALID;
+    rs_fpmode_set(before);
 }
 
 /* Or gcc loads a value again for each use. */

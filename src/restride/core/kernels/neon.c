@@ -136,13 +136,12 @@ INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
     }
 }
 
-INLINE bool i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
+INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
     int16x8_t half[4];
     EACH(i, 4)
         half[i] = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(v[2 * i]), v[2 * i + 1]),
                              vuzp1q_s16((int16x8_t)small[2 * i], (int16x8_t)small[2 * i + 1]));
     store_bytes(type, p, half);
-    return true;
 }
 
 /* Floats */
@@ -159,6 +158,8 @@ INLINE vfloat f_round_even(vfloat v) { return vrndnq_f32(v); }
 INLINE vfloat f_round_away(vfloat v) { return vrndaq_f32(v); }
 INLINE vint f_to_int(vfloat v) { return vcvtnq_s32_f32(v); }
 INLINE vint f_to_int_unchecked(vfloat v) { return f_to_int(v); }
+INLINE void f_watch_conversions(void) {}
+INLINE bool f_conversion_failed(void) { return false; }
 
 INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
     switch (type) {

@@ -2,6 +2,10 @@
  *
  * One template does it all. Common formulas get a copy with the types and operations fixed; the
  * rest share a copy that reads them at run time.
+ *
+ * On x86, guarding each conversion to integer against NaN and overflow costs as much as the formula.
+ * So a kernel converts unguarded, asks the processor afterwards whether that went wrong, and if so
+ * hands the patch to a careful copy.
  */
 
 enum { FLOATS = VEC / 4, BLOCK_VECTORS = RS_VALUE_BLOCK / FLOATS };
@@ -18,7 +22,7 @@ typedef struct {
     int held;
     vfloat (*vector)[CYCLE];
     const float **column;
-    bool away;
+    bool away, careful;
 } row_constants;
 
 #define CONSTANT(k) \
@@ -26,8 +30,8 @@ typedef struct {
      : c->held == CYCLE ? c->vector[column + (k)][(phase / FLOATS + i) % CYCLE] \
                         : f_load(c->column[column + (k)] + phase + i * FLOATS))
 
-/* Rounds quotients, adds the zero point and stores bytes, unless the vector unit needs more care. */
-INLINE bool quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column,
+/* Rounds quotients, adds the zero point and stores bytes. */
+INLINE void quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column,
                               int64_t phase) {
     vint whole[BLOCK_VECTORS], zero_point[BLOCK_VECTORS];
     if (__builtin_expect(c->away, 0))
@@ -35,7 +39,7 @@ INLINE bool quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const
     else
         EACH(i, BLOCK_VECTORS) whole[i] = f_to_int_unchecked(v[i]);
     EACH(i, BLOCK_VECTORS) zero_point[i] = f_to_int_unchecked(CONSTANT(1));
-    return i_store_sums(type, dst, whole, zero_point);
+    i_store_sums(type, dst, whole, zero_point);
 }
 
 /* Applies one operation to v. Returns true if that has stored the block as well. */
@@ -62,7 +66,10 @@ INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_con
             EACH(i, BLOCK_VECTORS) v[i] = f_div(v[i], CONSTANT(0));
         else
             EACH(i, BLOCK_VECTORS) v[i] = f_fma(v[i], CONSTANT(0), f_mul(v[i], CONSTANT(2)));
-        if (rs_size(type) == 1 && __builtin_expect(quantize_to_bytes(type, dst, v, c, column, phase), 1)) return true;
+        if (rs_size(type) == 1 && !c->careful) {
+            quantize_to_bytes(type, dst, v, c, column, phase);
+            return true;
+        }
         EACH(i, BLOCK_VECTORS) v[i] = f_nan_to_zero(v[i]);
         if (c->away)
             EACH(i, BLOCK_VECTORS) v[i] = f_round_away(v[i]);
@@ -112,7 +119,7 @@ INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, ui
         f_store_block(to, dst, v);
         return;
     }
-    if (fixed_ops && ops == RS_AFFINE)
+    if (!c->careful)
         EACH(i, BLOCK_VECTORS) whole[i] = f_to_int_unchecked(v[i]);
     else
         EACH(i, BLOCK_VECTORS) whole[i] = f_to_int(v[i]);
@@ -138,7 +145,7 @@ INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, 
 INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, int64_t n,
                             const rs_constants *constants, rs_prefetch *ahead) {
     vfloat vector[RS_MAX_COLUMNS][CYCLE];
-    const row_constants c = {CYCLE, vector, NULL, constants->formula->away};
+    const row_constants c = {CYCLE, vector, NULL, constants->formula->away, false};
     EACH(k, f.columns)
         EACH(v, CYCLE) c.vector[k][v] = f_load(constants->column[k] + i + v * FLOATS);
     for (; i + CYCLE * RS_VALUE_BLOCK <= n; i += CYCLE * RS_VALUE_BLOCK)
@@ -146,7 +153,7 @@ INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int6
     return i;
 }
 
-INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch p,
+INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, bool careful, const rs_patch p,
                        const rs_constants *constants) {
     const int columns =
         rs_op_columns(rs_first_op(ops)) + rs_op_columns(rs_first_op(ops >> 4)) + rs_op_columns(rs_first_op(ops >> 8));
@@ -159,7 +166,7 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
     const int64_t last_phase = periodic ? last % period : 0;
     vfloat vector[RS_MAX_COLUMNS][CYCLE];
     const float *column[RS_MAX_COLUMNS];
-    const row_constants c = {!periodic, vector, column, formula->away};
+    const row_constants c = {!periodic, vector, column, formula->away, careful};
     rs_prefetch ahead = constants->ahead;
 
     for (int64_t row = 0; row < p.rows; row++) {
@@ -187,6 +194,17 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
             head = 0;
         }
     }
+}
+
+KERNEL void value_carefully(const rs_patch *p, const rs_constants *c) {
+    value_rows(c->formula->src, c->formula->dst, ANY_OPS, c->period != 0, true, *p, c);
+}
+
+INLINE void value(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch *p, const rs_constants *c) {
+    const bool rounds = rs_is_integer(to) && !(rs_is_integer(from) && (!ops || ops == RS_FLIP));
+    if (rounds) f_watch_conversions();
+    value_rows(from, to, ops, periodic, false, *p, c);
+    if (rounds && f_conversion_failed()) value_carefully(p, c);
 }
 
 /* clang-format off */
@@ -221,7 +239,7 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, cons
     NORMALIZING_FLOATS(X, F32) NORMALIZING_FLOATS(X, F16)
 
 #define DEFINE(name, from, to, ops, periodic) \
-    KERNEL void name(const rs_patch *p, const rs_constants *c) { value_rows(from, to, ops, periodic, *p, c); }
+    KERNEL void name(const rs_patch *p, const rs_constants *c) { value(from, to, ops, periodic, p, c); }
 #define DEFINE_UNIFORM(from, to, a, b, c) \
     DEFINE(uniform_##from##_##to##_##a##_##b##_##c, RS_##from, RS_##to, RS_OPS(a, b, c), false)
 #define DEFINE_PERIODIC(from, to, a, b, c) \

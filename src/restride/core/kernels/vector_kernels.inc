@@ -13,13 +13,13 @@
  * v_flip_top_bits           of each byte
  * i_load_block              RS_VALUE_BLOCK integers, widened
  * i_store_block             the inverse, saturating
- * i_store_sums              the same for two blocks added, the second small, to an 8-bit type; it may
- *                           refuse, and must if f_to_int_unchecked has put a false INT32_MIN in the first
+ * i_store_sums              the same for two blocks added, the second small, to an 8-bit type
  * f_load_block, f_store_block, f_load, f_splat, i_to_float
  * f_add, f_mul, f_div, f_fma(a, b, c) = a * b + c; each rounds once
  * f_round_even, f_round_away, f_nan_to_zero
  * f_to_int                  ties to even, saturating, NaN to 0
- * f_to_int_unchecked        the same in range; else either that or INT32_MIN
+ * f_to_int_unchecked        the same in range; else either that, or anything and a failure
+ * f_conversion_failed       whether there may have been one since f_watch_conversions
  */
 
 #include "copy.inc"
