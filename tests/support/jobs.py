@@ -32,7 +32,7 @@ def draw_layout(r, shape, dtype, letters=None, source=False):
     order, turns, stride = list(range(ndim)), list(shape), np.dtype(dtype).itemsize
     if r.random() < 2 * wild:
         r.shuffle(order)
-    if letters and r.random() < 0.15:
+    if letters and r.random() < 0.15 and 32 * prod(shape) * stride < 40 << 20:  # 32-fold must fit the arena
         axis, block = r.randrange(ndim), r.choice([1, 2, 3, 4, 8, 16, 32])
         turns[axis], stride = -(-shape[axis] // block), stride * block
         letters += f"{block}{letters[axis].lower()}"
