@@ -10,7 +10,6 @@ cdef extern from "core/run.h" nogil:
         RS_CONSTANTS
         RS_STREAMS
         RS_MAX_LOOPS
-        RS_MAX_COLUMNS
         RS_MAX_THREADS
         RS_SCRATCH_BYTES
 

@@ -139,8 +139,8 @@ def _operation(name: str, axis: int | None, constants: np.ndarray[Any, Any]) -> 
 def find_formula(
     steps: Steps, dtype: np.dtype[Any] | None, src: Side, out: Side | None, geometry: Geometry, filled: bool
 ) -> Formula:
-    result = out or Side(geometry.shape, _result_dtype(dtype, src, None, steps), ())
     dtype = _result_dtype(dtype, src, out, steps)
+    result = out or Side(geometry.shape, dtype, ())
     dequantize = _one_quant(steps.dequantize, "dequantize", src, geometry.src_letters, "src")
     quantize = _one_quant(steps.quantize, "quantize", result, geometry.letters, "out")
     compiler = _Compiler(geometry, dtype, filled)

@@ -14,11 +14,14 @@ typedef uint32_t rs_fpmode;
 
 RS_INLINE void rs_fpmode_set(rs_fpmode mode) { __asm__ volatile("ldmxcsr %0" ::"m"(mode) : "memory"); }
 
-RS_INLINE rs_fpmode rs_fpmode_get(void) {
-    rs_fpmode mode;
-    __asm__ volatile("stmxcsr %0" : "=m"(mode));
-    return mode & ~0x3fu; /* the low bits only record past exceptions */
+/* The mode, and in the low six bits the flags of past exceptions. */
+RS_INLINE rs_fpmode rs_fpmode_with_flags(void) {
+    rs_fpmode bits;
+    __asm__ volatile("stmxcsr %0" : "=m"(bits)::"memory");
+    return bits;
 }
+
+RS_INLINE rs_fpmode rs_fpmode_get(void) { return rs_fpmode_with_flags() & ~0x3fu; }
 
 #define RS_FPMODE_DEFAULT 0x1f80u
 
