@@ -17,6 +17,13 @@ python_of 3.14
 "$dir/3.14/bin/python" -m pip install -q "git+file://$PWD" pytest
 "$dir/3.14/bin/python" -m pytest -q
 
+echo "== GCC 9, as on Ubuntu 20.04 and JetPack 5, with the oldest Python"
+micromamba create -qy -p "$dir/gcc9" -c conda-forge --override-channels gcc_linux-64=9 >/dev/null
+gcc9=$dir/gcc9/bin/x86_64-conda-linux-gnu-gcc
+CC=$gcc9 LDSHARED="$gcc9 -shared" "$dir/3.9/bin/python" -m pip install -q --no-deps --no-cache-dir --force-reinstall \
+    build/sdist/*.tar.gz
+"$dir/3.9/bin/python" -m pytest -q
+
 echo "== torch and ONNX Runtime on NumPy 1, which imports DLPack read-only"
 build/test/bin/python -m venv "$dir/numpy1"
 "$dir/numpy1/bin/python" -m pip install -q build/wheel/*.whl 'numpy<2' torch==2.13.0 onnxruntime pytest

@@ -145,7 +145,9 @@ INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
     case RS_I16:
         EACH(i, 4) v[i] = _mm256_cvtepi16_epi32(load_lane(p + 16 * i));
         break;
-    default: EACH(i, 4) v[i] = v_load(p + 32 * i);
+    default:
+        EACH(i, 4) v[i] = v_load(p + 32 * i);
+        break;
     }
 }
 
@@ -237,7 +239,9 @@ INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
     case RS_F64:
         EACH(i, 4) v[i] = _mm256_set_m128(load_doubles(p + 64 * i + 32), load_doubles(p + 64 * i));
         break;
-    default: EACH(i, 4) v[i] = loaded_once(f_load(p + 32 * i));
+    default:
+        EACH(i, 4) v[i] = loaded_once(f_load(p + 32 * i));
+        break;
     }
 }
 

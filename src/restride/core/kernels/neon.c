@@ -111,7 +111,9 @@ INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
     case RS_I16:
         EACH(i, 4) widen_signed((int16x8_t)v_load(p + 16 * i), v + 2 * i);
         break;
-    default: EACH(i, 8) v[i] = (vint)v_load(p + 16 * i);
+    default:
+        EACH(i, 8) v[i] = (vint)v_load(p + 16 * i);
+        break;
     }
 }
 
@@ -175,7 +177,9 @@ INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
             v[i] =
                 vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)v_load(p + 32 * i)), (float64x2_t)v_load(p + 32 * i + 16));
         break;
-    default: EACH(i, 8) v[i] = (vfloat)v_load(p + 16 * i);
+    default:
+        EACH(i, 8) v[i] = (vfloat)v_load(p + 16 * i);
+        break;
     }
 }
 
