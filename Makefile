@@ -62,7 +62,7 @@ fuzz: build/test/installed ## Random jobs against NumPy; ARGS="seconds first-see
 	build/test/bin/python tests/fuzz.py $(ARGS)
 
 clean: ## Remove all that was built
-	rm -rf build dist wheelhouse src/*.egg-info src/restride/*.so
+	rm -rf build dist wheelhouse src/*.egg-info $$(find src -name '*.so')
 
 # An environment for each dependency group of pyproject.toml. "installed" adds restride to it.
 build/%/ready: pyproject.toml

@@ -1,7 +1,7 @@
 """Builds the extensions. Nothing here asks what CPU the host has, so it cross-compiles as it is.
 
-RESTRIDE_BOUNDSCHECK=1 turns Cython's bounds checks on, and RESTRIDE_CFLAGS adds compiler and
-linker flags after all others.
+RESTRIDE_BOUNDSCHECK=1 turns on Cython's bounds checks and the core's assertions, and RESTRIDE_CFLAGS
+adds compiler and linker flags after all others.
 """
 
 import os
@@ -23,6 +23,7 @@ EXTRA = shlex.split(os.environ.get("RESTRIDE_CFLAGS", ""))
 FLAGS = [
     "-std=gnu11",
     "-g0",
+    "-UNDEBUG" if CHECKED else "-DNDEBUG",
     "-fwrapv",
     "-ffp-contract=off",
     "-fno-fast-math",
@@ -37,11 +38,11 @@ STRIP = [] if EXTRA or sys.platform == "darwin" else ["-s"]
 
 def extension(source: Path) -> Extension:
     # Only one extension links the core, so that there is one thread pool.
-    engine = source.stem == "_engine"
+    engine = source.stem == "engine"
     return Extension(
-        f"restride.{source.stem}",
+        ".".join(source.with_suffix("").parts[1:]),
         [str(path) for path in (source, *(sorted(CORE.rglob("*.c")) if engine else ()))],
-        depends=[str(path) for path in sorted(CORE.rglob("*.*"))] if engine else [],
+        depends=[str(path) for path in sorted(CORE.rglob("*.*" if engine else "*.h"))],
         include_dirs=[str(PACKAGE), numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         libraries=["m", "pthread"] if engine else [],
@@ -56,6 +57,7 @@ DIRECTIVES = {
     "wraparound": False,
     "initializedcheck": CHECKED,
     "cdivision": True,
+    "infer_types": True,  # or a loop counter that is multiplied becomes a Python object
     "auto_pickle": False,
     # Plain built-in functions are the cheapest to call; this format still gives them signatures.
     "binding": False,
@@ -68,7 +70,7 @@ setup(
         # The engine takes longest to compile, so it starts first.
         [
             extension(source)
-            for source in sorted(PACKAGE.glob("*.pyx"), key=lambda path: (path.stem != "_engine", path))
+            for source in sorted(PACKAGE.rglob("*.pyx"), key=lambda path: (path.stem != "engine", path))
         ],
         build_dir="build/cython-checked" if CHECKED else "build/cython",
         compiler_directives=DIRECTIVES,

@@ -7,10 +7,10 @@ import numpy as np
 
 import restride as rs
 
-from . import calls, race, scaling, sweep, threads
+from . import calls, changing, race, scaling, sweep, threads
 from .report import processor
 
-PARTS = {"race": race, "calls": calls, "sweep": sweep, "threads": threads, "scaling": scaling}
+PARTS = {"race": race, "calls": calls, "changing": changing, "sweep": sweep, "threads": threads, "scaling": scaling}
 
 parser = argparse.ArgumentParser(
     "python -m bench",
@@ -18,7 +18,7 @@ parser = argparse.ArgumentParser(
     formatter_class=argparse.RawDescriptionHelpFormatter,
 )
 parser.add_argument("parts", nargs="*", help="by default, all")
-parser.add_argument("--only", default="", metavar="TEXT", help="race, sweep: the jobs with this in their name or kind")
+parser.add_argument("--only", default="", metavar="TEXT", help="only the jobs with this in their name or kind")
 parser.add_argument("--chart", metavar="FILE", help="race: draw the result, as .svg or .png")
 parser.add_argument("--jobs", type=int, default=400, help="sweep: how many")
 parser.add_argument("--seed", type=int, default=0, help="sweep: of the first job")

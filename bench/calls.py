@@ -15,6 +15,13 @@ LINES = [
     ("element", "value = reader.at(n, c, h, w)", "value = x[n, h, w, c]"),
     ("permute", "rs.convert(x, 'NHWC->NCHW', out=planes)", "planes[...] = x.transpose(0, 3, 1, 2)"),
     ("normalize", "rs.convert(x, normalize=norm, out=same)", "np.divide(x, 255, out=same)"),
+    ("Quant", "rs.Quant(0.1, 3)", "np.array((0.1, 3), np.float32)"),
+    ("Norm", "rs.Norm((0.4, 0.5, 0.6), (0.2, 0.3, 0.4), 255)", "np.array((0.4, 0.5, 0.6), np.float32)"),
+    (
+        "Layout",
+        "rs.Layout((4, 4, 3), 'float32', 'HWC', strides={'H': 128})",
+        "np.ndarray((4, 4, 3), 'float32', x, strides=(128, 12, 4))",
+    ),
 ]
 
 

@@ -3,16 +3,20 @@ import gc
 import pytest
 
 import restride as rs
-from restride import _engine
+from restride._engine import engine
 
 
-@pytest.fixture(params=[*_engine.supported_isas(), "plain"])
+@pytest.fixture(params=[*engine.supported_isas(), "plain", "lazy"])
 def isa(request):
-    """Runs a test on each set of kernels that this CPU has, and on the plain loop."""
+    """Runs a test on each set of kernels that this CPU has, and on the plain loop, with every search made at once.
+
+    "lazy" is what users get: walks, quick plans and unproven formulas, until a call repeats.
+    """
     before = rs.isa()
-    _engine.use_isa(request.param)
+    if request.param != "lazy":
+        engine.use_isa(request.param, eager=True)
     yield request.param
-    _engine.use_isa(before)
+    engine.use_isa(before)
 
 
 @pytest.fixture

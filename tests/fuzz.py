@@ -7,17 +7,17 @@ import time
 
 from support.jobs import CHECKS
 
-from restride import _engine
+from restride._engine import engine
 
 
 def main(seconds=60, first=1_000_000):
     faulthandler.enable()
     deadline, jobs = time.monotonic() + seconds, 0
-    isas = _engine.supported_isas()
+    isas = engine.supported_isas()
     for seed in itertools.count(first):
         isa = isas[0] if seed % 5 else isas[-1]
         elements = 600_000 if seed % 53 == 0 else 40_000 if seed % 3 else 2_000
-        _engine.use_isa(isa)
+        engine.use_isa(isa, eager=seed % 4 > 0)
         for name, check in CHECKS.items():
             # Printed first, so that the last line names the job even after a crash.
             print(f"\r{isa}: check_{name}({seed}, {elements})".ljust(50), end="", flush=True)

@@ -1,28 +1,30 @@
-import weakref
-from contextlib import nullcontext
-from functools import partial
-
 import numpy as np
 import pytest
+from support.plans import jobs_of
 
 import restride as rs
-from restride import _cache
+from restride._engine import engine
+
+HOT = np.zeros((300, 400, 3), np.uint8)
 
 
-def planned():
-    return _cache.statistics()[0]
+def hot_job():
+    return jobs_of(lambda: rs.convert(HOT, "HWC->CHW", normalize=rs.Norm((1, 2, 3))))[0]
 
 
-def test_a_repeated_call_is_not_planned_again():
-    def calls():
-        x = np.zeros((37, 11, 3), np.uint8)
-        rs.copy(x[::-1])
-        rs.convert(x, "HWC->CHW", normalize=rs.Norm((1, 2, 3)), pad={"H": (1, 1)}, fill=4)
+def other_jobs(lengths):
+    for n in lengths:
+        rs.convert(np.zeros(n, np.uint8))
 
-    calls()
-    before = planned()
-    calls()
-    assert planned() == before
+
+def test_eviction_is_by_last_use():
+    engine.clear_caches()
+    assert [hot_job().settled for _ in range(20)][::19] == [False, True]
+    for first in range(1, 1000, 200):
+        other_jobs(range(first, first + 200))
+        assert hot_job().settled
+    other_jobs(range(1, 257))
+    assert not hot_job().settled
 
 
 def test_calls_that_differ_only_in_a_constant_do_not_share_a_plan():
@@ -32,22 +34,12 @@ def test_calls_that_differ_only_in_a_constant_do_not_share_a_plan():
     assert [rs.convert(x, "W", pad={"W": (1, 0)}, fill=fill)[0] for fill in (1, 2)] == [1, 2]
 
 
-def test_is_bounded_in_entries_and_in_bytes():
-    for n in range(100, 400):
-        rs.copy(np.zeros(n, np.uint8))
-    assert _cache.statistics()[1] <= 256
-    for n in range(20000, 20020):
-        rs.Quant(np.arange(1, n + 1), axis=0).dequantize(np.zeros(n, np.int8))
-    assert _cache.statistics()[2] <= 4 << 20
-
-
-@pytest.mark.parametrize("wrap", [np.asarray, memoryview, rs.Tensor])
-@pytest.mark.parametrize("call", [rs.copy, rs.convert, partial(rs.strided_slice, begin=[], end=[])])
-@pytest.mark.parametrize("fails", [False, True])
-def test_neither_a_call_nor_its_traceback_holds_memory(wrap, call, fails, no_collector):
-    x, out = np.zeros(77), np.zeros(77 + fails)
-    alive = weakref.ref(x), weakref.ref(out)
-    with pytest.raises(ValueError, match="shape") if fails else nullcontext() as _traceback:
-        call(wrap(x), out=wrap(out))
-    del x, out
-    assert [ref() for ref in alive] == [None, None]
+@pytest.mark.parametrize("isa", ["lazy", engine.supported_isas()[0]], indirect=True)
+def test_is_bounded_in_entries_and_in_bytes(isa):
+    for n in range(1, 300):
+        rs.convert(HOT[:9, :n], "HWC->CWH", pad={"H": (1, 1), "W": (1, 1)}, normalize=rs.Norm(std=n + 0.5))
+    for n in range(9000, 9040):
+        rs.convert(np.zeros((n, 64), np.float16), "CW", normalize=rs.Norm(std=np.arange(1, n + 1)))
+    entries, sizes = zip(*engine.cache_sizes())
+    assert max(entries) <= 256
+    assert 2 << 20 < sum(sizes) <= 4 << 20

@@ -1,5 +1,7 @@
 """Quant and Norm."""
 
+import pickle
+import tracemalloc
 from fractions import Fraction
 
 import numpy as np
@@ -95,3 +97,54 @@ def test_from_litert():
 def test_refuses(make, error):
     with pytest.raises(error):
         make()
+
+
+def spoiled(value):
+    values = [0.5] * 32000
+    values[31007] = value
+    return values
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "text"),
+    [
+        (lambda: rs.Quant(spoiled(-2.0), axis=0), ValueError, r"scale\[31007\] is -2.0"),
+        (lambda: rs.Quant(np.float32(spoiled(np.nan)), axis=0), ValueError, r"scale\[31007\] is nan"),
+        (lambda: rs.Quant(np.array(spoiled(1e60)), axis=0), ValueError, r"scale\[31007\] is 1e\+60"),
+        (lambda: rs.Quant(spoiled("x"), axis=0), TypeError, r"'x' \(scale\[31007\]\)"),
+        (lambda: rs.Quant(spoiled([1]), axis=0), ValueError, r"\[1\] \(scale\[31007\]\)"),
+        (lambda: rs.Norm(std=spoiled(0)), ValueError, r"std\[31007\] is 0"),
+        (lambda: rs.Norm(mean=spoiled(np.inf)), ValueError, r"mean\[31007\] is inf"),
+        (lambda: rs.Norm(divide=spoiled(1)), ValueError, "must be one number"),
+        (lambda: rs.Quant(1, [0] * 31007 + [1.5], 0), TypeError, r"1.5 \(zero_point\[31007\]\)"),
+        (lambda: rs.Quant(1, np.uint64([0] * 31007 + [2**63]), 0), OverflowError, rf"\[31007\] is {2**63}"),
+        (lambda: rs.Quant(1, [0] * 31007 + [300], 0).dequantize(bytes(31008)), ValueError, "300 at index 31007"),
+        (
+            lambda: rs.Quant(spoiled(2), axis=0).dequantize(
+                rs.Tensor(bytes(32000), quant=rs.Quant(spoiled(3), axis=0))
+            ),
+            ValueError,
+            r"scale\[31007\] is 2 and 3",
+        ),
+    ],
+)
+def test_one_bad_value_among_many_is_named(make, error, text):
+    with pytest.raises(error, match=text) as refusal:
+        make()
+    assert len(str(refusal.value)) < 400
+
+
+@pytest.mark.parametrize("index", [7, np.s_[5:], np.s_[::-3], np.s_[:, 1], np.s_[None, 9:2:-1], np.s_[4:4]])
+def test_a_view_shares_the_constants_of_its_tensor(index, isa):
+    count = 30_000
+    q, scales = np.arange(2 * count).astype(np.int8).reshape(count, 2), np.linspace(1, 2, count, dtype=np.float32)
+    points = np.arange(count) % 7
+    tensor = rs.Tensor(q, quant=rs.Quant(scales, points, 0))
+    tracemalloc.start()
+    view = tensor[index]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5000
+    del tensor
+    assert_same(rs.convert(view), ((q - np.float32(points)[:, None]) * scales[:, None])[index])
+    assert pickle.loads(pickle.dumps(view.quant)) == view.quant

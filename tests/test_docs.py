@@ -56,8 +56,10 @@ def test_public_names_have_a_docstring_and_a_signature(name):
 def test_stubs_repeat_the_compiled_docstrings():
     """Editors cannot read a compiled module, so they show the stub's."""
     compared = 0
-    for stub in Path(rs.__file__).parent.glob("*.pyi"):
-        scopes = [(ast.parse(stub.read_text()), getattr(rs, stub.stem))]
+    package = Path(rs.__file__).parent
+    for stub in package.rglob("*.pyi"):
+        module = sys.modules[".".join(stub.relative_to(package.parent).with_suffix("").parts)]
+        scopes = [(ast.parse(stub.read_text()), module)]
         for tree, compiled in scopes:
             for node in tree.body:
                 if isinstance(node, ast.ClassDef):

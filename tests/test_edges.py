@@ -55,6 +55,13 @@ def test_a_result_too_large_to_allocate(n):
             call()
 
 
+@pytest.mark.parametrize("call", [rs.copy, rs.convert, lambda x, out: rs.strided_slice(x, [], [], out=out)])
+def test_a_wrong_out_is_refused_before_an_overlapping_source_is_copied(call):
+    out = np.zeros(4, np.uint8)
+    with pytest.raises(ValueError, match="out has shape"):
+        call(np.broadcast_to(out[:1], (2**60,)), out=out)
+
+
 CLASSES = [rs.Coordinates, rs.Layout, rs.Quant, rs.Norm, rs.Tensor, rs.FeatureReader, rs.FeatureView]
 
 
@@ -75,8 +82,10 @@ CLASSES = [rs.Coordinates, rs.Layout, rs.Quant, rs.Norm, rs.Tensor, rs.FeatureRe
     ],
 )
 def test_half_built_objects(kind, use):
-    with pytest.raises((*CLEAR_ERRORS, AttributeError)):
+    # Coordinates is plain Python, whose unset attribute is an AttributeError; so is a name that a class lacks.
+    with pytest.raises((TypeError, ValueError, AttributeError)) as refusal:
         use(kind.__new__(kind))
+    assert refusal.type is not AttributeError or kind is rs.Coordinates or "'shape'" in str(refusal.value)
 
 
 def test_a_second_init_is_refused():

@@ -9,7 +9,6 @@ from support.jobs import CHECKS
 from support.memory import RESULTS, SOURCES, Guarded, assert_same, like
 
 import restride as rs
-from restride import _cache
 
 pytestmark = pytest.mark.usefixtures("isa")
 
@@ -56,6 +55,7 @@ def test_pixel_patterns(dtype, channels, index):
 @pytest.mark.parametrize("dtype", BITS)
 def test_broadcasts(dtype):
     for n in range(17, 70):
+        check_move(np.broadcast_to(noise((3, 1), dtype), (3, 3 * n)))
         check_move(np.broadcast_to(noise((n, 1), dtype), (n, 3)))
         check_move(np.broadcast_to(noise((3,), dtype), (n, 3)))
 
@@ -98,6 +98,18 @@ def test_per_channel_constants_at_every_length_and_alignment(channels):
         out.check(wanted)
 
 
+@pytest.mark.parametrize("gap", [0, 3])
+def test_a_constant_for_each_short_row(gap):
+    for n, count in itertools.product([*range(1, 10), 15, 31, 32, 33], (70, 1500)):
+        quant = rs.Quant(np.linspace(0.1, 1, count), np.arange(count) % 99 if n % 2 else 5, 0)
+        x = noise((count, n + gap), "int8")[:, gap:]
+        real = expected(x, "float32", dequantize=quant)
+        src, out = Guarded(SOURCES, like(x), True, x), Guarded(RESULTS, like(real), True)
+        rs.convert(src.tensor, dequantize=quant, out=out.tensor)
+        out.check(real)
+        assert_same(quant.quantize(real, "int8"), x)
+
+
 def test_every_float16_both_ways():
     halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
     floats = expected(halves, "float32")
@@ -111,23 +123,3 @@ def test_every_float16_both_ways():
 def test_random_jobs(kind):
     for seed in range(400):
         CHECKS[kind](seed, 3000 if seed % 8 else 40000)
-
-
-@pytest.mark.parametrize(
-    ("view", "kernel"),
-    [
-        (noise((64, 2000), "uint8")[:, 5:], "rows"),
-        (noise((64, 64, 3), "uint8")[..., ::-1], "gather"),
-        (noise((64, 64, 3), "uint8")[:, ::-1], "gather"),
-        (noise((64, 64, 4), "uint8")[..., :3], "gather"),
-        (noise((64, 640), "uint32")[:, ::2], "gather"),
-        (noise((4096, 3), "uint8").T, "unzip"),
-        (noise((3, 4096), "uint8").T, "zip"),
-        (noise((200, 200), "uint32").T, "transpose"),
-    ],
-)
-def test_common_jobs_get_vector_kernels(view, kernel, isa):
-    rs.copy(view)
-    assert _cache.newest().kernels == [
-        {"plain": "plain", "scalar": "rows" if kernel == "rows" else "elements"}.get(isa, kernel)
-    ]

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -58,3 +61,11 @@ def test_release_reaches_the_layer(no_collector):
     memory.clear()
     with pytest.raises(ValueError, match="released"):
         layer.run()
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_runs_on_the_same_operands(duplicate):
+    y, layer = np.zeros(2), pickle.loads(pickle.dumps(rs.StridedSliceLayer()))
+    layer.configure(np.ones(4), [0], [2], [1], y)
+    duplicate(layer).run()
+    assert y.all()

@@ -4,6 +4,7 @@ import copy
 import pickle
 import pickletools
 
+import numpy as np
 import pytest
 from support import DATA
 
@@ -40,3 +41,18 @@ def test_pickles_name_only_public_constructors():
     opcodes = pickletools.genops(pickle.dumps(VALUES, 3))
     names = {argument for opcode, argument, _ in opcodes if opcode.name == "GLOBAL"}
     assert names == {"functools partial", *(f"restride {name}" for name in ("Coordinates", "Layout", "Norm", "Quant"))}
+
+
+def test_stored_functions_methods_and_classes_open():
+    named, others = pickle.loads((DATA / "pickles" / "0.1.0-callables.pickle").read_bytes())
+    assert len(named) == 27
+    assert named == {name: eval(name, vars(rs)) for name in named}
+    assert others["partial"](np.uint8([[[2, 4]]])).tolist() == [[[1]], [[2]]]
+    assert others["method"](3) == 1.5
+    assert isinstance(others["error"], IndexError)
+    assert isinstance(others["layer"], rs.StridedSliceLayer)
+
+
+def test_functions_pickle_by_their_public_names():
+    for name in filter(str.islower, rs.__all__):
+        assert pickle.dumps(getattr(rs, name), 0).startswith(f"crestride\n{name}\n".encode())

@@ -17,6 +17,27 @@ def test_any_memory_order_reads_the_same(letters):
     assert [reader.at(*index) for index in EVERY_INDEX] == list(range(120))
 
 
+@pytest.mark.parametrize(
+    ("dtype", "start", "offset", "pitch", "view_type"),
+    [
+        ("float32", 0, 0, 16, "float32"),
+        ("float32", 1, 3, 16, "float32"),
+        ("float32", 0, 2, 16, "bytes"),
+        ("float32", 0, 0, 18, "bytes"),
+        ("uint8", 1, 1, 7, "uint8"),
+        ("int8", 1, 1, 7, "int8"),
+        ("int16", 0, 0, 8, "bytes"),
+    ],
+)
+def test_aligned_float32_and_quant8_are_read_through_their_own_types(dtype, start, offset, pitch, view_type):
+    layout = rs.Layout((1, 2, 3), dtype, "CHW", strides={"H": pitch}, offset=offset)
+    tensor = rs.Tensor(np.zeros(start + layout.span, np.uint8)[start:], layout)[:, ::-1]
+    values = np.arange(-3, 3).astype(dtype).reshape(1, 2, 3)
+    reader = rs.FeatureView(rs.copy(values, out=tensor))
+    assert reader._view_type() == view_type
+    assert [reader.at(*index) for index in np.ndindex(1, 2, 3)] == values.ravel().tolist()
+
+
 def test_index_forms():
     reader = rs.FeatureReader(rs.Tensor(NCHW, "NCHW"))
     assert reader.at(4, 2, 3) == reader[4, 2, 3] == reader[0, -1, -1, -1] == reader[rs.Coordinates([4, 2, 3])] == 59

@@ -1,4 +1,4 @@
-"""The cheaper formulas of core/shortcut.c give the formula's own bits."""
+"""The cheaper formulas of core/shortcut/ give the formula's own bits."""
 
 import itertools
 
@@ -7,6 +7,7 @@ import pytest
 from support.formula import expected
 from support.jobs import SPECIAL
 from support.memory import assert_same
+from support.plans import HAS_VECTORS, settled_job
 
 import restride as rs
 
@@ -41,6 +42,19 @@ def test_floats_on_and_beside_every_tie(dtype, zero_point, rounding):
         x = np.resize((ties[:, None] + steps).view(np.float32), 70_000)  # long enough to be proven
         quant = rs.Quant(scale, zero_point, rounding=rounding)
         assert_same(quant.quantize(x, dtype), expected(x, dtype, quantize=quant))
+
+
+@pytest.mark.skipif(not HAS_VECTORS, reason="the portable kernels take no shortcuts")
+@pytest.mark.parametrize(
+    ("scale", "dtype"),
+    [(0.0178222638, "int8"), (0.0244140588, "int8"), (0.0258789044, "int8"), (0.017891882, "int16")],
+)
+def test_scales_whose_split_reciprocal_misses_a_tie(scale, dtype):
+    """For int8, about one scale in two million does. These came from trying every mantissa."""
+    ties = np.float32((np.arange(np.iinfo(dtype).min, np.iinfo(dtype).max) + 0.5) * np.float32(scale))
+    x, quant = (ties.view(np.int32)[:, None] + np.arange(-4, 5, dtype=np.int32)).view(np.float32), rs.Quant(scale)
+    assert_same(quant.quantize(x, dtype), expected(x, dtype, quantize=quant))
+    assert settled_job(lambda: quant.quantize(x, dtype)).formula == "quantize"
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int16", "int32"])

@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import platform
 import subprocess
 import sys
 import threading
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import EMULATED
+from support import EMULATED, SANITIZED
 from support.formula import expected
 from support.jobs import CHECKS
 from support.memory import assert_same
@@ -124,6 +125,28 @@ wait_for(lambda: large_job() or os.sched_getaffinity(worker) == {cpu})
 def test_the_default_count_follows_affinity():
     result = run("os.sched_setaffinity(0, {min(os.sched_getaffinity(0))}); print(rs.get_num_threads())")
     assert result.stdout == "1\n"
+
+
+@pytest.mark.skipif(SANITIZED or platform.machine() != "x86_64", reason="others need, or insist on, a larger stack")
+def test_first_calls_fit_the_smallest_stack():
+    result = run("""
+import threading
+x, deep = np.zeros((224, 224, 3), np.uint8), np.zeros((2,) * 20 + (1,) * 12, np.uint8).T
+blocked = [rs.Tensor.zeros(rs.Layout((29, 64, 64), "uint8", axes)) for axes in ("CHW6c", "CHW4w")]
+def work():
+    for _ in range(30):
+        rs.convert(x[..., ::-1], "HWC->CHW", normalize=rs.Norm((1, 2, 3), 5, 255), pad={"H": (1, 1)}, fill=3)
+        rs.convert(x[::2, ::-1], "HWC->WHC", quantize=rs.Quant(0.3), dtype="int8")
+        rs.copy(np.zeros((1024, 1024), np.uint8).T)
+        rs.strided_slice(x, [0, 0], [224, 224], [2, 2])
+        rs.copy(blocked[0], out=blocked[1])
+    rs.copy(deep)
+    rs.convert(deep, dtype="float32")
+    print("done")
+threading.stack_size(32768)
+threading.Thread(target=work).start()
+""")
+    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
 
 
 def test_environment_variables():

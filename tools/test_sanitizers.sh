@@ -20,7 +20,9 @@ asan=$!
 build tsan -fsanitize=thread
 wait $asan
 
-# Python frees little at exit; tests/test_edges.py looks for leaks.
-PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 run asan
+# Python frees little at exit, so tools/leaks.txt excuses what it and NumPy allocate themselves. With only
+# the allocating function in each trace, that excuses nothing of the core's.
+PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=1:malloc_context_size=2:allocator_may_return_null=1 \
+    LSAN_OPTIONS=suppressions=$PWD/tools/leaks.txt:print_suppressions=0 run asan
 # ThreadSanitizer cannot follow a child that starts threads after a fork.
 OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 run tsan tests/test_threads.py -k "not fork"

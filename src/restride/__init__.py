@@ -1,16 +1,17 @@
 """Slice, transpose, normalize and quantize padded, strided and blocked tensors in one pass."""
 
-from ._constants import Norm
-from ._convert import convert
-from ._coordinates import Coordinates
-from ._engine import get_num_threads, isa, set_num_threads
-from ._layer import StridedSliceLayer
-from ._layout import Layout
-from ._move import copy
-from ._quant import Quant
-from ._readers import FeatureReader, FeatureShape, FeatureView
-from ._slice import strided_slice
-from ._tensor import Tensor
+from . import _released  # noqa: F401
+from ._convert.conversion import convert
+from ._engine.engine import get_num_threads, isa, set_num_threads
+from ._engine.move import copy
+from ._feature.readers import FeatureReader, FeatureShape, FeatureView
+from ._layout.coordinates import Coordinates
+from ._layout.layout import Layout
+from ._slice.layer import StridedSliceLayer
+from ._slice.strided import strided_slice
+from ._tensor.tensor import Tensor
+from ._values.norm import Norm
+from ._values.quant import Quant
 
 __version__ = "0.1.0"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 DATA = Path(__file__).parent.parent / "data"
 EMULATED = "EMULATED" in os.environ  # `make test-aarch64` says so
+SANITIZED = "san.so" in os.environ.get("LD_PRELOAD", "")
 
 
 def recorded(name):

@@ -6,7 +6,9 @@
 
 /* Each operation takes the next columns of constants, here named a, b, c. */
 typedef enum {
-    RS_ADD = 1,  /* v + a */
+    RS_END,      /* of the list */
+    RS_ADD,      /* v + a */
+    RS_SUB,      /* v - a */
     RS_MUL,      /* v * a */
     RS_DIV,      /* v / a */
     RS_QUANTIZE, /* round(v / a) + b, and b for NaN */
@@ -26,15 +28,28 @@ typedef uint64_t rs_ops;
 RS_INLINE rs_op rs_first_op(rs_ops ops) { return (rs_op)(ops & 15); }
 
 RS_INLINE int rs_op_columns(rs_op op) {
-    return op == 0 || op >= RS_FLIP ? 0 : op == RS_SPLIT_QUANTIZE ? 3 : op >= RS_QUANTIZE ? 2 : 1;
+    switch (op) {
+    case RS_ADD:
+    case RS_SUB:
+    case RS_MUL:
+    case RS_DIV: return 1;
+    case RS_QUANTIZE:
+    case RS_SPLIT_MUL:
+    case RS_AFFINE: return 2;
+    case RS_SPLIT_QUANTIZE: return 3;
+    case RS_END:
+    case RS_FLIP:
+    case RS_SAME: break;
+    }
+    return 0;
 }
 
 enum { RS_MAX_COLUMNS = 16 };
 
 typedef struct {
-    float *values;
-    int64_t length; /* 1 for a scalar */
-    int stream;     /* the nest's stream that indexes `values`; unused for a scalar */
+    const float *values; /* borrowed */
+    int64_t length;      /* 1 for a scalar */
+    int stream;          /* the nest's stream that indexes `values`; 0 for a scalar */
 } rs_column;
 
 typedef struct {
@@ -45,15 +60,46 @@ typedef struct {
     rs_column column[RS_MAX_COLUMNS];
 } rs_formula;
 
-RS_INLINE float *rs_column_at(const rs_column *column, int64_t index) {
+RS_INLINE const float *rs_column_at(const rs_column *column, int64_t index) {
     return column->values + (column->length > 1 ? index : 0);
 }
 
-/* Appends an operation, whose columns are `length` long and left for the caller to fill.
- * Returns the first of them, or NULL when memory runs out. */
-rs_column *rs_formula_add(rs_formula *formula, rs_op op, int64_t length, int stream);
+/* Starts a formula that only changes the type. */
+RS_INLINE void rs_formula_begin(rs_formula *f, rs_type src, rs_type dst, bool away) {
+    f->src = src;
+    f->dst = dst;
+    f->away = away;
+    f->ops = RS_END;
+    f->columns = 0;
+}
 
-/* Removes every operation and frees the constants. */
-void rs_formula_clear(rs_formula *formula);
+/* Appends an operation. Its columns must be appended next. */
+RS_INLINE void rs_formula_add_op(rs_formula *f, rs_op op) {
+    int shift = 0;
+    while (f->ops >> shift) shift += 4;
+    f->ops |= (rs_ops)op << shift;
+}
+
+RS_INLINE void rs_formula_add_column(rs_formula *f, const float *values, int64_t length, int stream) {
+    assert(f->columns < RS_MAX_COLUMNS);
+    f->column[f->columns++] = (rs_column){values, length, length > 1 ? stream : 0};
+}
+
+RS_INLINE bool rs_formula_has(const rs_formula *f, rs_op op) {
+    for (rs_ops ops = f->ops; ops; ops >>= 4)
+        if (rs_first_op(ops) == op) return true;
+    return false;
+}
+
+/* All that a plan depends on, which is everything but the constants' values. */
+typedef struct {
+    uint64_t ops, types, streams;
+} rs_formula_shape;
+
+RS_INLINE rs_formula_shape rs_shape_of(const rs_formula *f) {
+    rs_formula_shape shape = {f->ops, 1u << 16 | f->src << 8 | f->dst, 0};
+    for (int k = 0; k < f->columns; k++) shape.streams = shape.streams << 4 | (uint64_t)f->column[k].stream;
+    return shape;
+}
 
 #endif

@@ -29,20 +29,21 @@ static int get_cpus(cpus *set) { return *set = (int)sysconf(_SC_NPROCESSORS_ONLN
 static void move_to_cpus(cpus *current, const cpus *wanted) { *current = *wanted; }
 #endif
 
+/* The tasks of one rs_pool_run. */
 typedef struct {
     rs_task *task;
     void *context;
     int64_t count;
     cpus cpus;
     atomic_int_fast64_t next;
-    atomic_int helpers; /* workers inside the job; changed under the lock */
-} job;
+    atomic_int helpers; /* workers inside the batch; changed under the lock */
+} batch;
 
 typedef struct {
     pthread_mutex_t lock; /* guards all that follows */
     pthread_cond_t posted, finished;
-    job *job;  /* on its caller's stack */
-    int seats; /* how many more workers may join it */
+    batch *batch; /* on its caller's stack */
+    int seats;    /* how many more workers may join it */
     int workers;
 } pool_state;
 
@@ -59,8 +60,8 @@ int rs_pool_size(void) {
 
 void rs_pool_resize(int threads) { atomic_store(&chosen_size, threads); }
 
-static void work_on(job *j, void *scratch) {
-    for (int64_t i; (i = atomic_fetch_add(&j->next, 1)) < j->count;) j->task(j->context, i, scratch);
+static void work_on(batch *b, void *scratch) {
+    for (int64_t i; (i = atomic_fetch_add(&b->next, 1)) < b->count;) b->task(b->context, i, scratch);
 }
 
 static void *worker(void *unused) {
@@ -70,15 +71,15 @@ static void *worker(void *unused) {
     pthread_mutex_lock(&pool.lock);
     for (;;) {
         while (pool.seats == 0) pthread_cond_wait(&pool.posted, &pool.lock);
-        job *j = pool.job;
+        batch *b = pool.batch;
         pool.seats--;
-        j->helpers++;
+        b->helpers++;
         pthread_mutex_unlock(&pool.lock);
-        move_to_cpus(&current, &j->cpus);
-        work_on(j, scratch);
+        move_to_cpus(&current, &b->cpus);
+        work_on(b, scratch);
         pthread_mutex_lock(&pool.lock);
         pool.seats = 0;
-        if (--j->helpers == 0) pthread_cond_signal(&pool.finished);
+        if (--b->helpers == 0) pthread_cond_signal(&pool.finished);
     }
     return unused;
 }
@@ -102,16 +103,16 @@ static void start_workers(int wanted) {
     pthread_attr_destroy(&attributes);
 }
 
-/* Offers the job to the workers. False if another caller has them. */
-static bool post(job *j, int helpers) {
+/* Offers the batch to the workers. False if another caller has them. */
+static bool post(batch *b, int helpers) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    get_cpus(&j->cpus);
+    get_cpus(&b->cpus);
     pthread_mutex_lock(&pool.lock);
-    const bool free = pool.job == NULL;
+    const bool free = pool.batch == NULL;
     if (free) {
         start_workers(helpers);
-        pool.job = j;
+        pool.batch = b;
         pool.seats = helpers;
     }
     pthread_mutex_unlock(&pool.lock);
@@ -121,19 +122,19 @@ static bool post(job *j, int helpers) {
 
 /* Waits for the workers that joined, and for no others. They are within one task of the end, so a
  * short wait awake usually saves the cost of being woken. */
-static void withdraw(job *j) {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && j->helpers > 0; i++) sched_yield();
+static void withdraw(batch *b) {
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && b->helpers > 0; i++) sched_yield();
     pthread_mutex_lock(&pool.lock);
     pool.seats = 0;
-    while (j->helpers > 0) pthread_cond_wait(&pool.finished, &pool.lock);
-    pool.job = NULL;
+    while (b->helpers > 0) pthread_cond_wait(&pool.finished, &pool.lock);
+    pool.batch = NULL;
     pthread_mutex_unlock(&pool.lock);
 }
 
 void rs_pool_run(rs_task *task, void *context, int64_t count, int threads, void *scratch) {
-    job j = {.task = task, .context = context, .count = count};
+    batch b = {.task = task, .context = context, .count = count};
     const int helpers = (int)rs_min(threads, count) - 1;
-    const bool posted = helpers > 0 && post(&j, helpers);
-    work_on(&j, scratch);
-    if (posted) withdraw(&j);
+    const bool posted = helpers > 0 && post(&b, helpers);
+    work_on(&b, scratch);
+    if (posted) withdraw(&b);
 }

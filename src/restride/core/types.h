@@ -1,7 +1,8 @@
-/* The element types that value steps read and write. Moves know only a width in bytes. */
+/* The element types that value steps read and write. Moves know only an item size in bytes. */
 #ifndef RS_TYPES_H
 #define RS_TYPES_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -25,24 +25,29 @@
 #define INSTANCE(name, template, ...) \
     KERNEL void name(const rs_patch *p) { template(__VA_ARGS__, *p); }
 
-/* Defines name(patch) as template(width, constants..., *patch), for widths of 1, 2, 4 and 8. */
+/* Defines name(patch) as template(itemsize, constants..., *patch), for item sizes of 1, 2, 4 and 8. */
 #define INSTANCES(name, template, ...) \
     INSTANCE(name##_1, template, 1, ##__VA_ARGS__) \
     INSTANCE(name##_2, template, 2, ##__VA_ARGS__) \
     INSTANCE(name##_4, template, 4, ##__VA_ARGS__) \
     INSTANCE(name##_8, template, 8, ##__VA_ARGS__) \
     INLINE void name(const rs_patch *p) { \
-        (p->width == 1 ? name##_1 : p->width == 2 ? name##_2 : p->width == 4 ? name##_4 : name##_8)(p); \
+        (p->itemsize == 1 ? name##_1 : p->itemsize == 2 ? name##_2 : p->itemsize == 4 ? name##_4 : name##_8)(p); \
     }
 
 enum { CACHE_LINE = RS_CACHE_LINE, LANES = VEC / RS_LANE };
+
+/* What the zips and transposes all need. */
+INLINE bool swaps_loops(const rs_patch *p) {
+    return 8 % p->itemsize == 0 && p->dst_step == p->itemsize && p->src_pitch == p->itemsize;
+}
 
 /* Bytes from p to the next vector boundary: 0 to VEC - 1. */
 INLINE int64_t to_boundary(const void *p) { return (int64_t)(-(uintptr_t)p % VEC); }
 
 /* p + step, hidden from the optimiser, which would keep every multiple of `step` in a register of
  * its own and run out of them. */
-INLINE uint8_t *walked(const uint8_t *p, int64_t step) {
+INLINE uint8_t *advanced(const uint8_t *p, int64_t step) {
     uint8_t *next = (uint8_t *)((uintptr_t)p + (uintptr_t)step);
     __asm__("" : "+r"(next));
     return next;

@@ -12,6 +12,7 @@ INLINE void copy_fixed(int size, uint8_t *dst, const uint8_t *src) {
 
 /* Needs bytes >= 4 * VEC. All stores but the first and the last are aligned. */
 INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes) {
+    assert(bytes >= 4 * VEC);
     copy_fixed(VEC, dst, src);
     int64_t i = VEC - (int64_t)((uintptr_t)dst % VEC);
     for (; i + 4 * VEC <= bytes; i += 4 * VEC) copy_fixed(4 * VEC, dst + i, src + i);
@@ -21,9 +22,11 @@ INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes) {
 
 /* Copies `size` bytes from the start of n elements, and with `tail` also `size` bytes at their end. */
 INLINE void copy_ends(int size, bool tail, const rs_patch p, uint8_t *dst, const uint8_t *src, int64_t n) {
-    _Pragma("GCC unroll 4") for (; n > 0; n--, src += p.src_step, dst += p.dst_step) {
+    _Pragma("GCC unroll 4") for (; n > 0; n--) {
         copy_fixed(size, dst, src);
-        if (tail) copy_fixed(size, dst + p.width - size, src + p.width - size);
+        if (tail) copy_fixed(size, dst + p.itemsize - size, src + p.itemsize - size);
+        src += p.src_step;
+        dst += p.dst_step;
     }
 }
 
@@ -31,11 +34,11 @@ INLINE void copy_ends(int size, bool tail, const rs_patch p, uint8_t *dst, const
 INLINE void copy_elements(int size, const rs_patch p) {
     /* Into a dense row, one wider move does for two: the next element overwrites the excess. The
      * row's two ends get exact moves, so that the excess is neither read nor written outside it. */
-    bool spill = size < RS_LANE && p.dst_step == p.width && rs_abs(p.src_step) >= size && p.n >= 8;
+    bool spill = size < RS_LANE && p.dst_step == p.itemsize && rs_abs(p.src_step) >= size && p.n >= 8;
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
-        if (size == 1 || p.width == size) {
+        if (size == 1 || p.itemsize == size) {
             copy_ends(size, false, p, dst, src, p.n);
         } else if (spill) {
             copy_ends(size, true, p, dst, src, 1);
@@ -52,9 +55,11 @@ KERNEL void copy_long_elements(const rs_patch *patch) {
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
-        for (int64_t i = 0; i < p.n; i++, src += p.src_step, dst += p.dst_step) {
-            if (p.width < LIBRARY_COPY_BYTES) copy_long(dst, src, p.width);
-            else memcpy(dst, src, (size_t)p.width);
+        for (int64_t i = 0; i < p.n; i++) {
+            if (p.itemsize < LIBRARY_COPY_BYTES) copy_long(dst, src, p.itemsize);
+            else memcpy(dst, src, (size_t)p.itemsize);
+            src += p.src_step;
+            dst += p.dst_step;
         }
     }
 }
@@ -67,8 +72,10 @@ INSTANCE(copy_64, copy_elements, 64)
 
 KERNEL void elements(const rs_patch *p) {
     static rs_move_kernel *const by_size[] = {copy_1, copy_2, copy_4, copy_8, copy_16, copy_32, copy_64};
-    if (p->width >= 4 * VEC) copy_long_elements(p);
-    else by_size[31 - __builtin_clz((unsigned)p->width)](p);
+    _Static_assert(4 * VEC <= 1 << sizeof by_size / sizeof *by_size, "every short element needs its copy");
+    assert(p->itemsize > 0);
+    if (p->itemsize >= 4 * VEC) copy_long_elements(p);
+    else by_size[31 - __builtin_clz((unsigned)p->itemsize)](p);
 }
 
 KERNEL void rows(const rs_patch *p) {
@@ -78,5 +85,5 @@ KERNEL void rows(const rs_patch *p) {
                          .src_step = p->src_pitch,
                          .dst_step = p->dst_pitch,
                          .rows = 1,
-                         .width = p->n});
+                         .itemsize = p->n});
 }

@@ -1,5 +1,5 @@
-/* rs_kernels.gather: any small repeating pattern of bytes, by table lookup. It serves steps,
- * reversals, dropped, swapped and repeated channels, and fills. plan/gather.c makes the tables. */
+/* rs_kernels.gather: any small repeating motif of bytes, by table lookup. It serves steps,
+ * reversals, dropped, swapped and repeated channels, and fills of pixels. plan/gather.c makes the tables. */
 
 /* Up to this many vectors of a block, their tables can stay in registers. */
 enum { HELD_VECTORS = 4 };
@@ -52,12 +52,18 @@ typedef struct {
     int64_t src_step, dst_step;
 } cursor;
 
-INLINE void advance(cursor *at) { at->src = walked(at->src, at->src_step), at->dst = walked(at->dst, at->dst_step); }
+INLINE void advance(cursor *at) {
+    at->src = advanced(at->src, at->src_step);
+    at->dst = advanced(at->dst, at->dst_step);
+}
 
 /* Writes `count` blocks and moves past them. They share the cost of reading the tables. */
 INLINE void gather_blocks(int count, gather_form f, const rs_gather *g, const held_tables *t, cursor *at) {
     if (f.held) {
-        EACH(b, count) gather_held_block(f, t, at->dst, at->src), advance(at);
+        EACH(b, count) {
+            gather_held_block(f, t, at->dst, at->src);
+            advance(at);
+        }
         return;
     }
     for (int v = 0; v < g->vectors; v++) {
@@ -65,11 +71,13 @@ INLINE void gather_blocks(int count, gather_form f, const rs_gather *g, const he
         hold_tables(f.loads, g, v, &own, 0);
         cursor here = *at;
         here.dst += rs_min(v * VEC, g->last);
-        EACH(b, count)
-            v_store(here.dst, gather_vector(f.loads, f.loading, here.src, own.offset[0], own.selector[0])),
-                advance(&here);
+        EACH(b, count) {
+            v_store(here.dst, gather_vector(f.loads, f.loading, here.src, own.offset[0], own.selector[0]));
+            advance(&here);
+        }
     }
-    at->src += count * at->src_step, at->dst += count * at->dst_step;
+    at->src += count * at->src_step;
+    at->dst += count * at->dst_step;
 }
 
 /* The turn, within the first block, from which stores are aligned; else a whole block. */
@@ -155,6 +163,7 @@ INLINE void gather_within_rows(const rs_patch p, const rs_gather *g) {
 }
 
 KERNEL void gather(const rs_patch *p, const rs_gather *g) {
+    assert(p->n >= g->turns && (g->span >= RS_LANE || p->src_step == 0));
     if (g->span < RS_LANE) {
         gather_fill(p, g);
     } else if (!g->interior || p->n < 3 * g->turns) {

@@ -3,7 +3,7 @@
  * Every kernel runs two loops over a patch. None reads outside the span of the patch's source or
  * leaves a byte changed that is not one of its destination elements. Source and destination are
  * disjoint, so a kernel may write an element twice: that is how rows end without a scalar tail.
- * Nothing need be aligned.
+ * Nothing need be aligned. What a kernel "needs", it asserts in the sanitizer build.
  */
 #ifndef RS_KERNELS_H
 #define RS_KERNELS_H
@@ -15,7 +15,7 @@ typedef struct {
     uint8_t *dst;
     int64_t n, src_step, dst_step;      /* the inner loop; steps are in bytes */
     int64_t rows, src_pitch, dst_pitch; /* the outer loop */
-    int64_t width;                      /* bytes in one element */
+    int64_t itemsize;                   /* bytes in one element */
 } rs_patch;
 
 /* Byte shuffles and zips work within lanes of this many bytes. */
@@ -45,6 +45,7 @@ typedef struct rs_gather {
     /* A faster form of the block, or NULL. Its loads reach up to `margin` turns beyond either end. */
     struct rs_gather *interior;
     int64_t margin;
+    size_t bytes; /* that this takes, with its tables */
 } rs_gather;
 
 /* Whether the kernel keeps a block's tables in registers. */
@@ -71,6 +72,7 @@ typedef struct {
      * Else constants repeat along every row with this period, which is at least one block, and
      * each column holds a period and a block more. */
     int64_t period;
+    int64_t cycle; /* if above 1, they also repeat after this many elements */
     const float *column[RS_MAX_COLUMNS];
     int64_t pitch[RS_MAX_COLUMNS];
     rs_prefetch ahead;
@@ -79,8 +81,7 @@ typedef struct {
 typedef void rs_move_kernel(const rs_patch *);
 typedef void rs_gather_kernel(const rs_patch *, const rs_gather *);
 
-/* Applies a formula to rows that are dense on both sides. Needs n >= RS_VALUE_BLOCK.
- * A `width` above 1 says that the constants also repeat after that many elements. */
+/* Applies a formula to rows that are dense on both sides. Needs n >= RS_VALUE_BLOCK. */
 typedef void rs_value_kernel(const rs_patch *, const rs_constants *);
 
 typedef struct {
@@ -92,18 +93,20 @@ typedef struct {
     rs_move_kernel *elements;
     /* Rows of n adjacent bytes. */
     rs_move_kernel *rows;
+    /* Dense rows, each of one element of 1, 2, 4 or 8 bytes, repeated: src_step is 0. Needs a whole vector. */
+    rs_move_kernel *fill;
     /* Repeats a block along each row. Needs n >= turns, and span >= RS_LANE unless src_step is 0. */
     rs_gather_kernel *gather;
 
-    /* The rest swap the two loops: dst_step == src_pitch == width, which is 1, 2, 4 or 8. */
+    /* The rest swap the two loops: dst_step == src_pitch == itemsize, which is 1, 2, 4 or 8. */
 
-    /* Pixels of 2 to 4 elements to `rows` planes. Needs n > vector / width. */
+    /* Pixels of 2 to 4 elements to `rows` planes. Needs n > vector / itemsize. */
     rs_move_kernel *unzip;
-    /* n = 2 to 4 planes to dense pixels. Needs rows >= vector / width. */
+    /* n = 2 to 4 planes to dense pixels. Needs rows >= vector / itemsize. */
     rs_move_kernel *zip;
-    /* Needs n >= vector / width, and src_step != 0 if rows < RS_LANE / width. */
+    /* Needs n >= vector / itemsize, and src_step != 0 if rows < RS_LANE / itemsize. */
     rs_move_kernel *transpose;
-    /* For shorter rows. Needs rows >= RS_LANE / width, and a dense dst if n is less than that. */
+    /* For shorter rows. Needs rows >= RS_LANE / itemsize, and a dense dst if n is less than that. */
     rs_move_kernel *transpose_short;
 
     rs_value_kernel *(*find_value)(const rs_formula *, bool periodic);

@@ -1,14 +1,14 @@
 /* Transposes in registers, built on squares of one lane a side: rs_kernels.transpose_short, and the
- * tiles that transpose_tiles.inc walks. */
+ * tiles that transpose_tiles.inc cuts. */
 
-/* Transposes the square that each lane of v[0 .. RS_LANE / width) holds. */
-INLINE void transpose_lanes(int width, vec *v) {
-    const int side = RS_LANE / width;
+/* Transposes the square that each lane of v[0 .. RS_LANE / itemsize) holds. */
+INLINE void transpose_lanes(int itemsize, vec *v) {
+    const int side = RS_LANE / itemsize;
     EACH(round, __builtin_ctz((unsigned)side)) {
         vec zipped[RS_LANE];
         EACH(i, side / 2) {
-            zipped[2 * i] = v_zip_low(width, v[i], v[i + side / 2]);
-            zipped[2 * i + 1] = v_zip_high(width, v[i], v[i + side / 2]);
+            zipped[2 * i] = v_zip_low(itemsize, v[i], v[i + side / 2]);
+            zipped[2 * i + 1] = v_zip_high(itemsize, v[i], v[i + side / 2]);
         }
         EACH(i, side) v[i] = zipped[i];
     }
@@ -16,64 +16,73 @@ INLINE void transpose_lanes(int width, vec *v) {
 
 /* Writes `vectors` adjacent vectors to each of `rows` rows. `most` is a constant bound on `rows`,
  * which lets the compiler drop the shuffles that only later rows need. */
-INLINE void transpose_block(int width, int vectors, int most, int64_t rows, uint8_t *dst, int64_t pitch,
+INLINE void transpose_block(int itemsize, int vectors, int most, int64_t rows, uint8_t *dst, int64_t pitch,
                             const uint8_t *src, int64_t step) {
-    const int side = RS_LANE / width;
+    const int side = RS_LANE / itemsize;
     vec v[CACHE_LINE / VEC][RS_LANE];
     EACH(k, vectors) {
         EACH(i, side) {
             v[k][i] = v_load_lanes(src, src + side * step);
-            src = walked(src, step);
+            src = advanced(src, step);
         }
         src += (LANES - 1) * side * step;
-        transpose_lanes(width, v[k]);
+        transpose_lanes(itemsize, v[k]);
     }
     EACH(i, most) {
         EACH(k, vectors)
             if (i < rows) v_store(dst + k * VEC, v[k][i]);
-        dst = walked(dst, pitch);
+        dst = advanced(dst, pitch);
     }
 }
 
 /* Stores that fill a cache line at one go are much the fastest, so blocks are that wide if the
  * registers hold them. */
-INLINE int block_vectors(int width) { return (int)rs_min(width, CACHE_LINE / VEC); }
+INLINE int block_vectors(int itemsize) { return (int)rs_min(itemsize, CACHE_LINE / VEC); }
 
-/* Needs n >= VEC / width. */
-INLINE void transpose_strip(int width, int most, const rs_patch p) {
-    const int block = VEC / width, vectors = block_vectors(width);
+/* Needs n >= VEC / itemsize. */
+INLINE void transpose_strip(int itemsize, int most, const rs_patch p) {
+    const int block = VEC / itemsize, vectors = block_vectors(itemsize);
+    assert(p.n >= block);
     const uint8_t *src = p.src;
-    uint8_t *dst = p.dst, *const end = dst + p.n * width;
-    for (; dst + vectors * VEC <= end; dst += vectors * VEC, src = walked(src, vectors * block * p.src_step))
-        transpose_block(width, vectors, most, p.rows, dst, p.dst_pitch, src, p.src_step);
-    _Pragma("GCC unroll 1") for (int64_t i = (dst - p.dst) / width; i < p.n; i += block) {
+    uint8_t *dst = p.dst, *const end = dst + p.n * itemsize;
+    for (; dst + vectors * VEC <= end; dst += vectors * VEC) {
+        transpose_block(itemsize, vectors, most, p.rows, dst, p.dst_pitch, src, p.src_step);
+        src = advanced(src, vectors * block * p.src_step);
+    }
+    _Pragma("GCC unroll 1") for (int64_t i = (dst - p.dst) / itemsize; i < p.n; i += block) {
         i = rs_min(i, p.n - block);
-        transpose_block(width, 1, most, p.rows, p.dst + i * width, p.dst_pitch, p.src + i * p.src_step, p.src_step);
+        transpose_block(itemsize, 1, most, p.rows, p.dst + i * itemsize, p.dst_pitch, p.src + i * p.src_step,
+                        p.src_step);
     }
 }
 
 /* Up to 1 / `part` of a square's rows. */
-INLINE void transpose_part(int width, int part, const rs_patch p) { transpose_strip(width, RS_LANE / width / part, p); }
+INLINE void transpose_part(int itemsize, int part, const rs_patch p) {
+    transpose_strip(itemsize, RS_LANE / itemsize / part, p);
+}
 
 /* A square's rows or more. */
-INLINE void transpose_squares(int width, const rs_patch p) {
-    const int side = RS_LANE / width;
-    FLUSH_STEPS(row, p.rows, side) transpose_strip(width, side, rows_of(p, row, side));
+INLINE void transpose_squares(int itemsize, const rs_patch p) {
+    const int side = RS_LANE / itemsize;
+    FLUSH_STEPS(row, p.rows, side) transpose_strip(itemsize, side, rows_of(p, row, side));
 }
 
 INLINE void prefetch_lines(int count, const uint8_t *p, int64_t offset, int64_t step) {
-    EACH(i, count) __builtin_prefetch(p = walked(p, i ? step : offset));
+    EACH(i, count) {
+        p = advanced(p, i ? step : offset);
+        __builtin_prefetch(p);
+    }
 }
 
 /* The same, where n is one cache line. The processor's own prefetcher follows only a few rows at a time,
  * and only along them, so the lines of the tiles to come are asked for here. */
-INLINE void transpose_narrow(int width, const rs_patch p) {
+INLINE void transpose_narrow(int itemsize, const rs_patch p) {
     enum { FAR = 16 * CACHE_LINE, NEXT_LINE = 3 * CACHE_LINE / 2 };
-    const int side = RS_LANE / width, n = CACHE_LINE / width, vectors = block_vectors(width);
+    const int side = RS_LANE / itemsize, n = CACHE_LINE / itemsize, vectors = block_vectors(itemsize);
     const bool far_rows = rs_abs(p.dst_pitch) >= FAR;
     const bool far_columns = rs_abs(p.src_step) >= FAR && p.rows <= 2 * n;
     FLUSH_STEPS(row, p.rows, side) {
-        const uint8_t *src = p.src + row * width;
+        const uint8_t *src = p.src + row * itemsize;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         const int64_t share = (row & (n - 1)) * p.src_step;
         if (far_rows) {
@@ -82,8 +91,8 @@ INLINE void transpose_narrow(int width, const rs_patch p) {
         } else if (far_columns) {
             prefetch_lines(side, src, NEXT_LINE + share, p.src_step);
         }
-        _Pragma("GCC unroll 1") for (int i = 0; i < n; i += vectors * VEC / width)
-            transpose_block(width, vectors, side, side, dst + i * width, p.dst_pitch, src + i * p.src_step, p.src_step);
+        _Pragma("GCC unroll 1") for (int i = 0; i < n; i += vectors * VEC / itemsize) transpose_block(
+            itemsize, vectors, side, side, dst + i * itemsize, p.dst_pitch, src + i * p.src_step, p.src_step);
     }
 }
 
@@ -94,28 +103,28 @@ INSTANCES(transpose_tile, transpose_squares)
 
 /* Writes one lane to a square's worth of rows, and to as many from row `second` on if vectors have
  * a second lane. Rows are stored in order, so each overwrites what the one before spilled. */
-INLINE void transpose_short_block(int width, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch,
+INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch,
                                   const uint8_t *src, int64_t step) {
-    const int side = RS_LANE / width;
+    const int side = RS_LANE / itemsize;
     vec v[RS_LANE];
     EACH(i, side) {
-        v[i] = i == 0 || (i < most && i < n) ? v_load_lanes(src, src + second * width) : v[0];
-        src = walked(src, step);
+        v[i] = i == 0 || (i < most && i < n) ? v_load_lanes(src, src + second * itemsize) : v[0];
+        src = advanced(src, step);
     }
-    transpose_lanes(width, v);
+    transpose_lanes(itemsize, v);
     EACH(lane, LANES) {
         uint8_t *to = dst + lane * second * pitch;
         EACH(i, side) {
             v_store_lane(lane, to, v[i]);
-            to = walked(to, pitch);
+            to = advanced(to, pitch);
         }
     }
 }
 
 /* A block takes up to 1 / `part` of a lane from each row. */
-INLINE void transpose_short_rows(int width, int part, const rs_patch p) {
-    const int most = RS_LANE / width / part;
-    const int64_t side = RS_LANE / width, n = rs_min(p.n, side);
+INLINE void transpose_short_rows(int itemsize, int part, const rs_patch p) {
+    const int most = RS_LANE / itemsize / part;
+    const int64_t side = RS_LANE / itemsize, n = rs_min(p.n, side);
     /* The last rows must not spill past the patch. */
     int64_t safe = p.n < side ? p.rows - rs_ceil_div(side - n, n) : p.rows;
     if (safe < side) safe = 0;
@@ -123,8 +132,8 @@ INLINE void transpose_short_rows(int width, int part, const rs_patch p) {
     if (safe)
         FLUSH_STEPS(row, safe, block)
             FLUSH_STEPS(i, p.n, n)
-                transpose_short_block(width, most, n, block - side, p.dst + row * p.dst_pitch + i * width, p.dst_pitch,
-                                      p.src + row * width + i * p.src_step, p.src_step);
+                transpose_short_block(itemsize, most, n, block - side, p.dst + row * p.dst_pitch + i * itemsize,
+                                      p.dst_pitch, p.src + row * itemsize + i * p.src_step, p.src_step);
     const rs_patch edge = rows_of(p, safe, p.rows - safe);
     if (edge.rows) elements(&edge);
 }
@@ -133,6 +142,8 @@ INSTANCES(transpose_half_lanes, transpose_short_rows, 2)
 INSTANCES(transpose_whole_lanes, transpose_short_rows, 1)
 
 KERNEL void transpose_short(const rs_patch *p) {
-    if (2 * p->n * p->width <= RS_LANE) transpose_half_lanes(p);
+    assert(swaps_loops(p) && p->rows >= RS_LANE / p->itemsize);
+    assert(p->n >= RS_LANE / p->itemsize || p->dst_pitch == p->n * p->itemsize);
+    if (2 * p->n * p->itemsize <= RS_LANE) transpose_half_lanes(p);
     else transpose_whole_lanes(p);
 }

@@ -2,11 +2,11 @@
 
 /* Fewer rows than a square has, so loads run on into the next columns' source. */
 INLINE void transpose_few_rows(rs_patch p) {
-    int64_t unsafe = rs_ceil_div(RS_LANE - p.rows * p.width, rs_abs(p.src_step));
-    if ((p.n - unsafe) * p.width < VEC) unsafe = p.n;
+    int64_t unsafe = rs_ceil_div(RS_LANE - p.rows * p.itemsize, rs_abs(p.src_step));
+    if ((p.n - unsafe) * p.itemsize < VEC) unsafe = p.n;
     const rs_patch edge = columns_of(p, p.src_step > 0 ? p.n - unsafe : 0, unsafe);
     const rs_patch rest = columns_of(p, p.src_step > 0 ? 0 : unsafe, p.n - unsafe);
-    if (rest.n && 2 * p.rows * p.width <= RS_LANE) transpose_half_square(&rest);
+    if (rest.n && 2 * p.rows * p.itemsize <= RS_LANE) transpose_half_square(&rest);
     else if (rest.n) transpose_most_of_square(&rest);
     elements(&edge);
 }
@@ -41,14 +41,14 @@ INLINE int64_t piece_length(pieces cut, int64_t i) { return rs_max(piece_end(cut
 enum { STAGED_LINES = 128 };
 
 /* Tiles are a cache line wide on one side, and long on the other. As a rule the destination is the
- * narrow side, so that both are walked almost in order. A crowded side must have each of its lines
+ * narrow side, so that both are visited almost in order. A crowded side must have each of its lines
  * used whole and at once, which for the source means copying them to where they do not collide. */
 KERNEL void transpose_tiles(const rs_patch *patch) {
     const rs_patch p = *patch;
-    const int shift = __builtin_ctz((unsigned)p.width);
+    const int shift = __builtin_ctz((unsigned)p.itemsize);
     const int64_t line = CACHE_LINE >> shift;
     const bool long_rows = crowded(p.dst_pitch, rs_min(p.rows, 64));
-    const bool staged = (p.width < 4 || long_rows) && crowded(p.src_step, rs_min(p.n, line));
+    const bool staged = (p.itemsize < 4 || long_rows) && crowded(p.src_step, rs_min(p.n, line));
     const bool rows_first = long_rows && !staged;
     const pieces across = cut_on_lines(shift, p.n, long_rows ? STAGED_LINES : line, VEC >> shift, p.dst, p.dst_pitch);
     const pieces down = cut_on_lines(shift, p.rows, staged || long_rows ? line : 16 * line, RS_LANE >> shift, p.src,
@@ -58,22 +58,31 @@ KERNEL void transpose_tiles(const rs_patch *patch) {
         rs_patch tile = columns_of(p, piece_start(across, i), piece_length(across, i));
         tile = rows_of(tile, piece_start(down, row), piece_length(down, row));
         if (staged) {
-            elements(
-                &(rs_patch){tile.src, stage, tile.n, p.src_step, CACHE_LINE, .rows = 1, .width = tile.rows << shift});
-            tile.src = stage, tile.src_step = CACHE_LINE;
+            elements(&(rs_patch){tile.src, stage, tile.n, p.src_step, CACHE_LINE, .rows = 1,
+                                 .itemsize = tile.rows << shift});
+            tile.src = stage;
+            tile.src_step = CACHE_LINE;
         }
         if (tile.n == line) transpose_narrow_tile(&tile);
         else transpose_tile(&tile);
         if (rows_first) {
-            if ((row = piece_end(down, row)) == p.rows) row = 0, i = piece_end(across, i);
+            row = piece_end(down, row);
+            if (row < p.rows) continue;
+            row = 0;
+            i = piece_end(across, i);
         } else {
-            if ((i = piece_end(across, i)) == p.n) i = 0, row = piece_end(down, row);
+            i = piece_end(across, i);
+            if (i < p.n) continue;
+            i = 0;
+            row = piece_end(down, row);
         }
     }
 }
 
 KERNEL void transpose(const rs_patch *p) {
-    if (p->rows * p->width < RS_LANE) transpose_few_rows(*p);
-    else if (p->rows * p->width == RS_LANE) transpose_tile(p);
+    assert(swaps_loops(p) && p->n >= VEC / p->itemsize);
+    assert(p->rows >= RS_LANE / p->itemsize || p->src_step != 0);
+    if (p->rows * p->itemsize < RS_LANE) transpose_few_rows(*p);
+    else if (p->rows * p->itemsize == RS_LANE) transpose_tile(p);
     else transpose_tiles(p);
 }

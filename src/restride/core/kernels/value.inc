@@ -48,6 +48,9 @@ INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_con
     case RS_ADD:
         EACH(i, BLOCK_VECTORS) v[i] = f_add(v[i], CONSTANT(0));
         break;
+    case RS_SUB:
+        EACH(i, BLOCK_VECTORS) v[i] = f_sub(v[i], CONSTANT(0));
+        break;
     case RS_MUL:
         EACH(i, BLOCK_VECTORS) v[i] = f_mul(v[i], CONSTANT(0));
         break;
@@ -137,7 +140,10 @@ typedef struct {
 /* Converts the block at element i of a row. */
 INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, const row_constants *c, int64_t phase,
                      rs_prefetch *ahead) {
-    if (rs_value_prefetches(f.from, f.to)) __builtin_prefetch((const void *)(ahead->next += (uintptr_t)ahead->step));
+    if (rs_value_prefetches(f.from, f.to)) {
+        ahead->next += (uintptr_t)ahead->step;
+        __builtin_prefetch((const void *)ahead->next);
+    }
     value_block(f.from, f.to, f.ops, f.fixed_ops, dst + i * rs_size(f.to), src + i * rs_size(f.from), c, phase);
 }
 
@@ -162,7 +168,8 @@ INLINE void value_rows(rs_type from, rs_type to, rs_ops ops, bool periodic, bool
                                         : (value_form){from, to, ops, true, columns};
     const int64_t period = constants->period, last = p.n - RS_VALUE_BLOCK;
     const bool long_rows = p.n >= 8 * RS_VALUE_BLOCK;
-    const bool cyclic = periodic && f.fixed_ops && long_rows && p.width > 1 && CYCLE * FLOATS % p.width == 0;
+    const bool cyclic =
+        periodic && f.fixed_ops && long_rows && constants->cycle > 1 && CYCLE * FLOATS % constants->cycle == 0;
     const int64_t last_phase = periodic ? last % period : 0;
     vfloat vector[RS_MAX_COLUMNS][CYCLE];
     const float *column[RS_MAX_COLUMNS];
@@ -202,6 +209,7 @@ KERNEL void value_carefully(const rs_patch *p, const rs_constants *c) {
 
 INLINE void value(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_patch *p, const rs_constants *c) {
     const bool rounds = rs_is_integer(to) && !(rs_is_integer(from) && (!ops || ops == RS_FLIP));
+    assert(p->n >= RS_VALUE_BLOCK && (!periodic || c->period >= RS_VALUE_BLOCK));
     if (rounds) f_watch_conversions();
     value_rows(from, to, ops, periodic, false, *p, c);
     if (rounds && f_conversion_failed()) value_carefully(p, c);
@@ -218,15 +226,17 @@ INLINE void value(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_
     CASTS_FROM(X, I32) CASTS_FROM(X, F16) CASTS_FROM(X, F32) CASTS_FROM(X, F64) \
     X(U8, I8, RS_FLIP, 0, 0)
 
-#define DEQUANTIZING(X, from, to) X(from, to, RS_MUL, 0, 0) X(from, to, RS_ADD, RS_MUL, 0)
+#define DEQUANTIZING(X, from, to) X(from, to, RS_MUL, 0, 0) X(from, to, RS_SUB, RS_MUL, 0)
 #define NORMALIZING_PIXELS(X, to) \
-    X(U8, to, RS_AFFINE, 0, 0) X(U8, to, RS_SPLIT_MUL, 0, 0) X(U8, to, RS_ADD, RS_SPLIT_MUL, 0) \
-    X(U8, to, RS_SPLIT_MUL, RS_ADD, RS_MUL) X(U8, to, RS_SPLIT_MUL, RS_ADD, RS_SPLIT_MUL)
+    X(U8, to, RS_AFFINE, 0, 0) X(U8, to, RS_SPLIT_MUL, 0, 0) X(U8, to, RS_SUB, RS_SPLIT_MUL, 0) \
+    X(U8, to, RS_SPLIT_MUL, RS_SUB, RS_MUL) X(U8, to, RS_SPLIT_MUL, RS_SUB, RS_SPLIT_MUL)
 #define NORMALIZING_FLOATS(X, to) \
-    X(F32, to, RS_DIV, 0, 0) X(F32, to, RS_ADD, 0, 0) X(F32, to, RS_ADD, RS_DIV, 0) X(F32, to, RS_DIV, RS_ADD, RS_DIV)
+    X(F32, to, RS_DIV, 0, 0) X(F32, to, RS_SUB, 0, 0) X(F32, to, RS_SUB, RS_DIV, 0) X(F32, to, RS_DIV, RS_SUB, RS_DIV)
+#define QUANTIZING(X, to) \
+    X(F32, to, RS_QUANTIZE, 0, 0) X(F32, to, RS_SPLIT_QUANTIZE, 0, 0) X(F16, to, RS_SPLIT_QUANTIZE, 0, 0)
 #define TO_BYTES(X, to) \
     X(U8, to, RS_AFFINE, 0, 0) X(I8, to, RS_AFFINE, 0, 0) \
-    X(F32, to, RS_SPLIT_QUANTIZE, 0, 0) X(F16, to, RS_SPLIT_QUANTIZE, 0, 0)
+    QUANTIZING(X, to)
 
 /* The formulas that stand before and behind most models. */
 #define FORMULAS(X) \
@@ -235,7 +245,7 @@ INLINE void value(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_
     NORMALIZING_PIXELS(X, F32) NORMALIZING_PIXELS(X, F16) \
     TO_BYTES(X, U8) TO_BYTES(X, I8) \
     X(F32, U8, RS_MUL, RS_ADD, RS_MUL) X(F32, U8, RS_MUL, RS_ADD, 0) X(F32, U8, RS_ADD, RS_MUL, 0) \
-    X(F32, I16, RS_SPLIT_QUANTIZE, 0, 0) X(F16, I16, RS_SPLIT_QUANTIZE, 0, 0) \
+    QUANTIZING(X, I16) \
     NORMALIZING_FLOATS(X, F32) NORMALIZING_FLOATS(X, F16)
 
 #define DEFINE(name, from, to, ops, periodic) \
@@ -244,10 +254,11 @@ INLINE void value(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_
     DEFINE(uniform_##from##_##to##_##a##_##b##_##c, RS_##from, RS_##to, RS_OPS(a, b, c), false)
 #define DEFINE_PERIODIC(from, to, a, b, c) \
     DEFINE(periodic_##from##_##to##_##a##_##b##_##c, RS_##from, RS_##to, RS_OPS(a, b, c), true)
-#define LIST_UNIFORM(from, to, a, b, c) \
-    {RS_##from, RS_##to, RS_OPS(a, b, c), false, uniform_##from##_##to##_##a##_##b##_##c},
-#define LIST_PERIODIC(from, to, a, b, c) \
-    {RS_##from, RS_##to, RS_OPS(a, b, c), true, periodic_##from##_##to##_##a##_##b##_##c},
+#define FORM_CODE(from, to, ops, periodic) ((rs_ops)(ops) << 9 | (from) << 5 | (to) << 1 | (periodic))
+#define FIND_UNIFORM(from, to, a, b, c) \
+    case FORM_CODE(RS_##from, RS_##to, RS_OPS(a, b, c), false): return uniform_##from##_##to##_##a##_##b##_##c;
+#define FIND_PERIODIC(from, to, a, b, c) \
+    case FORM_CODE(RS_##from, RS_##to, RS_OPS(a, b, c), true): return periodic_##from##_##to##_##a##_##b##_##c;
 
 CASTS(DEFINE_UNIFORM)
 FORMULAS(DEFINE_UNIFORM)
@@ -255,19 +266,11 @@ FORMULAS(DEFINE_PERIODIC)
 DEFINE(uniform_any, c->formula->src, c->formula->dst, ANY_OPS, false)
 DEFINE(periodic_any, c->formula->src, c->formula->dst, ANY_OPS, true)
 
-static const struct {
-    rs_type from, to;
-    rs_ops ops;
-    bool periodic;
-    rs_value_kernel *kernel;
-} value_kernels[] = {CASTS(LIST_UNIFORM) FORMULAS(LIST_UNIFORM) FORMULAS(LIST_PERIODIC)};
-/* clang-format on */
-
 static rs_value_kernel *find_value(const rs_formula *f, bool periodic) {
-    for (size_t i = 0; i < sizeof value_kernels / sizeof *value_kernels; i++) {
-        const bool types = f->ops == RS_FLIP || (value_kernels[i].from == f->src && value_kernels[i].to == f->dst);
-        if (types && value_kernels[i].ops == f->ops && value_kernels[i].periodic == periodic)
-            return value_kernels[i].kernel;
+    const bool flips = f->ops == RS_FLIP; /* which is the same in both directions */
+    switch (FORM_CODE(flips ? RS_U8 : f->src, flips ? RS_I8 : f->dst, f->ops, periodic)) {
+    CASTS(FIND_UNIFORM) FORMULAS(FIND_UNIFORM) FORMULAS(FIND_PERIODIC)
+    default: return periodic ? periodic_any : uniform_any;
     }
-    return periodic ? periodic_any : uniform_any;
 }
+/* clang-format on */

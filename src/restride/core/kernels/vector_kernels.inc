@@ -5,6 +5,7 @@
  * v_load, v_store           one vector
  * v_load_lanes(a, b)        the first lane from a; the second, if there is one, from b
  * v_store_lane(lane, p, v)  one lane
+ * v_splat                   eight bytes, repeated
  * v_swap_lanes              if there are two
  * v_zip_low, v_zip_high     in each lane, interleave the low or high halves of two vectors
  * v_load_unzipped           a vector's worth of pixels, as one vector for each channel
@@ -15,7 +16,7 @@
  * i_store_block             the inverse, saturating
  * i_store_sums              the same for two blocks added, the second small, to an 8-bit type
  * f_load_block, f_store_block, f_load, f_splat, i_to_float
- * f_add, f_mul, f_div, f_fma(a, b, c) = a * b + c; each rounds once
+ * f_add, f_sub, f_mul, f_div, f_fma(a, b, c) = a * b + c; each rounds once
  * f_round_even, f_round_away, f_nan_to_zero
  * f_to_int                  ties to even, saturating, NaN to 0
  * f_to_int_unchecked        the same in range; else either that, or anything and a failure
@@ -23,6 +24,7 @@
  */
 
 #include "copy.inc"
+#include "fill.inc"
 #include "gather.inc"
 #include "transpose.inc"
 #include "transpose_tiles.inc"
@@ -35,6 +37,7 @@ const rs_kernels TABLE = {
     .window = WINDOW,
     .elements = elements,
     .rows = rows,
+    .fill = fill,
     .gather = gather,
     .unzip = unzip,
     .zip = zip,

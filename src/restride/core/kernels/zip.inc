@@ -1,24 +1,27 @@
 /* rs_kernels.unzip and rs_kernels.zip: between pixels of 2 to 4 channels and planes. */
 
 /* Pixels have `channels` elements, of which the first `planes` are wanted. */
-INLINE void unzip_block(int width, int channels, int planes, uint8_t *dst, int64_t pitch, const uint8_t *src) {
+INLINE void unzip_block(int itemsize, int channels, int planes, uint8_t *dst, int64_t pitch, const uint8_t *src) {
     vec plane[4];
-    v_load_unzipped(width, channels, src, plane);
+    v_load_unzipped(itemsize, channels, src, plane);
     EACH(c, planes) v_store(dst + c * pitch, plane[c]);
 }
 
-INLINE void unzip_planes(int width, int channels, int planes, const rs_patch p) {
+INLINE void unzip_planes(int itemsize, int channels, int planes, const rs_patch p) {
     /* The unwanted end of the last pixel lies outside the source. */
-    const int64_t pixels = planes < channels ? p.n - 1 : p.n, last = pixels * width - VEC;
-    int64_t i = to_boundary(p.dst) / width * width;
-    if (i) unzip_block(width, channels, planes, p.dst, p.dst_pitch, p.src);
+    const int64_t pixels = planes < channels ? p.n - 1 : p.n, last = pixels * itemsize - VEC;
+    int64_t i = to_boundary(p.dst) / itemsize * itemsize;
+    if (i) unzip_block(itemsize, channels, planes, p.dst, p.dst_pitch, p.src);
     const uint8_t *src = p.src + i * channels;
-    _Pragma("GCC unroll 2") for (; i < last; i += VEC, src += VEC * channels)
-        unzip_block(width, channels, planes, p.dst + i, p.dst_pitch, src);
-    unzip_block(width, channels, planes, p.dst + last, p.dst_pitch, p.src + last * channels);
+    _Pragma("GCC unroll 2") for (; i < last; i += VEC) {
+        unzip_block(itemsize, channels, planes, p.dst + i, p.dst_pitch, src);
+        src += VEC * channels;
+    }
+    unzip_block(itemsize, channels, planes, p.dst + last, p.dst_pitch, p.src + last * channels);
     if (planes < channels)
         EACH(c, planes)
-            memcpy(p.dst + c * p.dst_pitch + pixels * width, p.src + (pixels * channels + c) * width, (size_t)width);
+            memcpy(p.dst + c * p.dst_pitch + pixels * itemsize, p.src + (pixels * channels + c) * itemsize,
+                   (size_t)itemsize);
 }
 
 INSTANCES(unzip_2_of_2, unzip_planes, 2, 2)
@@ -29,29 +32,33 @@ INSTANCES(unzip_3_of_4, unzip_planes, 4, 3)
 INSTANCES(unzip_4_of_4, unzip_planes, 4, 4)
 
 KERNEL void unzip(const rs_patch *p) {
-    if (p->src_step == 2 * p->width) unzip_2_of_2(p);
-    else if (p->src_step == 3 * p->width && p->rows == 2) unzip_2_of_3(p);
-    else if (p->src_step == 3 * p->width) unzip_3_of_3(p);
+    assert(swaps_loops(p) && p->n > VEC / p->itemsize);
+    assert(p->rows >= 2 && p->rows * p->itemsize <= p->src_step && p->src_step <= 4 * p->itemsize);
+    if (p->src_step == 2 * p->itemsize) unzip_2_of_2(p);
+    else if (p->src_step == 3 * p->itemsize && p->rows == 2) unzip_2_of_3(p);
+    else if (p->src_step == 3 * p->itemsize) unzip_3_of_3(p);
     else if (p->rows == 2) unzip_2_of_4(p);
     else if (p->rows == 3) unzip_3_of_4(p);
     else unzip_4_of_4(p);
 }
 
-INLINE void zip_block(int width, int channels, uint8_t *dst, const uint8_t *src, int64_t pitch) {
+INLINE void zip_block(int itemsize, int channels, uint8_t *dst, const uint8_t *src, int64_t pitch) {
     vec plane[4];
     EACH(c, channels) plane[c] = v_load(src + c * pitch);
-    v_store_zipped(width, channels, dst, plane);
+    v_store_zipped(itemsize, channels, dst, plane);
 }
 
-INLINE void zip_planes(int width, int channels, const rs_patch p) {
-    const int64_t last = p.rows * width - VEC;
+INLINE void zip_planes(int itemsize, int channels, const rs_patch p) {
+    const int64_t last = p.rows * itemsize - VEC;
     /* Start where stores are aligned, if a pixel does start there. 11 is the inverse of 3, modulo VEC. */
-    int64_t i = (channels == 3 ? to_boundary(p.dst) * 11 % VEC : to_boundary(p.dst) / channels) / width * width;
-    if (i) zip_block(width, channels, p.dst, p.src, p.src_step);
+    int64_t i = (channels == 3 ? to_boundary(p.dst) * 11 % VEC : to_boundary(p.dst) / channels) / itemsize * itemsize;
+    if (i) zip_block(itemsize, channels, p.dst, p.src, p.src_step);
     uint8_t *dst = p.dst + i * channels;
-    _Pragma("GCC unroll 2") for (; i < last; i += VEC, dst += VEC * channels)
-        zip_block(width, channels, dst, p.src + i, p.src_step);
-    zip_block(width, channels, p.dst + last * channels, p.src + last, p.src_step);
+    _Pragma("GCC unroll 2") for (; i < last; i += VEC) {
+        zip_block(itemsize, channels, dst, p.src + i, p.src_step);
+        dst += VEC * channels;
+    }
+    zip_block(itemsize, channels, p.dst + last * channels, p.src + last, p.src_step);
 }
 
 INSTANCES(zip_2, zip_planes, 2)
@@ -59,6 +66,8 @@ INSTANCES(zip_3, zip_planes, 3)
 INSTANCES(zip_4, zip_planes, 4)
 
 KERNEL void zip(const rs_patch *p) {
+    assert(swaps_loops(p) && p->rows >= VEC / p->itemsize);
+    assert(p->n >= 2 && p->n <= 4 && p->dst_pitch == p->n * p->itemsize);
     if (p->n == 2) zip_2(p);
     else if (p->n == 3) zip_3(p);
     else zip_4(p);

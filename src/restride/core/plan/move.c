@@ -1,95 +1,115 @@
-/* Plans for moves that need no table: rows, single elements, zips and transposes. */
-#include "plan.h"
+/* Plans for moves that need no table: rows, single elements, fills, zips and transposes. */
+#include "planners.h"
 
 /* From this length on, a run is a row that threads may split, not one wide element. */
 enum { ROW_BYTES = 1024 };
 
-static rs_plan *offer(rs_plan **best, const char *name, rs_move_kernel *kernel, const rs_nest *nest, int64_t width,
+/* Gives the plan if it is the best so far. */
+static rs_plan *offer(rs_search search, const char *name, rs_move_kernel *kernel, const rs_nest *nest, int64_t itemsize,
                       double call_cost) {
     const double cost = (double)rs_nest_turns(nest, 2) * (RS_CALL_COST + call_cost) + rs_revisit_cost(nest);
-    rs_plan *plan = rs_plan_draft(*best, RS_MOVE, name, nest, width, cost);
+    rs_plan *plan = rs_would_win(search, cost) ? rs_plan_draft(RS_MOVE, name, nest, cost) : NULL;
     if (!plan) return NULL;
+    plan->itemsize = itemsize;
     plan->move = kernel;
-    rs_plan_accept(best, plan);
+    rs_plan_accept(search, plan);
     return plan;
+}
+
+/* Notes the smallest patch that the kernel of an accepted offer takes. */
+static void require(rs_plan *plan, int64_t n, int64_t rows) {
+    if (!plan) return;
+    plan->least[0] = n;
+    plan->least[1] = rows;
 }
 
 static double area(const rs_nest *nest) { return (double)nest->loop[0].n * (double)nest->loop[1].n; }
 
-/* The cycles for one element, which takes one move or two that overlap. */
-static double element_cost(int64_t width, bool dense) {
-    if (width > 2 * RS_LANE) return 2 + (double)width / 24;
-    return (width & (width - 1)) == 0 ? 1 : dense && width < RS_LANE ? 1.3 : 2;
+static double element_cost(int64_t itemsize, bool dense) {
+    if (itemsize > 2 * RS_LANE) return RS_TWO_MOVES_COST + (double)itemsize / RS_COPIED_BYTES_A_CYCLE;
+    if ((itemsize & (itemsize - 1)) == 0) return RS_ONE_MOVE_COST;
+    return dense && itemsize < RS_LANE ? RS_SPILLING_MOVE_COST : RS_TWO_MOVES_COST;
 }
 
-static void offer_elements(rs_plan **best, rs_nest nest, int64_t width, const rs_kernels *kernels) {
-    const int reuse = rs_find_reuse(&nest, 1);
-    if (reuse > 0) rs_nest_sink(&nest, reuse, 1);
+static void offer_elements(rs_search search, const rs_nest *whole, int64_t itemsize) {
+    /* A tile's lines should stay in the L1 cache until they are used again, but it must be worth a call. */
+    enum { TILE_REACH = 4096, TILE_ROW_BYTES = 256, LEAST_TURNS = 32, SHORT_LOOP = 8 };
+    rs_nest *nest = rs_borrow_copy(&search, whole);
+    const rs_loop *inner = &nest->loop[0], *outer = &nest->loop[1];
+    const int reuse = rs_find_reuse(nest, 1);
+    if (reuse > 0) rs_nest_sink(nest, reuse, 1);
     /* A very short inner loop is all overhead: run the next one inside it, a cache-sized piece at a time. */
-    const bool swap = nest.loop[0].n < 8 && nest.loop[1].n >= 4 * nest.loop[0].n && width < RS_LANE;
-    if (swap) rs_nest_sink(&nest, 1, 0);
-    const double cost = area(&nest) * element_cost(width, nest.loop[0].step[RS_DST] == width) +
-                        (double)nest.loop[1].n * 2 * RS_ROW_COST;
-    rs_plan *plan = offer(best, "elements", kernels->elements, &nest, width, cost);
+    const bool swap = inner->n < SHORT_LOOP && outer->n >= 4 * inner->n && itemsize < RS_LANE;
+    if (swap) rs_nest_sink(nest, 1, 0);
+    const double cost =
+        area(nest) * element_cost(itemsize, inner->step[RS_DST] == itemsize) + (double)outer->n * 2 * RS_ROW_COST;
+    rs_plan *plan = offer(search, "elements", search.kernels->elements, nest, itemsize, cost);
     if (!plan || (reuse < 0 && !swap)) return;
-    const int64_t reach = rs_max(rs_abs(nest.loop[0].step[RS_SRC]), nest.loop[0].step[RS_DST]);
-    rs_plan_tile(plan, 0, rs_max(32, 4096 / rs_max(reach, 1)));
-    if (!swap) rs_plan_tile(plan, 1, rs_max(32, 256 / width));
+    const int64_t reach = rs_max(rs_abs(inner->step[RS_SRC]), inner->step[RS_DST]);
+    rs_plan_tile(plan, 0, rs_max(LEAST_TURNS, TILE_REACH / rs_max(reach, 1)));
+    if (!swap) rs_plan_tile(plan, 1, rs_max(LEAST_TURNS, TILE_ROW_BYTES / itemsize));
 }
 
-/* Loop 0 is dense in the destination, and loop 1 in the source. */
-static void offer_transposes(rs_plan **best, const rs_nest *nest, int64_t width, const rs_kernels *kernels) {
+static double square_row_cost(int64_t itemsize) {
+    if (itemsize == 1) return RS_BYTE_SQUARE_ROW_COST;
+    return itemsize == 2 ? RS_WORD_SQUARE_ROW_COST : RS_WIDE_SQUARE_ROW_COST;
+}
+
+/* Loop 0 is dense in the destination, and loop `across` in the source. */
+static void offer_transposes(rs_search search, const rs_nest *whole, int across, int64_t itemsize) {
+    rs_nest *nest = rs_borrow_copy(&search, whole);
+    if (nest->loop[across].step[RS_SRC] < 0) rs_nest_reverse(nest, across);
+    rs_nest_sink(nest, across, 1);
+    const rs_kernels *kernels = search.kernels;
     const int64_t n = nest->loop[0].n, src_step = nest->loop[0].step[RS_SRC];
     const int64_t rows = nest->loop[1].n, dst_pitch = nest->loop[1].step[RS_DST];
-    const int64_t side = RS_LANE / width, block = kernels->vector / width;
-    const double vectors = area(nest) / (double)block;
-    const double square_cost = (double)side * (width == 1 ? 3 : width == 2 ? 2.4 : 1.8);
-    rs_plan *plan;
+    const int64_t side = RS_LANE / itemsize, block = kernels->vector / itemsize;
+    const double zip_cost = RS_ZIP_VECTOR_COST * area(nest) / (double)block;
+    const double square_cost = (double)side * square_row_cost(itemsize);
+    const bool from_pixels = src_step % itemsize == 0 && src_step / itemsize >= rows && src_step / itemsize <= 4;
 
-    if (rows <= 4 && src_step % width == 0 && src_step / width >= rows && src_step / width <= 4 && n > block) {
-        if ((plan = offer(best, "unzip", kernels->unzip, nest, width, 1.4 * vectors)))
-            plan->least[0] = block + 1, plan->least[1] = rows;
-    } else if (n <= 4 && dst_pitch == n * width && rows >= block) {
-        if ((plan = offer(best, "zip", kernels->zip, nest, width, 1.4 * vectors)))
-            plan->least[0] = n, plan->least[1] = block;
+    if (from_pixels && n > block) {
+        require(offer(search, "unzip", kernels->unzip, nest, itemsize, zip_cost), block + 1, rows);
+    } else if (n <= 4 && dst_pitch == n * itemsize && rows >= block) {
+        require(offer(search, "zip", kernels->zip, nest, itemsize, zip_cost), n, block);
     } else if (n >= block && src_step != 0) {
-        const double squares = (double)rs_ceil_div(n, block) * (double)rs_ceil_div(rows, side);
+        double cost = (double)rs_ceil_div(n, block) * (double)rs_ceil_div(rows, side) * square_cost;
+        if (2 * rows <= side) cost *= RS_HALF_SQUARE_SHARE;
+        if (rows < side) cost += RS_CALL_COST; /* for the edge */
+        require(offer(search, "transpose", kernels->transpose, nest, itemsize, cost), block, rs_min(rows, side));
+    } else if (rows >= side && (n >= side || dst_pitch == n * itemsize)) {
         const double cost =
-            rows >= side ? squares * square_cost : RS_CALL_COST + squares * square_cost * (2 * rows <= side ? 0.6 : 1);
-        if ((plan = offer(best, "transpose", kernels->transpose, nest, width, cost)))
-            plan->least[0] = block, plan->least[1] = rs_min(rows, side);
-    } else if (rows >= side && (n >= side || dst_pitch == n * width)) {
-        const double squares = (double)rs_ceil_div(n, side) * (double)rs_ceil_div(rows, block);
-        if ((plan = offer(best, "transpose_short", kernels->transpose_short, nest, width,
-                          RS_CALL_COST + squares * square_cost)))
-            plan->least[0] = n, plan->least[1] = side;
+            RS_CALL_COST + (double)rs_ceil_div(n, side) * (double)rs_ceil_div(rows, block) * square_cost;
+        require(offer(search, "transpose_short", kernels->transpose_short, nest, itemsize, cost), n, side);
     }
 }
 
-void rs_offer_moves(rs_plan **best, const rs_nest *job, int64_t width, const rs_kernels *kernels) {
-    rs_nest nest = *job;
+void rs_offer_moves(rs_search search, const rs_nest *whole, int64_t itemsize) {
+    rs_nest *nest = rs_borrow_copy(&search, whole);
     /* A run that is dense on both sides is one wide element. */
-    if (nest.count > 0 && nest.loop[0].step[RS_SRC] == width && nest.loop[0].step[RS_DST] == width) {
-        const int64_t bytes = width * nest.loop[0].n;
+    if (nest->count > 0 && nest->loop[0].step[RS_SRC] == itemsize && nest->loop[0].step[RS_DST] == itemsize) {
+        const int64_t bytes = itemsize * nest->loop[0].n;
         if (bytes >= ROW_BYTES) {
-            nest.loop[0] = (rs_loop){bytes, {1, 1}};
-            rs_nest_pad(&nest);
-            offer(best, "rows", kernels->rows, &nest, 1, (double)nest.loop[1].n * element_cost(bytes, true));
+            nest->loop[0] = (rs_loop){bytes, {1, 1}};
+            rs_nest_pad(nest);
+            offer(search, "rows", search.kernels->rows, nest, 1, (double)nest->loop[1].n * element_cost(bytes, true));
             return;
         }
-        width = bytes;
-        rs_nest_drop(&nest, 1);
+        itemsize = bytes;
+        rs_nest_drop(nest, 1);
     }
-    rs_nest_pad(&nest);
-    offer_elements(best, nest, width, kernels);
-    if (!kernels->vector || width >= kernels->vector) return;
+    rs_nest_pad(nest);
+    offer_elements(search, nest, itemsize);
+    if (itemsize >= search.kernels->vector) return;
 
-    for (int i = 1; width <= 8 && 8 % width == 0 && nest.loop[0].step[RS_DST] == width && i < nest.count; i++) {
-        if (rs_abs(nest.loop[i].step[RS_SRC]) != width) continue;
-        rs_nest crossed = nest;
-        if (crossed.loop[i].step[RS_SRC] < 0) rs_nest_reverse(&crossed, i);
-        rs_nest_sink(&crossed, i, 1);
-        offer_transposes(best, &crossed, width, kernels);
+    const bool dense_words = 8 % itemsize == 0 && nest->loop[0].step[RS_DST] == itemsize;
+    const int64_t block = search.kernels->vector / itemsize;
+    if (dense_words && nest->loop[0].step[RS_SRC] == 0 && nest->loop[0].n >= block) {
+        const double cost = area(nest) / (double)block * RS_FILL_VECTOR_COST + (double)nest->loop[1].n * RS_ROW_COST;
+        require(offer(search, "fill", search.kernels->fill, nest, itemsize, cost), block, 1);
+        return;
     }
-    rs_offer_gathers(best, &nest, width, kernels);
+    for (int i = 1; dense_words && i < nest->count; i++)
+        if (rs_abs(nest->loop[i].step[RS_SRC]) == itemsize) offer_transposes(search, nest, i, itemsize);
+    rs_offer_gathers(search, nest, itemsize);
 }

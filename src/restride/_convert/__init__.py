@@ -1,0 +1,1 @@
+"""`convert`: from its arguments to a request and a formula."""

@@ -1,0 +1,58 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, SupportsIndex, TypeVar, overload
+
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from .._values.norm import Norm
+from .._values.quant import Quant
+
+_Out = TypeVar("_Out")
+
+@overload
+def convert(
+    src: Any,
+    axes: str | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    dequantize: Quant | None = None,
+    denormalize: Norm | None = None,
+    normalize: Norm | None = None,
+    quantize: Quant | None = None,
+    pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
+    fill: ArrayLike | None = None,
+    out: None = None,
+) -> NDArray[Any]:
+    """Changes layout, dtype and values in one pass, and returns `out` or a new array.
+
+    axes:  "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
+    dtype: of the result; by default `out`'s, or float32 if a value step applies, or the source's.
+    pad:   a border, such as {"H": (top, bottom), "W": (left, right)}.
+    fill:  the border as a source value, or one for each channel, which goes through the steps.
+           Without it, the result has zero or the zero point there.
+
+    The steps run in this order, each operation in float32, with the same bits on every CPU. The
+    `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
+
+    dequantize:  v = (v - zero_point) * scale
+    denormalize: v = (v * std + mean) * divide
+    normalize:   v = (v / divide - mean) / std
+    quantize:    v = round(v / scale) + zero_point
+
+    Integer results round to even and saturate, and NaN becomes the zero point, or 0.
+    """
+
+@overload
+def convert(
+    src: Any,
+    axes: str | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    dequantize: Quant | None = None,
+    denormalize: Norm | None = None,
+    normalize: Norm | None = None,
+    quantize: Quant | None = None,
+    pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
+    fill: ArrayLike | None = None,
+    out: _Out,
+) -> _Out: ...
+def convert_values(values: Any, dtype: DTypeLike, dequantize: Quant | None, quantize: Quant | None) -> Any: ...

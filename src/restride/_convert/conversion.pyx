@@ -1,0 +1,132 @@
+"""`convert`: opens its operands, has the request and the formula made, and hands them to the engine."""
+
+cimport numpy as cnp
+
+from .._engine.core cimport RS_DST, rs_formula, rs_full_length
+from .._engine.engine cimport Work, run, set_sides
+from .._engine.move cimport keep_apart
+from .._layout.element cimport Element, load, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
+from .._layout.offsets cimport View, count_elements
+from .._tensor.buffer cimport allocate, as_array
+from .._tensor.operand cimport letters_of, open_out, open_source, quant_of
+from .._tensor.tensor cimport Tensor
+from .border cimport set_fill, set_zeros
+from .geometry cimport Geometry, find_geometry
+from .steps cimport Steps, read_steps
+
+from numbers import Number
+
+import numpy as np
+
+cnp.import_array()
+
+cdef tuple SCALARS = (int, float, np.generic, Number)
+
+
+cdef inline str read_pattern(object axes):
+    if axes is not None and not isinstance(axes, str):
+        raise TypeError(f'axes must be a string such as "HWC->NCHW", not {type(axes).__name__}')
+    return None if axes is None else str(axes)
+
+
+def convert(
+    src, axes=None, *, dtype=None, dequantize=None, denormalize=None, normalize=None, quantize=None, pad=None,
+    fill=None, out=None,
+):
+    """Changes layout, dtype and values in one pass, and returns `out` or a new array.
+
+    axes:  "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
+    dtype: of the result; by default `out`'s, or float32 if a value step applies, or the source's.
+    pad:   a border, such as {"H": (top, bottom), "W": (left, right)}.
+    fill:  the border as a source value, or one for each channel, which goes through the steps.
+           Without it, the result has zero or the zero point there.
+
+    The steps run in this order, each operation in float32, with the same bits on every CPU. The
+    `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
+
+    dequantize:  v = (v - zero_point) * scale
+    denormalize: v = (v * std + mean) * divide
+    normalize:   v = (v / divide - mean) / std
+    quantize:    v = round(v / scale) + zero_point
+
+    Integer results round to even and saturate, and NaN becomes the zero point, or 0.
+
+    >>> bgr = np.uint8([[[10, 20, 30]]])
+    >>> convert(bgr[..., ::-1], "HWC->NCHW", normalize=Norm(mean=(1, 2, 3))).ravel().tolist()
+    [29.0, 18.0, 7.0]
+    """
+    cdef View source, result
+    cdef Work work
+    cdef rs_formula formula
+    cdef Element element
+    pattern = read_pattern(axes)
+    _keeper = open_source(src, &source, "src")
+    _out_keeper = None if out is None else open_out(out, &result, "out")
+    cdef const View* given = NULL if out is None else &result
+    cdef Steps steps = read_steps(dequantize, denormalize, normalize, quantize, quant_of(src), quant_of(out))
+
+    cdef Geometry geometry = find_geometry(pattern, &source, letters_of(src), given, letters_of(out))
+    geometry.find_lengths(&source, pad, &work.request)
+    if given:
+        geometry.check_out_shape(&source, &work.request, given)
+    steps.choose_dtype(dtype, &source, given, &element)
+    result.element, result.ndim = element, geometry.ndim
+    work.request.itemsize[<int>RS_DST] = element.size
+    for i in range(result.ndim):
+        result.shape[i] = rs_full_length(&work.request.axis[i])
+
+    steps.bind(geometry, &source, &result)
+    work.border = NULL
+    if fill is not None:
+        _fill = set_fill(&work, fill, &source.element, geometry)
+    elif pad is not None:
+        set_zeros(&work, steps.quantize, steps.quantize_axis)
+    steps.compile(geometry, &source, &result, &work, &formula)
+
+    if not given:
+        out = allocate(&result, False)
+    if count_elements(&result):
+        if given and count_elements(&source):
+            _duplicate = keep_apart(&source, &result)
+        set_sides(&work.request, &source, geometry.src_axis, &result)
+        run(&work, source.data, result.data, 0)
+    return out
+
+
+cdef object as_float32(object values):
+    cdef rs_fpmode mode = rs_fpmode_enter()
+    try:
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32)
+    finally:
+        rs_fpmode_leave(mode)
+
+
+cdef object narrowed(cnp.ndarray values, object dtype, bint quantized):
+    """Takes wider numbers than `convert` reads. The formula starts by rounding them to float32 anyway."""
+    cdef int number = cnp.PyArray_TYPE(values)
+    cdef bint wide = cnp.PyArray_ISINTEGER(values) and not cnp.PyArray_CanCastSafely(number, cnp.NPY_INT32)
+    if quantized and (wide or not cnp.PyArray_SIZE(values)):
+        if not np.array_equal(values, values.astype(np.int32)):
+            raise OverflowError("q has a value that does not fit in int32")
+        return values.astype(np.int32)
+    if wide or (number == cnp.NPY_FLOAT64 and dtype is not None and np.dtype(dtype) == np.int32):
+        return as_float32(values)
+    return values
+
+
+def convert_values(values, dtype, dequantize, quantize):
+    """`convert` for Quant's methods, which also take Python numbers and lists, and keep a scalar one."""
+    cdef View view
+    cdef bint scalar = not isinstance(values, (cnp.ndarray, Tensor)) and isinstance(values, SCALARS)
+    if scalar or isinstance(values, (list, tuple)):
+        values = np.asarray(values)
+        if cnp.PyArray_TYPE(values) == cnp.NPY_OBJECT and all([isinstance(value, int) for value in values.flat]):
+            raise OverflowError("an integer among the values does not fit in 64 bits")
+    if not isinstance(values, Tensor):
+        values = narrowed(as_array(values, "the values", False), dtype, dequantize is not None)
+    result = convert(values, dtype=dtype, dequantize=dequantize, quantize=quantize)
+    if not scalar:
+        return result
+    open_source(result, &view, "the result")
+    return load(&view.element, view.data)

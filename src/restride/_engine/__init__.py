@@ -1,0 +1,1 @@
+"""From views to a running job: the way into the C core."""

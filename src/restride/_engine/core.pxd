@@ -1,0 +1,96 @@
+# The C core. Only engine.pyx links it, since each extension would get its own pool and caches;
+# the others may use its types and inline functions.
+
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+
+cdef extern from "core/job/prepare.h" nogil:
+    enum:
+        RS_SRC
+        RS_DST
+        RS_CONSTANTS
+        RS_CONSTANT_STREAMS
+        RS_MAX_LOOPS
+        RS_MAX_RANK
+        RS_NO_AXIS
+        RS_MAX_THREADS
+        RS_SCRATCH_BYTES
+
+    ctypedef enum rs_type:
+        RS_U8, RS_I8, RS_U16, RS_I16, RS_I32, RS_F16, RS_F32, RS_F64
+
+    ctypedef enum rs_op:
+        RS_ADD, RS_SUB, RS_MUL, RS_DIV, RS_QUANTIZE
+
+    ctypedef struct rs_formula:
+        uint64_t ops
+
+    void rs_formula_begin(rs_formula*, rs_type src, rs_type dst, bint away)
+    void rs_formula_add_op(rs_formula*, rs_op)
+    void rs_formula_add_column(rs_formula*, const float* values, int64_t length, int stream)
+
+    ctypedef struct rs_axis:
+        int64_t length, before, after
+        int64_t stride[2]
+
+    ctypedef struct rs_blocks:
+        int64_t axis, size, first, step
+
+    ctypedef struct rs_constants_axis:
+        int64_t axis, first
+
+    ctypedef struct rs_request:
+        int64_t rank
+        int64_t itemsize[2]
+        rs_blocks blocks[2]
+        rs_constants_axis constants[RS_CONSTANT_STREAMS]
+        int64_t border_axis, border_stride, converts_border
+        rs_axis axis[RS_MAX_RANK]
+
+    void rs_request_begin(rs_request*, int rank, int64_t src_itemsize, int64_t dst_itemsize)
+    int64_t rs_full_length(const rs_axis*)
+
+    ctypedef struct rs_kernels:
+        const char* name
+
+    const rs_kernels* rs_supported_kernels(int rank)
+
+    ctypedef struct rs_job:
+        bint needs_scratch
+        double traffic
+
+    ctypedef struct rs_operands:
+        const uint8_t* src
+        uint8_t* dst
+        const rs_formula* formula
+
+    void rs_job_run(const rs_job*, const rs_operands*, const uint8_t* border, void* scratch)
+
+    ctypedef struct rs_entry:
+        void* value
+
+    ctypedef struct rs_cache:
+        size_t bytes
+        int entries
+
+    void rs_entry_release(rs_entry*)
+    void rs_cache_clear(rs_cache*)
+
+    ctypedef struct rs_settings:
+        const rs_kernels* kernels
+        bint eager
+
+    ctypedef struct rs_swatch:
+        pass
+
+    rs_cache rs_jobs, rs_shortcuts
+    rs_entry* rs_recall_shortcut(const rs_formula**, double elements, rs_settings)
+    rs_entry* rs_recall_job(const rs_request*, const rs_formula*, rs_settings, double walk_cost)
+    const uint8_t* rs_convert_border(rs_request*, const rs_formula*, const uint8_t* border, rs_swatch*)
+
+    int rs_pool_size()
+    void rs_pool_resize(int threads)
+
+
+cdef extern from "core/job/print.h" nogil:
+    char* rs_print_job(const rs_job*, const rs_formula*)

@@ -1,0 +1,27 @@
+from .._layout.offsets cimport View
+from .core cimport RS_DST, RS_SRC, rs_blocks, rs_formula, rs_request
+
+
+# What one call does, without its addresses.
+cdef struct Work:
+    rs_request request
+    const rs_formula* formula  # NULL for a move
+    const char* border  # its values, if there is one
+
+cdef bint may_walk() noexcept
+cdef bint run(Work* work, const char* src, char* dst, double walk_cost) except -1
+
+
+cdef inline void set_side(rs_request* request, int side, const View* view, const int* view_axis) noexcept:
+    """Axis i of the request is view_axis[i] of the view, or one that it lacks if that is -1; with NULL, axis i."""
+    cdef int axis
+    for i in range(request.rank):
+        axis = view_axis[i] if view_axis else i
+        request.axis[i].stride[side] = view.strides[axis] if axis >= 0 else 0
+        if axis >= 0 and axis == view.block_axis:
+            request.blocks[side] = rs_blocks(i, view.block, view.first, view.step)
+
+
+cdef inline void set_sides(rs_request* request, const View* src, const int* src_axis, const View* dst) noexcept:
+    set_side(request, RS_SRC, src, src_axis)
+    set_side(request, RS_DST, dst, NULL)

@@ -1,0 +1,21 @@
+from typing import Literal, SupportsIndex
+
+def watch(jobs: list[str] | None) -> None: ...
+def cache_sizes() -> tuple[tuple[int, int], tuple[int, int]]: ...
+def clear_caches() -> None: ...
+def supported_isas() -> list[str]: ...
+def use_isa(name: str, eager: bool = False) -> None: ...
+def isa() -> Literal["avx2", "neon", "scalar"]:
+    """The kernels in use: "avx2", "neon" or "scalar". RESTRIDE_ISA forces one at import."""
+
+def get_num_threads() -> int:
+    """The threads that a large job may use, the calling one included.
+
+    Until it is set, this is the number of CPUs that the calling thread may run on, up to 4.
+    """
+
+def set_num_threads(n: SupportsIndex) -> None:
+    """Lets a large job use up to `n` threads, from 1 to 64. RESTRIDE_NUM_THREADS does so at import.
+
+    Results do not depend on it.
+    """

@@ -1,0 +1,159 @@
+"""The one way from a request to a running job, and the instruction set and threads that it runs on."""
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.stdint cimport uint8_t, uintptr_t
+from libc.stdlib cimport free
+
+from .._checks cimport integer
+from . cimport core
+
+import os
+
+# Below this, a job takes less time than handing the GIL to another thread and waiting for it.
+cdef double RELEASE_GIL_BYTES = 128 * 1024
+
+cdef core.rs_settings settings
+cdef str isa_name
+cdef list log = None  # see watch()
+
+
+cdef bint may_walk() noexcept:
+    return not settings.eager
+
+
+cdef double count_results(const rs_request* request) noexcept:
+    cdef double count = 1
+    for i in range(request.rank):
+        count *= core.rs_full_length(&request.axis[i])
+    return count
+
+
+cdef int note(const core.rs_job* job, const rs_formula* formula) except -1:
+    cdef char* text = core.rs_print_job(job, formula)
+    if text == NULL:
+        raise MemoryError
+    try:
+        log.append(text.decode())
+    finally:
+        free(text)
+    return 0
+
+
+cdef int run_job(const core.rs_job* job, const core.rs_operands* operands, const uint8_t* border) except -1:
+    # Not on the stack, which in a thread may be as small as 32 KiB.
+    cdef char* memory = NULL
+    if job.needs_scratch:
+        memory = <char*>PyMem_Malloc(core.RS_SCRATCH_BYTES + 64)
+        if memory == NULL:
+            raise MemoryError
+    cdef char* scratch = <char*>((<uintptr_t>memory + 63) // 64 * 64)
+    if job.traffic < RELEASE_GIL_BYTES:
+        core.rs_job_run(job, operands, border, scratch)
+    else:
+        with nogil:
+            core.rs_job_run(job, operands, border, scratch)
+    if memory != NULL:
+        PyMem_Free(memory)
+    return 0
+
+
+cdef bint run(Work* work, const char* src, char* dst, double walk_cost) except -1:
+    """Writes a result that is not empty. With a `walk_cost` (see rs_recall_job), False may leave it to the caller."""
+    cdef core.rs_swatch swatch
+    cdef core.rs_operands operands = core.rs_operands(<const uint8_t*>src, <uint8_t*>dst, work.formula)
+    cdef const uint8_t* border = <const uint8_t*>work.border
+    cdef core.rs_entry* shortcut = NULL
+    if work.formula != NULL:
+        border = core.rs_convert_border(&work.request, work.formula, border, &swatch)
+        shortcut = core.rs_recall_shortcut(&operands.formula, count_results(&work.request), settings)
+    cdef core.rs_entry* job = core.rs_recall_job(&work.request, operands.formula, settings, walk_cost)
+    try:
+        if job == NULL:
+            raise MemoryError
+        if job.value == NULL:
+            return False
+        if log is not None:
+            note(<core.rs_job*>job.value, operands.formula)
+        run_job(<core.rs_job*>job.value, &operands, border)
+        return True
+    finally:
+        core.rs_entry_release(job)
+        core.rs_entry_release(shortcut)
+
+
+def watch(list jobs):
+    """For tests and benchmarks: from now on, the text of each job that runs is added to a list; until None."""
+    global log
+    log = jobs
+
+
+def cache_sizes():
+    """For tests: (entries, bytes) of the cache of jobs, and of that of shortcuts."""
+    return (core.rs_jobs.entries, core.rs_jobs.bytes), (core.rs_shortcuts.entries, core.rs_shortcuts.bytes)
+
+
+def clear_caches():
+    """For tests: every call is new again."""
+    core.rs_cache_clear(&core.rs_jobs)
+    core.rs_cache_clear(&core.rs_shortcuts)
+
+
+def supported_isas():
+    """The instruction sets that this CPU can run, best first."""
+    names = []
+    while core.rs_supported_kernels(len(names)) != NULL:
+        names.append(core.rs_supported_kernels(len(names)).name.decode())
+    return names
+
+
+def use_isa(str name not None, bint eager=False):
+    """For tests: later jobs use these kernels, or with "plain" the reference loop.
+
+    If `eager`, none is walked, and each gets at once the plan and the shortcut that repeating it would.
+    """
+    global isa_name
+    settings.kernels = core.rs_supported_kernels(-1 if name == "plain" else supported_isas().index(name))
+    settings.eager = eager
+    isa_name = name
+
+
+def isa():
+    """The kernels in use: "avx2", "neon" or "scalar". RESTRIDE_ISA forces one at import."""
+    return isa_name
+
+
+def get_num_threads():
+    """The threads that a large job may use, the calling one included.
+
+    Until it is set, this is the number of CPUs that the calling thread may run on, up to 4.
+    """
+    return core.rs_pool_size()
+
+
+def set_num_threads(n):
+    """Lets a large job use up to `n` threads, from 1 to 64. RESTRIDE_NUM_THREADS does so at import.
+
+    Results do not depend on it.
+    """
+    count = integer(n, "n")
+    if not 1 <= count <= core.RS_MAX_THREADS:
+        raise ValueError(f"n is {count}, but the number of threads must be from 1 to {core.RS_MAX_THREADS}")
+    core.rs_pool_resize(count)
+
+
+cdef int read_environment() except -1:
+    supported = supported_isas()
+    name = os.environ.get("RESTRIDE_ISA") or supported[0]
+    if name not in supported:
+        raise ImportError(f"RESTRIDE_ISA is {name!r}, but this CPU runs only {' and '.join(supported)}")
+    use_isa(name)
+    threads = os.environ.get("RESTRIDE_NUM_THREADS")
+    try:
+        if threads:
+            set_num_threads(int(threads))
+    except (ValueError, OverflowError):
+        raise ImportError(f"RESTRIDE_NUM_THREADS is {threads!r}, but must be from 1 to {core.RS_MAX_THREADS}") from None
+    return 0
+
+
+read_environment()

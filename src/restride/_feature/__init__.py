@@ -1,0 +1,1 @@
+"""Feature maps, an element at a time."""

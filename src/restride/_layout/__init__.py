@@ -1,0 +1,1 @@
+"""Where elements lie: their types, axis letters, byte offsets and layouts."""

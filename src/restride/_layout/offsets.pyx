@@ -1,0 +1,130 @@
+"""Byte-offset computation: from an index to an address, in 64 bits, with every size checked."""
+
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from libc.stdint cimport INT64_MAX, INT64_MIN
+
+from .._checks cimport sequence_length
+from .element cimport dtype_of
+
+from .._checks import RankError
+
+
+cdef tuple as_tuple(const int64_t* values, int count):
+    return tuple([values[i] for i in range(count)])
+
+
+cdef int refuse_size(const View* view) except -1:
+    raise OverflowError(
+        f"a {dtype_of(&view.element)} tensor of shape {as_tuple(view.shape, view.ndim)} and strides "
+        f"{as_tuple(view.strides, view.ndim)} is too large: its sizes must fit in int64"
+    )
+
+
+cdef int64_t count_elements(const View* view) except -1:
+    """The product of the shape. As in NumPy, the axes that are not empty must fit on their own."""
+    cdef int64_t count = 1, nbytes
+    cdef bint empty = False
+    for i in range(view.ndim):
+        empty |= view.shape[i] == 0
+        if view.shape[i] and mul_overflows(count, view.shape[i], &count):
+            refuse_size(view)
+    if mul_overflows(count, view.element.size, &nbytes):
+        refuse_size(view)
+    return 0 if empty else count
+
+
+cdef int find_reach(const View* view, int64_t* low, int64_t* high) except -1:
+    """The bytes [low, high) from `data` that hold every element of a view that is not empty."""
+    cdef int64_t last, reach, lane, size = view.element.size, whole_block
+    cdef bint overflow = False
+    low[0], high[0] = 0, size
+    for i in range(view.ndim):
+        last = view.shape[i] - 1
+        if i != view.block_axis:
+            overflow |= mul_overflows(last, view.strides[i], &reach)
+            overflow |= add_overflows(high[0], max(reach, 0), high)
+        else:
+            last = max(view.first, view.first + last * view.step)
+            overflow |= mul_overflows(last // view.block, view.strides[i], &reach)
+            overflow |= add_overflows(reach, last % view.block * size, &lane)
+            if last >= view.block:
+                # The last block may be partial, and the whole block that lies highest end later.
+                whole_block = reach - view.strides[i] if reach > 0 else 0
+                overflow |= add_overflows(whole_block, (view.block - 1) * size, &whole_block)
+                lane = max(lane, whole_block)
+            overflow |= add_overflows(high[0], lane, high)
+        overflow |= add_overflows(low[0], min(reach, 0), low)
+    if overflow or low[0] == INT64_MIN or add_overflows(high[0], -low[0], &reach):
+        refuse_size(view)
+    return 0
+
+
+cdef int make_dense(View* view) except -1:
+    """Gives a view the strides of a new array of its shape."""
+    cdef int64_t stride = view.element.size
+    view.block_axis = -1
+    for i in reversed(range(view.ndim)):
+        view.strides[i] = stride
+        if mul_overflows(stride, max(view.shape[i], 1), &stride):
+            raise MemoryError(f"cannot allocate {dtype_of(&view.element)} of shape {as_tuple(view.shape, view.ndim)}")
+    return 0
+
+
+cdef bint is_one_to_one(const View* view) noexcept:
+    """Whether, going up the strides, each covers the span of the smaller ones."""
+    cdef int64_t strides[MAX_RANK + 1]
+    cdef int64_t lengths[MAX_RANK + 1]
+    cdef int64_t stride, n, span = view.element.size
+    cdef int count = 0, place
+    if view.block_axis >= 0:
+        span *= min(view.block, view.shape[view.block_axis])
+    for i in reversed(range(view.ndim)):
+        stride, n = view.strides[i], view.shape[i]
+        if i == view.block_axis:
+            n = (n - 1) // view.block + 1
+        if n > 1:
+            stride, place = max(stride, -stride), count
+            while place > 0 and strides[place - 1] > stride:
+                strides[place], lengths[place] = strides[place - 1], lengths[place - 1]
+                place -= 1
+            strides[place], lengths[place] = stride, n
+            count += 1
+    for i in range(count):
+        if strides[i] < span:
+            return False
+        span += strides[i] * (lengths[i] - 1)
+    return True
+
+
+cdef int64_t slow_index(object value) except? -1:
+    """Any index but a plain one. One beyond 64 bits is out of every range, and so is clamped."""
+    if isinstance(value, bool) or not PyIndex_Check(value):
+        raise TypeError(f"an index must be an integer, not {type(value).__name__}")
+    return max(INT64_MIN, min(PyNumber_Index(value), INT64_MAX))
+
+
+cdef int refuse_index(object value, object axis, int64_t length) except -1:
+    raise IndexError(f"index {value} is out of range for axis {axis}, which has length {length}")
+
+
+cdef tuple without_leading_zeros(object index, int ndim):
+    """A position may name more axes than a tensor has, if it is 0 along those outer ones."""
+    cdef Py_ssize_t count = sequence_length(index, "index"), extra = max(count - ndim, 0)
+    if count > 2 * MAX_RANK:
+        raise RankError(f"index has {count} entries, but there are {ndim} axes")
+    values = tuple([index[<object>i] for i in range(count)])
+    for value in values[:extra]:
+        if slow_index(value) != 0:
+            raise RankError(f"index {values} has {count} entries for {ndim} axes, so its first {extra} must be 0")
+    return values[extra:]
+
+
+cdef int64_t element_offset(const View* view, tuple index) except? -1:
+    """Bytes from `data` to one element."""
+    cdef int64_t offset = 0
+    cdef int axis
+    if len(index) != view.ndim:
+        raise RankError(f"index {index} has {len(index)} entries, but the shape is {as_tuple(view.shape, view.ndim)}")
+    for axis in range(view.ndim):
+        offset += axis_offset(view, axis, checked_index(index[axis], axis, view.shape[axis]))
+    return offset

@@ -1,0 +1,1 @@
+"""StridedSlice, as a function and as a layer."""

@@ -1,0 +1,11 @@
+cimport numpy as cnp
+
+from .._layout.offsets cimport View
+
+
+cdef cnp.ndarray as_array(object data, str name, bint to_write)
+cdef cnp.ndarray as_raw_memory(object data)
+cdef tuple hold(cnp.ndarray array)
+cdef int view_of_array(cnp.ndarray array, View* view, str name) except -1
+cdef cnp.ndarray array_of_view(const View* view, object owner, bint readonly)
+cdef cnp.ndarray allocate(View* view, bint zeroed)

@@ -1,0 +1,176 @@
+"""Other people's memory as NumPy arrays, and NumPy arrays as views.
+
+This is Cython for more than speed: its frames keep no locals, so a traceback holds no one's buffer.
+"""
+
+import re
+import sys
+
+import numpy as np
+
+from cpython.buffer cimport PyObject_CheckBuffer
+from libc.stdint cimport int64_t, uintptr_t
+
+from .._checks cimport MAX_RANK
+from .._layout.element cimport dtype_of, element_of
+from .._layout.offsets cimport as_tuple, count_elements, make_dense
+
+cnp.import_array()
+
+
+cdef extern from "Python.h":
+    const Py_ssize_t PY_SSIZE_T_MAX
+
+
+cdef enum:
+    ALIGNMENT = 64
+
+# The struct formats of pointers. "Zf" and "Zd" are complex numbers.
+cdef object POINTER_FORMAT = re.compile(r"[@=<>!]?(P|z|Z$|&|X|O)")
+cdef tuple FOREIGN_ORDER = (">", "!") if sys.byteorder == "little" else ("<",)
+
+
+cdef object exported_buffer(object data, str name):
+    buffer = memoryview(data)
+    if POINTER_FORMAT.match(buffer.format):
+        raise TypeError(
+            f"{name} is a {type(data).__name__}, whose buffer holds a pointer and not the memory that it points to; "
+            "use Tensor.from_address(address, nbytes, layout)"
+        )
+    return buffer
+
+
+cdef bint comes_from(object data, str package) except -1:
+    for base in type(data).__mro__:
+        if str(base.__module__).partition(".")[0] == package:
+            return True
+    return False
+
+
+cdef object torch_advice(object tensor):
+    remedies = {
+        "detach()": tensor.requires_grad, "cpu()": tensor.device.type != "cpu", "int_repr()": tensor.is_quantized,
+        "resolve_neg()": tensor.is_neg(), "resolve_conj()": tensor.is_conj(),
+        "float() or view(torch.int16)": str(tensor.dtype) == "torch.bfloat16",
+    }
+    calls = [call for call, applies in remedies.items() if applies]
+    return f"its {'.'.join(calls)}" if calls else None
+
+
+cdef object from_dlpack(object data, str name):
+    """Older NumPy imports DLPack read-only, so torch and ONNX Runtime are asked for their own view."""
+    cdef View view
+    cdef bint torch = comes_from(data, "torch")
+    try:
+        if torch:
+            return data.numpy()
+        if comes_from(data, "onnxruntime") and data.device_name() == "cpu":
+            # That view does not hold the OrtValue, which alone holds an array that it was made from.
+            array = data.numpy()
+            view_of_array(array, &view, name)
+            return array_of_view(&view, (array, data), False)
+        return np.from_dlpack(data)
+    except (BufferError, RuntimeError, TypeError) as error:
+        kind = TypeError if isinstance(error, TypeError) else BufferError
+        reason = str(error)
+    advice = torch_advice(data) if torch else None
+    raise kind(
+        f"{name} is a {type(data).__module__}.{type(data).__name__} whose memory cannot be shared ({reason}); "
+        f"pass {advice or 'a dense CPU tensor of a dtype that NumPy has'}"
+    )
+
+
+cdef cnp.ndarray as_array(object data, str name, bint to_write):
+    """Views `data` with its own shape. `to_write` refuses what may only give a copy."""
+    if isinstance(data, cnp.ndarray):
+        return data
+    if isinstance(data, np.generic) and not (to_write or isinstance(data, bytes)):
+        return np.asarray(data)  # its buffer may be plain bytes, whatever its dtype
+    if PyObject_CheckBuffer(data):
+        array = np.asarray(exported_buffer(data, name))
+        return array.view(np.uint8) if array.dtype == "S1" else array
+    if hasattr(type(data), "__dlpack__"):
+        return from_dlpack(data, name)
+    # Pillow copies its pixels on each look at the attribute, so look in the class first.
+    cdef bint interface = hasattr(type(data), "__array_interface__") or hasattr(data, "__array_interface__")
+    if not interface and not hasattr(data, "__array__"):
+        raise TypeError(
+            f"{name} must be an array, a Tensor, or an object that shares its memory with NumPy, "
+            f"not {type(data).__name__}"
+        )
+    array = np.asarray(data)
+    if to_write and not (interface and array.flags.writeable):
+        raise TypeError(
+            f"{name} is a {type(data).__name__}, which gives only a copy or a read-only view of its data; "
+            "pass a writable array"
+        )
+    return array
+
+
+cdef cnp.ndarray as_raw_memory(object data):
+    """Views `data` as an array that is one run of bytes, of whatever dtype."""
+    if not isinstance(data, cnp.ndarray) and PyObject_CheckBuffer(data):
+        buffer = exported_buffer(data, "data")
+        if buffer.c_contiguous and not buffer.format.startswith(FOREIGN_ORDER):
+            return np.frombuffer(buffer, np.uint8) if buffer.nbytes else np.empty(0, np.uint8)
+    array = as_array(data, "data", False)
+    if (<object>array).dtype.hasobject:
+        raise TypeError("data has an object dtype, but must be plain memory")
+    if not (<object>array).dtype.isnative:
+        raise TypeError(f"data has dtype {(<object>array).dtype.str}, in a foreign byte order; convert it with astype")
+    if not cnp.PyArray_IS_C_CONTIGUOUS(array):
+        raise ValueError(
+            f"data has strides {(<object>array).strides}, but with a Layout it must be contiguous; "
+            "pass axis letters instead, to keep its own strides"
+        )
+    return array
+
+
+cdef tuple hold(cnp.ndarray array):
+    """What must live for an array's memory to stay where it is.
+
+    np.ndarray(buffer=...) and np.memmap hold an mmap but no export of it, which lets it close.
+    """
+    cdef object base = array
+    # as_strided puts an object of its own among the bases.
+    while isinstance(base, cnp.ndarray) or (hasattr(base, "base") and comes_from(base, "numpy")):
+        base = base.base
+    return (array, memoryview(base)) if PyObject_CheckBuffer(base) else (array,)
+
+
+cdef int view_of_array(cnp.ndarray array, View* view, str name) except -1:
+    cdef int ndim = cnp.PyArray_NDIM(array)
+    if ndim > MAX_RANK:
+        raise ValueError(f"{name} has {ndim} axes, but the most is {MAX_RANK}")
+    element_of(<cnp.dtype>cnp.PyArray_DESCR(array), &view.element, name)
+    view.data, view.ndim, view.block_axis = cnp.PyArray_BYTES(array), ndim, -1
+    for i in range(ndim):
+        view.shape[i], view.strides[i] = cnp.PyArray_DIM(array, i), cnp.PyArray_STRIDE(array, i)
+    return 0
+
+
+cdef cnp.ndarray array_of_view(const View* view, object owner, bint readonly):
+    """An array of a view that is not blocked. It keeps `owner` alive."""
+    cdef cnp.npy_intp shape[MAX_RANK]
+    cdef cnp.npy_intp strides[MAX_RANK]
+    for i in range(view.ndim):
+        shape[i], strides[i] = view.shape[i], view.strides[i]
+        if shape[i] != view.shape[i]:
+            raise OverflowError(f"shape {as_tuple(view.shape, view.ndim)} is too large for NumPy on this machine")
+    cdef int flags = 0 if readonly else cnp.NPY_ARRAY_WRITEABLE
+    array = cnp.PyArray_New(cnp.ndarray, view.ndim, shape, view.element.number, strides, view.data, 0, flags, None)
+    cnp.set_array_base(array, owner)
+    return array
+
+
+cdef cnp.ndarray allocate(View* view, bint zeroed):
+    """Points `view` at new, dense, aligned memory for its shape, and gives that as an array."""
+    make_dense(view)
+    cdef int64_t nbytes = count_elements(view) * view.element.size
+    if nbytes > PY_SSIZE_T_MAX - ALIGNMENT:
+        raise MemoryError(f"cannot allocate {dtype_of(&view.element)} of shape {as_tuple(view.shape, view.ndim)}")
+    cdef cnp.npy_intp size = <cnp.npy_intp>nbytes + ALIGNMENT
+    memory = cnp.PyArray_ZEROS(1, &size, cnp.NPY_UINT8, 0) if zeroed else cnp.PyArray_EMPTY(1, &size, cnp.NPY_UINT8, 0)
+    view.data = cnp.PyArray_BYTES(memory)
+    view.data += -<uintptr_t>view.data % ALIGNMENT
+    return array_of_view(view, memory, False)

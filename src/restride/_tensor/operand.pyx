@@ -1,0 +1,49 @@
+"""A function's source and `out`, whatever they are, as views.
+
+Opening one gives the object that keeps its memory alive. Hold that until the job is done.
+"""
+
+cimport numpy as cnp
+
+from .buffer cimport as_array, view_of_array
+from .._layout.offsets cimport as_tuple, count_elements, is_one_to_one
+from .tensor cimport Tensor
+
+cnp.import_array()
+
+
+cdef object open_source(object source, View* view, str name):
+    if isinstance(source, Tensor):
+        view[0] = (<Tensor>source).view
+        return (<Tensor>source).held()
+    if not isinstance(source, cnp.ndarray):
+        source = as_array(source, name, False)
+    view_of_array(<cnp.ndarray>source, view, name)
+    return source
+
+
+cdef object open_out(object out, View* view, str name):
+    cdef bint writable, dense = False
+    if isinstance(out, Tensor):
+        writable = not (<Tensor>out).frozen
+    else:
+        if not isinstance(out, cnp.ndarray):
+            out = as_array(out, name, True)
+        writable, dense = cnp.PyArray_ISWRITEABLE(<cnp.ndarray>out), cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>out)
+    keeper = open_source(out, view, name)
+    if not writable:
+        raise ValueError(f"{name} is read-only, but must be writable")
+    if not dense and count_elements(view) and not is_one_to_one(view):
+        raise ValueError(
+            f"{name} has shape {as_tuple(view.shape, view.ndim)} and strides {as_tuple(view.strides, view.ndim)}, "
+            "so two of its elements may share an address; each needs its own"
+        )
+    return keeper
+
+
+cdef str letters_of(object operand):
+    return (<Tensor>operand).letters if isinstance(operand, Tensor) else ""
+
+
+cdef PackedQuant quant_of(object operand):
+    return (<Tensor>operand)._quant if isinstance(operand, Tensor) else None

@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+from types import EllipsisType
+from typing import Any, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from typing_extensions import Self, TypeAlias, Unpack, disjoint_base
+
+from .._layout.layout import Layout
+from .._values.quant import Quant
+
+_Open: TypeAlias = slice | EllipsisType | None
+_Rest: TypeAlias = tuple[SupportsIndex | _Open, ...]
+_ViewIndex: TypeAlias = _Open | tuple[_Open, Unpack[_Rest]] | tuple[SupportsIndex, _Open, Unpack[_Rest]]
+
+@disjoint_base
+class Tensor:
+    """A view of memory that someone else owns. Nothing is copied.
+
+    With `layout` None or axis letters, `data` brings its own shape and strides. With a `Layout`,
+    `data` is contiguous raw memory of at least `layout.span` bytes. `quant` describes its values.
+
+    An integer for each axis reads or writes one stored element. Slices, `...`, None and fewer
+    integers give views, which keep the letters and `quant`.
+    """
+    def __init__(self, data: Any, layout: Layout | str | None = None, *, quant: Quant | None = None) -> None: ...
+    @classmethod
+    def zeros(cls, layout: Layout, *, quant: Quant | None = None) -> Self:
+        """Allocates `layout.nbytes`, 64-byte aligned.
+
+        Elements and padding alike hold zero, or the zero point of a per-tensor `quant`.
+        """
+    @classmethod
+    def from_address(
+        cls,
+        address: SupportsIndex,
+        nbytes: SupportsIndex,
+        layout: Layout,
+        *,
+        quant: Quant | None = None,
+        owner: object = None,
+        readonly: bool = False,
+    ) -> Self:
+        """Wraps `nbytes` at an integer `address`, such as a vendor's pointer.
+
+        The memory must stay valid while the tensor or any view of it lives. They keep `owner` alive.
+        """
+    @property
+    def layout(self) -> Layout:
+        """Where the elements lie within `raw`."""
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length of each axis, outermost first."""
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The elements' NumPy dtype."""
+    @property
+    def axes(self) -> str | None:
+        """The axis letters, with the suffix of a blocked axis; None if there are none."""
+    @property
+    def quant(self) -> Quant | None:
+        """The `Quant` of the stored values, with its axis as a non-negative int; or None."""
+    @property
+    def readonly(self) -> bool:
+        """Whether the memory refuses writes."""
+    @property
+    def raw(self) -> NDArray[np.uint8]:
+        """The underlying bytes, padding included, as a uint8 array."""
+
+    def numpy(self) -> NDArray[Any]:
+        """The elements as an array that shares the memory. A blocked tensor has none: `copy` it first."""
+    def release(self) -> None:
+        """Lets go of the memory, so that an mmap can close. Later use raises ValueError.
+
+        Views and arrays that were handed out stay valid, and hold the memory while they live.
+        """
+    # An index of integers alone gives an element or a view, depending on the rank.
+    @overload
+    def __getitem__(self, index: _ViewIndex, /) -> Tensor: ...
+    @overload
+    def __getitem__(self, index: Any, /) -> Any: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def __delitem__(self, index: Any, /) -> None: ...
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def __dlpack__(self, **options: Any) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...

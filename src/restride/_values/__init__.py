@@ -1,0 +1,1 @@
+"""The immutable values that say what a conversion does."""

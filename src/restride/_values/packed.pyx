@@ -1,0 +1,208 @@
+"""What `Norm` and `Quant` hold, checked once and ready for the kernels."""
+
+cimport cython
+from cpython.object cimport PyObject, PyTypeObject
+from libc.stdint cimport INT64_MAX
+
+from .._checks cimport integer
+from .._layout.axes cimport find_axis
+from .._layout.element cimport dtype_of
+from .._layout.offsets cimport as_tuple
+from .constants cimport FINITE, NOT_ZERO, POSITIVE, read_floats, read_zero_points
+
+import reprlib
+
+import numpy as np
+
+cdef tuple NO_ARGUMENTS = ()
+
+
+cdef Constants built(object value, Constants part):
+    if part is None:
+        raise ValueError(f"this {type(value).__name__} was never initialised")
+    return part
+
+
+cdef int refuse_change(object value) except -1:
+    raise TypeError(f"{type(value).__name__} is immutable")
+
+
+@cython.no_gc
+cdef class PackedNorm:
+    """PackedNorm(mean=0, std=1, divide=1)
+--
+
+    The constants of a `Norm`."""
+
+    def __init__(self, mean=0, std=1, divide=1):
+        cdef Constants means = read_floats(mean, "mean", FINITE), stds = read_floats(std, "std", NOT_ZERO)
+        cdef Constants divisor = read_floats(divide, "divide", NOT_ZERO)
+        if divisor.sequence:
+            raise ValueError(f"divide is {reprlib.repr(divide)}, but must be one number; std may be per-channel")
+        if not (means.length and stds.length) or (means.sequence and stds.sequence and means.length != stds.length):
+            raise ValueError(
+                f"mean has {means.length} values and std {stds.length}, but each needs one for each channel"
+            )
+        if self.means is not None:
+            refuse_change(self)
+        self.means, self.stds, self.divisor = means, stds, divisor
+
+    @property
+    def mean(self):
+        """A float, or a tuple with one for each channel."""
+        return built(self, self.means).plain()
+
+    @property
+    def std(self):
+        """A float, or a tuple with one for each channel."""
+        return built(self, self.stds).plain()
+
+    @property
+    def divide(self):
+        """The float that values are divided by first."""
+        return built(self, self.divisor).plain()
+
+
+cdef object read_axis(object axis):
+    if not isinstance(axis, str):
+        return None if axis is None else integer(axis, "axis")
+    if len(axis) != 1 or not "A" <= axis <= "Z":
+        raise ValueError(f'axis is {axis!r}, but must be an integer or one capital, such as "C"')
+    return str(axis)
+
+
+cdef object convert_values = None
+
+
+cdef object converted(object values, object dtype, object dequantize, object quantize):
+    """`convert` needs this module, so this one import has to run the other way, and late."""
+    global convert_values
+    if convert_values is None:
+        from .._convert.conversion import convert_values
+    return convert_values(values, dtype, dequantize, quantize)
+
+
+@cython.no_gc
+cdef class PackedQuant:
+    """PackedQuant(scale, zero_point=0, axis=None, rounding='even')
+--
+
+    The constants of a `Quant`."""
+
+    def __init__(self, scale, zero_point=0, axis=None, rounding="even"):
+        cdef Constants scales = read_floats(scale, "scale", POSITIVE), points = read_zero_points(zero_point)
+        if not isinstance(rounding, str) or rounding not in ("even", "away"):
+            raise ValueError(f'rounding is {rounding!r}, but must be "even" or "away"')
+        axis = read_axis(axis)
+        if not (scales.sequence or points.sequence):
+            axis = None
+        elif axis is None:
+            raise ValueError("scale or zero_point is a sequence, so axis must say which axis it runs along")
+        elif scales.length and points.length and not points.sequence:
+            points = points.taken(0, 0, scales.length, True)
+        elif scales.length and points.length and not scales.sequence:
+            scales = scales.taken(0, 0, points.length, True)
+        # Two empty sequences describe an axis that a slice has emptied.
+        elif scales.length != points.length:
+            raise ValueError(
+                f"scale has {scales.length} values and zero_point {points.length}, but both need one for each index"
+            )
+        if self.scales is not None:
+            refuse_change(self)
+        self.scales, self.points, self.along, self.away = scales, points, axis, rounding == "away"
+
+    @property
+    def scale(self):
+        """A float, or a tuple with one for each index of `axis`."""
+        return built(self, self.scales).plain()
+
+    @property
+    def zero_point(self):
+        """An int, or a tuple with one for each index of `axis`."""
+        return built(self, self.points).plain()
+
+    @property
+    def axis(self):
+        """The index or letter that sequences run along; None if there is one scale for all."""
+        return self.along
+
+    @property
+    def rounding(self):
+        """Where ties go: to "even", or "away" from zero."""
+        return "away" if self.away else "even"
+
+    def quantize(self, x, dtype):
+        """round(x / scale) + zero_point, saturated to `dtype`: an int for a scalar, else an array."""
+        return converted(x, dtype, None, self)
+
+    def dequantize(self, q):
+        """(q - zero_point) * scale, in float32: a float for a scalar, else an array."""
+        return converted(q, "float32", self, None)
+
+    cdef int check_fit(self, const View* view, const char* letters, str name) except -2:
+        """Checks that this can describe such a tensor. Gives the position of its axis, or -1 if it has none."""
+        cdef Constants points = self.points
+        cdef bint signed = view.element.kind == c"i"
+        if not signed and view.element.kind != c"u":
+            raise TypeError(f"{name} describes integers, but the dtype is {dtype_of(&view.element)}")
+        cdef int64_t high = INT64_MAX >> max(63 - 8 * view.element.size + signed, 0), low = -high - 1 if signed else 0
+        for i in range(points.length if points.lowest < low or points.highest > high else 0):
+            if not low <= points.integers[i * points.step] <= high:
+                place, dtype = f" at index {i}" if points.sequence else "", dtype_of(&view.element)
+                limits = f"{low} to {np.iinfo(dtype).max}"
+                raise ValueError(f"{name} has zero point {points.number(i)}{place}, but {dtype} holds {limits}")
+        if self.along is None:
+            return -1
+        cdef int axis = find_axis(self.along, letters, view.ndim, name)
+        if points.length != view.shape[axis]:
+            raise ValueError(
+                f"{name} has {points.length} scales, "
+                f"but axis {self.along} of shape {as_tuple(view.shape, view.ndim)} has length {view.shape[axis]}"
+            )
+        return axis
+
+    cdef PackedQuant taken(self, int64_t start, int64_t step, int64_t count, object axis):
+        """Some of the per-axis values, now along `axis`; with None, the one value is per-tensor."""
+        if start == 0 and step == 1 and count == self.scales.length and axis == self.along:
+            return self
+        cdef PackedQuant part = (<PyTypeObject*>PackedQuant).tp_new(type(self), <PyObject*>NO_ARGUMENTS, NULL)
+        part.scales = self.scales.taken(start, step, count, axis is not None)
+        part.points = self.points.taken(start, step, count, axis is not None)
+        part.along, part.away = axis, self.away
+        return part
+
+    cdef bint same_values(self, PackedQuant other) noexcept:
+        return self is other or (
+            self.scales.sequence == other.scales.sequence and self.scales.length == other.scales.length
+            and self.scales.first_difference(other.scales) < 0 and self.points.first_difference(other.points) < 0
+        )
+
+    cdef bint equals(self, PackedQuant other) except -1:
+        return self.away == other.away and self.along == other.along and self.same_values(other)
+
+    cdef str difference(self, PackedQuant other):
+        """For a message that shows only the first values of both: where they differ."""
+        cdef Constants ours, theirs
+        cdef int64_t i
+        if self.scales.sequence and self.scales.length == other.scales.length:
+            for name, ours, theirs in (("scale", self.scales, other.scales), ("zero_point", self.points, other.points)):
+                i = ours.first_difference(theirs)
+                if i >= 0:
+                    return f" ({name}[{i}] is {ours.number(i):.9g} and {theirs.number(i):.9g})"
+        return ""
+
+
+cdef PackedNorm as_norm(object step, str name):
+    if step is not None:
+        if not isinstance(step, PackedNorm):
+            raise TypeError(f"{name} must be a Norm or None, not {type(step).__name__}")
+        built(step, (<PackedNorm>step).means)
+    return <PackedNorm>step
+
+
+cdef PackedQuant as_quant(object step, str name):
+    if step is not None:
+        if not isinstance(step, PackedQuant):
+            raise TypeError(f"{name} must be a Quant or None, not {type(step).__name__}")
+        built(step, (<PackedQuant>step).scales)
+    return <PackedQuant>step

@@ -1,0 +1,56 @@
+"""What the immutable values share."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from .constants import shortest
+
+
+def _shortest(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_shortest, value))
+    return shortest(value) if isinstance(value, float) else value
+
+
+class Value:
+    """An immutable value that is its constructor's arguments, which it has as attributes."""
+
+    __slots__ = ()
+    _defaults: ClassVar[dict[str, object]]
+
+    def _arguments(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self._defaults)
+
+    def __setattr__(self, name: str, value: object = None) -> None:
+        if name in self._defaults:
+            raise AttributeError(f"{type(self).__name__} is immutable: make a new one to change {name}")
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Value) or other._defaults is not self._defaults:
+            return NotImplemented
+        return self._arguments() == other._arguments()
+
+    def __hash__(self) -> int:
+        return hash(self._arguments())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments()
+
+    def _call(self, show: Callable[[Any], str]) -> str:
+        values = zip(self._defaults.items(), self._arguments())
+        shown = [f"{name}={show(_shortest(value))}" for (name, default), value in values if value != default]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def __repr__(self) -> str:
+        return self._call(repr)
+
+    def __str__(self) -> str:
+        """As the repr, but with long sequences cut short, for messages."""
+        return self._call(reprlib.repr)

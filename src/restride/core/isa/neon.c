@@ -1,0 +1,196 @@
+/* The vector primitives for AArch64, within ARMv8.0. vector_kernels.inc has their contracts. */
+#include "../kernels/kernels.h"
+
+#if defined(__AARCH64EL__)
+#include <arm_neon.h>
+
+#define NAME "neon"
+#define TABLE rs_neon_kernels
+#define TARGET
+#define VEC 16
+#define WINDOW 4
+#include "../kernels/common.h"
+
+typedef uint8x16_t vec;
+typedef int32x4_t vint;
+typedef float32x4_t vfloat;
+
+/* Bytes */
+
+INLINE vec v_load(const uint8_t *p) { return vld1q_u8(p); }
+INLINE void v_store(uint8_t *p, vec v) { vst1q_u8(p, v); }
+INLINE vec v_splat(uint64_t word) { return (vec)vdupq_n_u64(word); }
+INLINE vec v_swap_lanes(vec v) { return v; }
+INLINE vec v_flip_top_bits(vec v) { return veorq_u8(v, vdupq_n_u8(0x80)); }
+INLINE vec v_load_lanes(const uint8_t *a, const uint8_t *b __attribute__((unused))) { return v_load(a); }
+INLINE void v_store_lane(int lane __attribute__((unused)), uint8_t *p, vec v) { v_store(p, v); }
+
+#define ZIP(half, itemsize, a, b) \
+    (itemsize == 1   ? vzip##half##q_u8(a, b) \
+     : itemsize == 2 ? (vec)vzip##half##q_u16((uint16x8_t)a, (uint16x8_t)b) \
+     : itemsize == 4 ? (vec)vzip##half##q_u32((uint32x4_t)a, (uint32x4_t)b) \
+                     : (vec)vzip##half##q_u64((uint64x2_t)a, (uint64x2_t)b))
+
+INLINE vec v_zip_low(int itemsize, vec a, vec b) { return ZIP(1, itemsize, a, b); }
+INLINE vec v_zip_high(int itemsize, vec a, vec b) { return ZIP(2, itemsize, a, b); }
+
+/* One tbl picks from up to four registers, and gives 0 for an index past them. */
+INLINE void v_selectors(int loads, const rs_gather *g, int vector, vec *selector) {
+    selector[0] = v_load(g->index + vector * VEC);
+    if (loads > WINDOW) selector[1] = vsubq_u8(selector[0], vdupq_n_u8(WINDOW * VEC));
+}
+
+INLINE vec look_up(int loads, const vec *in, vec index) {
+    switch (loads) {
+    case 1: return vqtbl1q_u8(in[0], index);
+    case 2: return vqtbl2q_u8((uint8x16x2_t){{in[0], in[1]}}, index);
+    case 3: return vqtbl3q_u8((uint8x16x3_t){{in[0], in[1], in[2]}}, index);
+    default: return vqtbl4q_u8((uint8x16x4_t){{in[0], in[1], in[2], in[3]}}, index);
+    }
+}
+
+INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
+    const vec out = look_up(loads, in, selector[0]);
+    return loads > WINDOW ? vorrq_u8(out, look_up(loads - WINDOW, in + WINDOW, selector[1])) : out;
+}
+
+/* Pixels and planes: ld2 to ld4 and st2 to st4 do the whole job. */
+
+#define LOAD_UNZIPPED(channels, bits, count) \
+    if (itemsize * 8 == bits) { \
+        const uint##bits##x##count##x##channels##_t in = vld##channels##q_u##bits((const void *)src); \
+        EACH(c, channels) plane[c] = (vec)in.val[c]; \
+    }
+#define STORE_ZIPPED(channels, bits, count) \
+    if (itemsize * 8 == bits) { \
+        uint##bits##x##count##x##channels##_t out; \
+        EACH(c, channels) out.val[c] = (uint##bits##x##count##_t)plane[c]; \
+        vst##channels##q_u##bits((void *)dst, out); \
+    }
+#define ANY_ITEMSIZE(X, channels) \
+    case channels: X(channels, 8, 16) X(channels, 16, 8) X(channels, 32, 4) X(channels, 64, 2) break;
+
+INLINE void v_load_unzipped(int itemsize, int channels, const uint8_t *src, vec *plane) {
+    switch (channels) { ANY_ITEMSIZE(LOAD_UNZIPPED, 2) ANY_ITEMSIZE(LOAD_UNZIPPED, 3) ANY_ITEMSIZE(LOAD_UNZIPPED, 4) }
+}
+
+INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane) {
+    switch (channels) { ANY_ITEMSIZE(STORE_ZIPPED, 2) ANY_ITEMSIZE(STORE_ZIPPED, 3) ANY_ITEMSIZE(STORE_ZIPPED, 4) }
+}
+
+/* Integers */
+
+INLINE void widen_signed(int16x8_t half, vint *v) {
+    v[0] = vmovl_s16(vget_low_s16(half));
+    v[1] = vmovl_high_s16(half);
+}
+
+INLINE void widen_unsigned(uint16x8_t half, vint *v) {
+    v[0] = (vint)vmovl_u16(vget_low_u16(half));
+    v[1] = (vint)vmovl_high_u16(half);
+}
+
+INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
+    switch (type) {
+    case RS_U8:
+        EACH(i, 2) {
+            const vec bytes = v_load(p + 16 * i);
+            widen_unsigned(vmovl_u8(vget_low_u8(bytes)), v + 4 * i);
+            widen_unsigned(vmovl_high_u8(bytes), v + 4 * i + 2);
+        }
+        break;
+    case RS_I8:
+        EACH(i, 2) {
+            const int8x16_t bytes = (int8x16_t)v_load(p + 16 * i);
+            widen_signed(vmovl_s8(vget_low_s8(bytes)), v + 4 * i);
+            widen_signed(vmovl_high_s8(bytes), v + 4 * i + 2);
+        }
+        break;
+    case RS_U16:
+        EACH(i, 4) widen_unsigned((uint16x8_t)v_load(p + 16 * i), v + 2 * i);
+        break;
+    case RS_I16:
+        EACH(i, 4) widen_signed((int16x8_t)v_load(p + 16 * i), v + 2 * i);
+        break;
+    default:
+        EACH(i, 8) v[i] = (vint)v_load(p + 16 * i);
+        break;
+    }
+}
+
+INLINE void store_bytes(rs_type type, uint8_t *p, const int16x8_t *half) {
+    if (type == RS_U8)
+        EACH(i, 2) v_store(p + 16 * i, vqmovun_high_s16(vqmovun_s16(half[2 * i]), half[2 * i + 1]));
+    else
+        EACH(i, 2) v_store(p + 16 * i, (vec)vqmovn_high_s16(vqmovn_s16(half[2 * i]), half[2 * i + 1]));
+}
+
+INLINE void i_store_block(rs_type type, uint8_t *p, const vint *v) {
+    if (type == RS_I32) {
+        EACH(i, 8) v_store(p + 16 * i, (vec)v[i]);
+    } else if (type == RS_U16) {
+        EACH(i, 4) v_store(p + 16 * i, (vec)vqmovun_high_s32(vqmovun_s32(v[2 * i]), v[2 * i + 1]));
+    } else {
+        int16x8_t half[4];
+        EACH(i, 4) half[i] = vqmovn_high_s32(vqmovn_s32(v[2 * i]), v[2 * i + 1]);
+        if (type == RS_I16)
+            EACH(i, 4) v_store(p + 16 * i, (vec)half[i]);
+        else store_bytes(type, p, half);
+    }
+}
+
+INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *small) {
+    int16x8_t half[4];
+    EACH(i, 4)
+        half[i] = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(v[2 * i]), v[2 * i + 1]),
+                             vuzp1q_s16((int16x8_t)small[2 * i], (int16x8_t)small[2 * i + 1]));
+    store_bytes(type, p, half);
+}
+
+/* Floats */
+
+INLINE vfloat f_load(const float *p) { return vld1q_f32(p); }
+INLINE vfloat f_splat(float x) { return vdupq_n_f32(x); }
+INLINE vfloat i_to_float(vint v) { return vcvtq_f32_s32(v); }
+INLINE vfloat f_add(vfloat a, vfloat b) { return vaddq_f32(a, b); }
+INLINE vfloat f_sub(vfloat a, vfloat b) { return vsubq_f32(a, b); }
+INLINE vfloat f_mul(vfloat a, vfloat b) { return vmulq_f32(a, b); }
+INLINE vfloat f_div(vfloat a, vfloat b) { return vdivq_f32(a, b); }
+INLINE vfloat f_fma(vfloat a, vfloat b, vfloat c) { return vfmaq_f32(c, a, b); }
+INLINE vfloat f_nan_to_zero(vfloat v) { return (vfloat)vandq_u32((uint32x4_t)v, vceqq_f32(v, v)); }
+INLINE vfloat f_round_even(vfloat v) { return vrndnq_f32(v); }
+INLINE vfloat f_round_away(vfloat v) { return vrndaq_f32(v); }
+INLINE vint f_to_int(vfloat v) { return vcvtnq_s32_f32(v); }
+INLINE vint f_to_int_unchecked(vfloat v) { return f_to_int(v); }
+INLINE void f_watch_conversions(void) {}
+INLINE bool f_conversion_failed(void) { return false; }
+
+INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
+    switch (type) {
+    case RS_F16:
+        EACH(i, 4) {
+            const float16x8_t half = (float16x8_t)v_load(p + 16 * i);
+            v[2 * i] = vcvt_f32_f16(vget_low_f16(half));
+            v[2 * i + 1] = vcvt_high_f32_f16(half);
+        }
+        break;
+    case RS_F64:
+        EACH(i, 8)
+            v[i] =
+                vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)v_load(p + 32 * i)), (float64x2_t)v_load(p + 32 * i + 16));
+        break;
+    default:
+        EACH(i, 8) v[i] = (vfloat)v_load(p + 16 * i);
+        break;
+    }
+}
+
+INLINE void f_store_block(rs_type type, uint8_t *p, const vfloat *v) {
+    if (type == RS_F16)
+        EACH(i, 4) v_store(p + 16 * i, (vec)vcvt_high_f16_f32(vcvt_f16_f32(v[2 * i]), v[2 * i + 1]));
+    else
+        EACH(i, 8) v_store(p + 16 * i, (vec)v[i]);
+}
+
+#include "../kernels/vector_kernels.inc"
+#endif

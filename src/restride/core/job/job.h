@@ -1,0 +1,35 @@
+/* A job is the plans that together meet a request. Like them, it never changes, and any thread may run it. */
+#ifndef RS_JOB_H
+#define RS_JOB_H
+
+#include "../plan/run.h"
+#include "request.h"
+
+typedef struct {
+    rs_plan *plan;
+    bool in_border; /* it reads the border's values instead of the source */
+} rs_part;
+
+typedef struct {
+    rs_part *part;
+    int64_t parts;
+    bool needs_scratch;
+    bool settled;   /* no longer search would find better plans */
+    double cost;    /* cycles */
+    double traffic; /* bytes that a run reads and writes */
+    size_t bytes;   /* that the job holds */
+} rs_job;
+
+/* See rs_choose_plan. With `runs` infinite, the job is settled. NULL when memory runs out. */
+rs_job *rs_job_new(const rs_request *request, const rs_formula *formula, const rs_kernels *kernels, double runs);
+
+void rs_job_free(rs_job *job);
+
+/* As rs_run, for each part. */
+void rs_job_run(const rs_job *job, const rs_operands *operands, const uint8_t *border, void *scratch);
+
+/* As rs_run_at, for a source that comes in pieces, such as bands of rows. */
+void rs_job_run_at(const rs_job *job, const rs_operands *operands, const uint8_t *border, const int64_t *origin,
+                   void *scratch);
+
+#endif

@@ -1,0 +1,183 @@
+#include "parts.h"
+
+#include <string.h>
+
+/* How one stream moves along one axis: index i of the result is place first + i * step. */
+typedef struct {
+    int64_t stride, first, step;
+    int64_t block, lane; /* places that lie together, and their stride */
+} spacing;
+
+static spacing even(int64_t stride, int64_t first) { return (spacing){stride, first, 1, 1, 0}; }
+
+static spacing spacing_of(const rs_request *r, int stream, int axis, bool in_border) {
+    if (stream >= RS_CONSTANTS) {
+        const rs_constants_axis *constants = &r->constants[stream - RS_CONSTANTS];
+        return even(constants->axis == axis, -constants->first);
+    }
+    if (stream == RS_SRC && in_border) return even(r->border_axis == axis ? r->border_stride : 0, 0);
+    const int64_t stride = r->axis[axis].stride[stream], skipped = stream == RS_SRC ? r->axis[axis].before : 0;
+    const rs_blocks *blocks = &r->blocks[stream];
+    if (blocks->axis != axis) return even(stride, -skipped);
+    return (spacing){stride, blocks->first - skipped * blocks->step, blocks->step, blocks->size, r->itemsize[stream]};
+}
+
+static int64_t offset_at(const spacing *s, int64_t i) {
+    const int64_t place = s->first + i * s->step;
+    return s->block == 1 ? place * s->stride : place / s->block * s->stride + place % s->block * s->lane;
+}
+
+static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : a; }
+
+/* After this many indices, the offsets repeat, further on. */
+static int64_t period_of(const spacing *s) { return s->block / gcd(s->block, rs_abs(s->step)); }
+
+/* For how many indices from i, up to `most`, the offsets are evenly spaced. */
+static int64_t even_run(const spacing *s, int64_t i, int64_t most) {
+    if (period_of(s) == 1) return most;
+    const int64_t lane = (s->first + i * s->step) % s->block;
+    return rs_min(most, 1 + (s->step > 0 ? s->block - 1 - lane : lane) / rs_abs(s->step));
+}
+
+/* One box of the result on its way to parts. It is the interior along the axes before `border_axis`, one
+ * side of the border along that, and everything along the rest; or all interior, if that is the rank. */
+typedef struct {
+    const rs_request *request;
+    int border_axis;
+    bool after;
+    rs_part_taker *take;
+    void *context;
+    rs_nest nest;
+} cutter;
+
+/* One axis of a box: indices [first, end) of the result. */
+typedef struct {
+    int64_t first, end;
+    spacing stream[RS_STREAMS];
+} range;
+
+static bool in_border(const cutter *c) { return c->border_axis < c->request->rank; }
+
+static void find_range(const cutter *c, int axis, range *r) {
+    const rs_axis *a = &c->request->axis[axis];
+    r->first = 0;
+    r->end = rs_full_length(a);
+    if (axis < c->border_axis) {
+        r->first = a->before;
+        r->end -= a->after;
+    } else if (axis == c->border_axis && c->after) {
+        r->first = r->end - a->after;
+    } else if (axis == c->border_axis) {
+        r->end = a->before;
+    }
+    for (int s = 0; s < RS_STREAMS; s++) r->stream[s] = spacing_of(c->request, s, axis, in_border(c));
+}
+
+static int64_t distance(const spacing *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
+
+/* Adds a loop from index i, in steps of `by` indices, unless it has only one turn. */
+static void add_loop(rs_nest *nest, const range *r, int64_t i, int64_t turns, int64_t by) {
+    if (turns == 1) return;
+    assert(nest->count < RS_MAX_LOOPS);
+    rs_loop *loop = &nest->loop[nest->count++];
+    loop->n = turns;
+    for (int s = 0; s < RS_STREAMS; s++) loop->step[s] = distance(&r->stream[s], i, by);
+}
+
+static void add_start(rs_nest *nest, const range *r, int64_t i) {
+    for (int s = 0; s < RS_STREAMS; s++) nest->start[s] += offset_at(&r->stream[s], i);
+}
+
+static int64_t run_at(const range *r, int64_t i, int64_t end) {
+    return even_run(&r->stream[RS_DST], i, even_run(&r->stream[RS_SRC], i, end - i));
+}
+
+/* How many runs like the one at i follow each other at even distances. */
+static int64_t count_like_runs(const range *r, int64_t i, int64_t run, int64_t end) {
+    int64_t runs = 1;
+    for (int64_t next = i + run; next < end && run_at(r, next, end) == run; next += run) {
+        for (int s = RS_SRC; s <= RS_DST; s++)
+            if (distance(&r->stream[s], next - run, run) != distance(&r->stream[s], i, run)) return runs;
+        runs++;
+    }
+    return runs;
+}
+
+static bool is_blocked(const cutter *c, int axis) {
+    const rs_blocks *blocks = c->request->blocks;
+    return blocks[RS_DST].axis == axis || (blocks[RS_SRC].axis == axis && !in_border(c));
+}
+
+static bool cut_blocked_axes(cutter *c, int axis);
+
+/* Cuts indices [i, end) of a blocked axis, which repeat every `period`. Up to three loops cover a piece:
+ * along a run, over like runs, and over the repeats. */
+static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t end, int64_t repeats, int64_t period) {
+    rs_nest *nest = &c->nest;
+    const int count = nest->count;
+    int64_t start[RS_STREAMS];
+    memcpy(start, nest->start, sizeof start);
+    while (i < end) {
+        const int64_t run = run_at(r, i, end), runs = count_like_runs(r, i, run, end);
+        add_start(nest, r, i);
+        add_loop(nest, r, i, run, 1);
+        add_loop(nest, r, i, runs, run);
+        add_loop(nest, r, i, repeats, period);
+        if (!cut_blocked_axes(c, axis + 1)) return false;
+        nest->count = count;
+        memcpy(nest->start, start, sizeof start);
+        i += runs * run;
+    }
+    return true;
+}
+
+/* Hands over the parts that the blocked axes from `axis` on make of the nest. */
+static bool cut_blocked_axes(cutter *c, int axis) {
+    while (axis < c->request->rank && !is_blocked(c, axis)) axis++;
+    if (axis == c->request->rank) return c->take(c->context, &c->nest, in_border(c));
+    range r;
+    find_range(c, axis, &r);
+    const int64_t src_period = period_of(&r.stream[RS_SRC]), dst_period = period_of(&r.stream[RS_DST]);
+    int64_t period;
+    if (__builtin_mul_overflow(src_period / gcd(src_period, dst_period), dst_period, &period)) period = INT64_MAX;
+    const int64_t repeats = (r.end - r.first) / period;
+    if (repeats && !cut_stretch(c, axis, &r, r.first, r.first + period, repeats, period)) return false;
+    return cut_stretch(c, axis, &r, r.first + repeats * period, r.end, 1, period);
+}
+
+static bool cut_box(cutter *c, int border_axis, bool after) {
+    c->border_axis = border_axis;
+    c->after = after;
+    c->nest.count = 0;
+    memset(c->nest.start, 0, sizeof c->nest.start);
+    for (int axis = (int)c->request->rank - 1; axis >= 0; axis--) {
+        range r;
+        find_range(c, axis, &r);
+        if (r.first == r.end) return true;
+        if (is_blocked(c, axis)) continue;
+        add_start(&c->nest, &r, r.first);
+        add_loop(&c->nest, &r, r.first, r.end - r.first, 1);
+    }
+    return cut_blocked_axes(c, 0);
+}
+
+bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *context) {
+    cutter c;
+    c.request = request;
+    c.take = take;
+    c.context = context;
+    if (!request->only_border && !cut_box(&c, (int)request->rank, false)) return false;
+    for (int axis = 0; axis < request->rank; axis++) {
+        if (request->axis[axis].before && !cut_box(&c, axis, false)) return false;
+        if (request->axis[axis].after && !cut_box(&c, axis, true)) return false;
+    }
+    return true;
+}
+
+void rs_advance_origin(const rs_request *request, int axis, int64_t i, int64_t *origin) {
+    for (int stream = RS_DST; stream < RS_STREAMS; stream++) {
+        spacing s = spacing_of(request, stream, axis, false);
+        if (stream >= RS_CONSTANTS) s.first = 0;
+        origin[stream] += offset_at(&s, i);
+    }
+}

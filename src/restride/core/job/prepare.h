@@ -1,0 +1,36 @@
+/* What a call pays for before it runs: a shortcut for its constants, and a job for its shapes. Each is
+ * remembered apart from the other, and searched for only as far as the work so far has earned.
+ * Python calls all of this with the GIL held. */
+#ifndef RS_PREPARE_H
+#define RS_PREPARE_H
+
+#include "cache.h"
+#include "job.h"
+
+typedef struct {
+    const rs_kernels *kernels; /* NULL for the plain loop */
+    bool eager;                /* for tests: every search is made at once, whatever it costs */
+} rs_settings;
+
+extern rs_cache rs_jobs, rs_shortcuts;
+
+/* Points `*formula` at a cheaper one, if there is one, for a job of `elements`. Gives the entry that holds
+ * it, or NULL, to be released after the job. */
+rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_settings settings);
+
+/* Gives the entry whose value is the job, to be released after it; or NULL if memory runs out.
+ * With a `walk_cost`, the cycles that the caller loses by moving the elements itself, there is no job
+ * until the request has repeated enough. */
+rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, double walk_cost);
+
+/* Room for the values of most borders, as elements of the result. */
+typedef struct {
+    uint8_t bytes[64 * sizeof(float)];
+} rs_swatch;
+
+/* If a border that passes through the formula has few distinct results, works them out and makes the
+ * request move those instead. Gives the border's values. `formula` must not be a shortcut. */
+const uint8_t *rs_convert_border(rs_request *request, const rs_formula *formula, const uint8_t *border,
+                                 rs_swatch *swatch);
+
+#endif

@@ -1,0 +1,35 @@
+#define _POSIX_C_SOURCE 200809L
+#include "print.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const OPERATIONS[] = {
+    [RS_ADD] = "add",       [RS_SUB] = "sub",           [RS_MUL] = "mul",
+    [RS_DIV] = "div",       [RS_QUANTIZE] = "quantize", [RS_SPLIT_MUL] = "split_mul",
+    [RS_AFFINE] = "affine", [RS_FLIP] = "flip",         [RS_SPLIT_QUANTIZE] = "split_quantize",
+    [RS_SAME] = "same",
+};
+
+static void print_plan(FILE *out, const rs_plan *plan) {
+    if (!plan->stages) fputs(plan->name, out);
+    for (int i = 0; i < plan->stages; i++) fprintf(out, "%s%s", i ? "+" : "", plan->stage[i]->name);
+    fputs(" |", out);
+    for (int i = 0; i < plan->nest.count; i++)
+        fprintf(out, " %" PRId64 "/%" PRId64, plan->nest.loop[i].n, plan->tile[i]);
+    fprintf(out, " | %.0f cycles\n", plan->cost);
+}
+
+char *rs_print_job(const rs_job *job, const rs_formula *formula) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out) return NULL;
+    fputs(job->settled ? "settled" : "quick", out);
+    for (rs_ops ops = formula ? formula->ops : RS_END; ops; ops >>= 4)
+        fprintf(out, " %s", OPERATIONS[rs_first_op(ops)]);
+    fputc('\n', out);
+    for (int64_t i = 0; i < job->parts; i++) print_plan(out, job->part[i].plan);
+    fclose(out);
+    return text;
+}

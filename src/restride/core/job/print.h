@@ -1,0 +1,15 @@
+/* A job as text, for tests and for whoever tunes a planner. */
+#ifndef RS_PRINT_H
+#define RS_PRINT_H
+
+#include "job.h"
+
+/* A line for the formula's operations, and one for each part: its kernels, and after a bar each loop's
+ * turns and tile, innermost first, and the cost. The caller frees it. NULL if memory runs out.
+ *
+ *     settled split_mul sub split_mul
+ *     unzip+value | 50176/5024 3/3 | 114202 cycles
+ */
+char *rs_print_job(const rs_job *job, const rs_formula *formula);
+
+#endif

@@ -1,0 +1,55 @@
+/* A request says what a call wants: where the elements lie on both sides, and the border. It holds no
+ * address and no constant, and is all 64-bit words, so its bytes are the key of its job. */
+#ifndef RS_REQUEST_H
+#define RS_REQUEST_H
+
+#include "../plan/nest.h"
+
+enum { RS_MAX_RANK = 32, RS_NO_AXIS = -1, RS_CONSTANT_STREAMS = RS_STREAMS - RS_CONSTANTS };
+
+/* An axis of the result. The source's `length` elements lie between two borders. */
+typedef struct {
+    int64_t length, before, after;
+    int64_t stride[2]; /* of the source and the destination, in bytes; on a blocked axis, from block to block */
+} rs_axis;
+
+/* A side's blocked axis. Its index i is place first + i * step, and `size` places lie together. */
+typedef struct {
+    int64_t axis, size, first, step;
+} rs_blocks;
+
+/* The axis that a stream of constants runs along, and the index of the result that the first belongs to. */
+typedef struct {
+    int64_t axis, first;
+} rs_constants_axis;
+
+typedef struct {
+    int64_t rank;
+    int64_t itemsize[2];
+    rs_blocks blocks[2];
+    rs_constants_axis constants[RS_CONSTANT_STREAMS];
+    /* The border's values: one, or one for each index of an axis, `border_stride` bytes apart. They are
+     * elements of the source that pass through the formula, or else elements of the result. */
+    int64_t border_axis, border_stride, converts_border;
+    int64_t only_border;
+    rs_axis axis[RS_MAX_RANK];
+} rs_request;
+
+/* Starts a request with no blocks, no constants and no border values. Its axes are left to the caller. */
+RS_INLINE void rs_request_begin(rs_request *r, int rank, int64_t src_itemsize, int64_t dst_itemsize) {
+    r->rank = rank;
+    r->itemsize[RS_SRC] = src_itemsize;
+    r->itemsize[RS_DST] = dst_itemsize;
+    r->blocks[RS_SRC] = r->blocks[RS_DST] = (rs_blocks){RS_NO_AXIS, 0, 0, 0};
+    for (int s = 0; s < RS_CONSTANT_STREAMS; s++) r->constants[s] = (rs_constants_axis){RS_NO_AXIS, 0};
+    r->border_axis = RS_NO_AXIS;
+    r->border_stride = r->converts_border = r->only_border = 0;
+}
+
+RS_INLINE size_t rs_request_bytes(const rs_request *r) {
+    return offsetof(rs_request, axis) + (size_t)r->rank * sizeof(rs_axis);
+}
+
+RS_INLINE int64_t rs_full_length(const rs_axis *axis) { return axis->before + axis->length + axis->after; }
+
+#endif

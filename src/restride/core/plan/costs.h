@@ -1,0 +1,72 @@
+/* The cost model: what planners assume that things take, in cycles of one x86-64 core with warm caches.
+ *
+ * The figures were fitted to `make bench ARGS="race sweep changing"`. They need only rank plans, and so
+ * serve NEON too, whose instruction counts rank them alike.
+ */
+#ifndef RS_COSTS_H
+#define RS_COSTS_H
+
+/* Before any work is done. */
+#define RS_CALL_COST 40 /* a kernel's call, with the loops around it */
+#define RS_ROW_COST 4   /* the start of a row within a kernel */
+
+/* Copies, for each element. */
+#define RS_ONE_MOVE_COST 1        /* a power of two of bytes */
+#define RS_SPILLING_MOVE_COST 1.3 /* one wider move, whose store overlaps the next */
+#define RS_TWO_MOVES_COST 2       /* any other size; also the start of a long copy */
+#define RS_FILL_VECTOR_COST 1
+#define RS_COPIED_BYTES_A_CYCLE 24.0
+
+/* Zips and transposes. A square takes one round of shuffles for each doubling of its side. */
+#define RS_ZIP_VECTOR_COST 1.4
+#define RS_BYTE_SQUARE_ROW_COST 3
+#define RS_WORD_SQUARE_ROW_COST 2.4
+#define RS_WIDE_SQUARE_ROW_COST 1.8
+#define RS_HALF_SQUARE_SHARE 0.6 /* with half the rows, the last round's other half is dropped */
+
+/* Gathers. A pick is a load, a shuffle and a merge. */
+#define RS_LANE_PICK_COST 1      /* each lane is loaded apart */
+#define RS_VECTOR_PICK_COST 0.6  /* one load serves all lanes */
+#define RS_LANE_SWAP_COST 0.3    /* for each vector */
+#define RS_HELD_BLOCK_COST 0.2   /* tables in registers: the loop, which is unrolled */
+#define RS_HELD_VECTOR_COST 0.4  /* and a store */
+#define RS_TABLE_BLOCK_COST 2    /* tables in memory: a loop over the vectors too */
+#define RS_TABLE_VECTOR_COST 1   /* a store, and where it goes */
+#define RS_TABLE_PICK_FACTOR 1.3 /* each pick also loads its selector */
+#define RS_SHARED_BLOCK_COST 1   /* shared loads: the loop, */
+#define RS_SHARED_LOAD_COST 0.3  /* loads that pair up, */
+#define RS_SHARED_PICK_COST 0.8  /* and one lookup and store for each vector */
+#define RS_GATHER_CALLS 2        /* setting up tables costs as much as a second call */
+#define RS_INTERIOR_CALLS 6      /* an interior form runs the kernel three times */
+
+/* The formula, for each block of RS_VALUE_BLOCK elements. */
+#define RS_BLOCK_COST 4                /* loading, widening, narrowing and storing */
+#define RS_HELD_CONSTANT_COST 2        /* an operation whose constant is in a register */
+#define RS_LOADED_CONSTANT_COST 2.5    /* or must be loaded */
+#define RS_VALUE_ROW_COST 12           /* a row broadcasts its constants and finds its alignment */
+#define RS_LAID_OUT_FLOATS_A_CYCLE 4.0 /* writing constants along a row, with 16-byte stores */
+#define RS_LAID_OUT_RUN_COST 2         /* and starting each run of one constant */
+#define RS_FIRST_LAYOUT_SHARE 0.1      /* a layout that never changes only breaks ties */
+
+/* Staging. A direct kernel overlaps its work with the wait for memory, but stages take turns. */
+#define RS_STAGED_FORMULA_FACTOR 1.1
+#define RS_STAGED_MOVE_FACTOR 1.3
+#define RS_STAGED_MOVE_START_COST 1000 /* two moves cannot beat one that costs less than this, */
+#define RS_STAGED_BYTES_A_CYCLE 6.0    /* plus its bytes at this rate */
+
+/* Coming back to a source line. */
+#define RS_L1_LINES 256        /* half of a 32 KiB cache: the destination takes the rest */
+#define RS_MISSED_LINE_COST 6  /* from L2, with several misses in flight */
+#define RS_CROWDED_LINE_COST 2 /* lines that would fit may still share a set */
+
+/* Searching. A plan so far must cost more than this, which is about twice the search, for it to go on. */
+#define RS_GATHER_SEARCH_COST 16000
+#define RS_STAGED_SEARCH_COST 12000
+#define RS_FULL_SEARCH_COST 100000 /* all of it, for a job that repeats */
+
+/* Threads. Waking one takes tens of microseconds. */
+#define RS_THREAD_COST 450000 /* the least work that is worth a thread */
+#define RS_TASK_COST 50000    /* pieces are about this long, so that threads end together */
+#define RS_MEMORY_BYTES_A_CYCLE 20.0
+
+#endif

@@ -1,0 +1,61 @@
+#include "nest.h"
+
+#include <string.h>
+
+void rs_nest_copy(rs_nest *to, const rs_nest *from) {
+    memcpy(to, from, offsetof(rs_nest, loop) + (size_t)from->count * sizeof(rs_loop));
+}
+
+void rs_nest_reverse(rs_nest *nest, int index) {
+    rs_loop *loop = &nest->loop[index];
+    for (int s = 0; s < RS_STREAMS; s++) {
+        nest->start[s] += (loop->n - 1) * loop->step[s];
+        loop->step[s] = -loop->step[s];
+    }
+}
+
+void rs_nest_sink(rs_nest *nest, int from, int to) {
+    rs_loop moved = nest->loop[from];
+    for (int i = from; i > to; i--) nest->loop[i] = nest->loop[i - 1];
+    nest->loop[to] = moved;
+}
+
+void rs_nest_drop(rs_nest *nest, int count) {
+    nest->count -= count;
+    memmove(nest->loop, &nest->loop[count], (size_t)nest->count * sizeof(rs_loop));
+}
+
+void rs_nest_pad(rs_nest *nest) {
+    while (nest->count < 2) nest->loop[nest->count++] = (rs_loop){.n = 1};
+}
+
+int64_t rs_nest_turns(const rs_nest *nest, int first) {
+    int64_t turns = 1;
+    for (int i = first; i < nest->count; i++) turns *= nest->loop[i].n;
+    return turns;
+}
+
+/* Whether `outer` carries on where `inner` ends, in every stream. */
+static bool continues(const rs_loop *inner, const rs_loop *outer) {
+    for (int s = 0; s < RS_STREAMS; s++)
+        if (outer->step[s] != inner->step[s] * inner->n) return false;
+    return true;
+}
+
+void rs_nest_simplify(rs_nest *nest, int stream) {
+    rs_loop *loop = nest->loop;
+    int sorted = 0;
+    for (int i = 0; i < nest->count; i++) {
+        if (loop[i].n == 1) continue;
+        if (loop[i].step[stream] < 0) rs_nest_reverse(nest, i);
+        loop[sorted] = loop[i];
+        int place = sorted;
+        while (place > 0 && loop[place - 1].step[stream] > loop[sorted].step[stream]) place--;
+        rs_nest_sink(nest, sorted++, place);
+    }
+    nest->count = 0;
+    for (int i = 0; i < sorted; i++) {
+        if (nest->count > 0 && continues(&loop[nest->count - 1], &loop[i])) loop[nest->count - 1].n *= loop[i].n;
+        else loop[nest->count++] = loop[i];
+    }
+}

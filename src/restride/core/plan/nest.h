@@ -1,0 +1,46 @@
+/* Each part of a job is a nest of loops. Slicing, permuting and blocking only edit that list. */
+#ifndef RS_NEST_H
+#define RS_NEST_H
+
+#include "../types.h"
+
+/* A loop advances several streams: two byte offsets, and an index into the constants of each
+ * axis that has its own (dequantize, normalize and quantize may each use a different one). */
+enum { RS_SRC, RS_DST, RS_CONSTANTS, RS_STREAMS = RS_CONSTANTS + 3 };
+
+/* 32 axes, the loops that blocked axes add, and the two that rs_nest_pad may add. */
+enum { RS_MAX_LOOPS = 40 };
+
+typedef struct {
+    int64_t n;
+    int64_t step[RS_STREAMS];
+} rs_loop;
+
+typedef struct {
+    int count;
+    int64_t start[RS_STREAMS];
+    rs_loop loop[RS_MAX_LOOPS]; /* innermost first; no loop is empty */
+} rs_nest;
+
+/* Copies only the loops in use, which assignment would not. */
+void rs_nest_copy(rs_nest *to, const rs_nest *from);
+
+/* Gives the shortest equal nest that visits `stream` upwards, smallest step innermost. */
+void rs_nest_simplify(rs_nest *nest, int stream);
+
+/* Runs one loop from its other end. */
+void rs_nest_reverse(rs_nest *nest, int index);
+
+/* Moves the loop at `from` inwards to `to`. */
+void rs_nest_sink(rs_nest *nest, int from, int to);
+
+/* Removes the `count` innermost loops. */
+void rs_nest_drop(rs_nest *nest, int count);
+
+/* Adds outer loops of one turn until there are two, since kernels run two loops. */
+void rs_nest_pad(rs_nest *nest);
+
+/* How often the loops from `first` outwards turn in all. */
+int64_t rs_nest_turns(const rs_nest *nest, int first);
+
+#endif

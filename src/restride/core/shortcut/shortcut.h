@@ -1,0 +1,21 @@
+/* Cheaper formulas that give the same bits. */
+#ifndef RS_SHORTCUT_H
+#define RS_SHORTCUT_H
+
+#include "../kernels/kernels.h"
+
+/* A formula that owns its constants. free() frees it. */
+typedef struct {
+    rs_formula formula;
+    size_t bytes;
+    float constants[];
+} rs_shortcut;
+
+/* After how many elements, in one job or in many like this one of `elements`, a search for a shortcut has
+ * paid for itself; 0 if it never will. It does not look at the constants. */
+double rs_shortcut_price(const rs_formula *formula, const rs_kernels *kernels, double elements);
+
+/* The cheapest form of `formula` that is proven on `kernels`, which may be the same; NULL if memory runs out. */
+rs_shortcut *rs_find_shortcut(const rs_formula *formula, const rs_kernels *kernels);
+
+#endif

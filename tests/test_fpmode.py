@@ -1,0 +1,98 @@
+"""No constant, element or result depends on the caller's floating-point mode."""
+
+import ctypes
+import ctypes.util
+import pickle
+import platform
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from support.memory import assert_same
+
+import restride as rs
+from restride._engine import engine
+
+# Where the control register lies in a fenv_t, as 32-bit words, and its bits.
+MODES = {
+    "x86_64": (7, {"flush": 0x8040, "upwards": 0x4000, "towards zero": 0x6000}),
+    "aarch64": (0, {"flush": 1 << 24, "upwards": 1 << 22, "towards zero": 3 << 22}),
+}
+pytestmark = pytest.mark.skipif(
+    platform.system() != "Linux" or platform.machine() not in MODES, reason="knows Linux's fenv_t only"
+)
+
+
+@contextmanager
+def mode(name):
+    libm, (word, bits) = ctypes.CDLL("libm.so.6"), MODES[platform.machine()]
+    before, changed = (ctypes.c_uint32 * 8)(), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(before)
+    changed[:] = before
+    changed[word] |= bits[name]
+    libm.fesetenv(changed)
+    try:
+        yield
+    finally:
+        libm.fesetenv(before)
+
+
+TINY = np.float32([1e-40, 3e-41, 0])
+BYTES, ZEROS = np.int8([1, 100] * 40), np.zeros((40, 3), np.float32)
+
+
+def stored(value, dtype):
+    tensor = rs.Tensor(np.zeros(1, dtype))
+    tensor[0] = value
+    return tensor.numpy()
+
+
+CALLS = [
+    lambda: rs.Quant(1e-40).dequantize(BYTES),
+    lambda: rs.Quant(0.1).dequantize(BYTES),
+    lambda: rs.Quant(TINY[0]).dequantize(7),
+    lambda: rs.Quant(1, 2**24 + 1).dequantize(np.int32([0])),
+    lambda: rs.Quant(np.float64([1e-40, 0.1]), axis=0).dequantize(BYTES[:2]),
+    lambda: rs.Quant(1e-41).quantize(TINY, "int8"),
+    lambda: rs.Quant(1e-41).quantize([1e-40, 2**24 + 1], "int32"),
+    lambda: rs.Quant(1).quantize(np.int64([2**24 + 1]), "int32"),
+    lambda: rs.convert(ZEROS, "WC", normalize=rs.Norm(TINY)),
+    lambda: rs.convert(ZEROS, normalize=rs.Norm(1e-40)),
+    lambda: rs.convert(TINY, normalize=rs.Norm(std=1e-40)),
+    lambda: rs.convert(np.uint8([1, 2] * 9000), normalize=rs.Norm(1e-40, 3e38)),
+    lambda: rs.convert(ZEROS, "WC", pad={"W": (1, 0)}, fill=1e-40),
+    lambda: rs.convert(ZEROS, "WC", pad={"W": (1, 0)}, fill=0.1, normalize=rs.Norm(std=3e38)),
+    lambda: rs.convert(ZEROS, "WC", pad={"W": (1, 0)}, fill=TINY),
+    lambda: rs.convert(ZEROS, "WC", pad={"W": (1, 0)}, fill=TINY[0]),
+    lambda: rs.Quant(1e-40).scale,
+    lambda: pickle.loads(pickle.dumps(rs.Norm(TINY))).mean,
+    lambda: repr(rs.Norm(1e-40, 0.1)),
+    lambda: rs.Tensor(TINY)[0],
+    lambda: rs.Tensor(TINY[:2].view(np.complex64))[0],
+    lambda: rs.FeatureReader(rs.Tensor(TINY[None, None], "CHW")).at(0, 0, 1),
+    lambda: stored(1e-40, "float32"),
+    lambda: stored(0.1, "float32"),
+]
+
+
+def test_the_modes_are_real():
+    with mode("flush"):
+        assert not (TINY * np.float32(2)).view(np.uint32).any()
+
+
+@pytest.mark.parametrize("name", ["flush", "upwards", "towards zero"])
+@pytest.mark.parametrize("call", CALLS)
+def test_same_result_in_any_mode_and_after_it(call, name, isa):
+    engine.clear_caches()
+    wanted = call()
+    engine.clear_caches()
+    with mode(name):
+        got = call()
+    assert_same(got, wanted)
+    assert_same(call(), wanted)
+
+
+def test_a_subnormal_scale():
+    with mode("flush"):
+        got = rs.Quant(1e-40).dequantize(np.int8([1, 100]))
+    assert got.view(np.uint32).tolist() == [71362, 7136200]

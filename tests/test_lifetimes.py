@@ -1,0 +1,55 @@
+"""Neither a call nor its traceback keeps a caller's memory."""
+
+import mmap
+import weakref
+from contextlib import nullcontext
+from functools import partial
+
+import numpy as np
+import pytest
+
+import restride as rs
+
+pytestmark = pytest.mark.usefixtures("no_collector")
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, memoryview, rs.Tensor])
+@pytest.mark.parametrize("call", [rs.copy, rs.convert, partial(rs.strided_slice, begin=[], end=[])])
+@pytest.mark.parametrize("fails", [False, True])
+def test_operands(wrap, call, fails):
+    x, out = np.zeros(77), np.zeros(77 + fails)
+    alive = weakref.ref(x), weakref.ref(out)
+    with pytest.raises(ValueError, match="shape") if fails else nullcontext() as _traceback:
+        call(wrap(x), out=wrap(out))
+    del x, out
+    assert [ref() for ref in alive] == [None, None]
+
+
+REFUSALS = [
+    (rs.Quant, (), "scale"),
+    (rs.Quant, (1,), "zero_point"),
+    (rs.Quant(1).dequantize, (), "q"),
+    (rs.Norm, (), "std"),
+    (rs.Norm, (), "divide"),
+    (rs.Coordinates, (), "values"),
+    (rs.Coordinates().set, (0,), "value"),
+    (partial(rs.Layout, dtype="uint8"), (), "shape"),
+    (rs.Layout, ((2, 2), "uint8"), "strides"),
+    (partial(rs.Layout.acl, dtype="uint8"), (), "dims"),
+    (rs.Layout((2,), "uint8").byte_offset, (), "index"),
+    (rs.convert, (b"a", "H"), "fill"),
+    (rs.convert, (b"a", "H"), "pad"),
+    (partial(rs.strided_slice, end=[1]), (b"a",), "begin"),
+    (partial(rs.StridedSliceLayer().configure, end=[1], strides=None, output=bytearray(1)), (b"a",), "begin"),
+]
+
+
+@pytest.mark.parametrize(("call", "arguments", "name"), REFUSALS)
+def test_any_refused_argument(call, arguments, name):
+    memory = mmap.mmap(-1, 24)
+    view = np.frombuffer(memory, np.int64)
+    view[:] = 0, -(2**40), 0
+    with pytest.raises((ValueError, TypeError, OverflowError)) as _traceback:
+        call(*arguments, **{name: {"H": view} if name == "pad" else view})
+    del view
+    memory.close()

@@ -1,0 +1,163 @@
+"""Which plan and which shortcut each kind of job gets. A wrong choice gives the right bytes, slowly."""
+
+import sys
+
+import numpy as np
+import pytest
+from support.plans import HAS_VECTORS, jobs_of, settled_job
+
+import restride as rs
+from restride._engine import engine
+
+pytestmark = pytest.mark.skipif(not HAS_VECTORS, reason="the portable kernels have little to choose from")
+
+IMAGENET = rs.Norm((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), 255)
+PIXELS, PLANES = np.zeros((224, 224, 3), np.uint8), np.zeros((3, 224, 224), np.float32)
+
+
+@pytest.fixture
+def as_for_users():
+    before = rs.isa()
+    engine.use_isa(engine.supported_isas()[0])
+    engine.clear_caches()
+    yield
+    engine.use_isa(before)
+
+
+@pytest.mark.parametrize(
+    ("view", "kernel"),
+    [
+        (np.zeros((64, 2000), "uint8")[:, 5:], "rows"),
+        (PIXELS[..., ::-1], "gather"),
+        (PIXELS[:, ::-1], "gather"),
+        (PIXELS[::2, ::2], "gather"),
+        (np.zeros((64, 64, 4), "uint8")[..., :3], "gather"),
+        (PLANES[..., ::2], "gather"),
+        (PLANES[..., ::-1], "gather"),
+        (np.broadcast_to(np.uint8([1, 2, 3]), (999, 3)), "gather"),
+        (np.broadcast_to(np.float32([[1], [2]]), (2, 999)), "fill"),
+        (np.zeros((4096, 3), "uint8").T, "unzip"),
+        (np.zeros((3, 4096), "uint8").T, "zip"),
+        (np.zeros((200, 200), "uint32").T, "transpose"),
+        (np.zeros((7, 4096), "uint8").T, "transpose_short"),
+    ],
+)
+def test_moves(view, kernel):
+    assert settled_job(lambda: rs.copy(view)).kernels == [kernel]
+
+
+def test_a_quarter_turn_into_planes_is_staged():
+    (kernels,) = settled_job(lambda: rs.copy(np.zeros((512, 512, 3), "uint8").T)).kernels
+    assert kernels in ("unzip+transpose", "gather+transpose")
+
+
+def rows(count, length, dtype="int8"):
+    return np.zeros((count, length), dtype)
+
+
+def scales(count, axis=0):
+    return rs.Quant(np.linspace(0.01, 0.02, count), axis=axis)
+
+
+TO_INT8 = {"quantize": rs.Quant(0.0187, -14), "dtype": "int8"}
+CONVERSIONS = [
+    (PIXELS[..., ::-1], "HWC->CHW", {"normalize": rs.Norm(divide=255)}, "split_mul", "unzip+value"),
+    (PIXELS, "HWC->CHW", {"normalize": IMAGENET}, "split_mul sub split_mul", "unzip+value"),
+    (PIXELS, "HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "periodic_value"),
+    (PIXELS, "HWC", {"normalize": rs.Norm(128, 128)}, "affine", "value"),
+    (PIXELS[..., ::-1], "HWC", {"normalize": IMAGENET, **TO_INT8}, "affine", "gather+periodic_value"),
+    (PIXELS, "HWC", {"quantize": rs.Quant(1, -128), "dtype": "int8"}, "flip", "value"),
+    (
+        PIXELS,
+        "HWC",
+        {"normalize": rs.Norm(divide=255), "quantize": rs.Quant(1 / 255), "dtype": "uint8"},
+        "same",
+        "rows",
+    ),
+    (PLANES, "CHW", TO_INT8, "split_quantize", "value"),
+    (PLANES, "CHW->HWC", TO_INT8, "split_quantize", "value+zip"),
+    (PLANES, "CHW", {"normalize": rs.Norm(1, 4)}, "sub mul", "value"),
+    (PLANES, "CHW", {"normalize": rs.Norm(1, 3)}, "sub div", "value"),
+    (PLANES, "CHW", {"dtype": "float16"}, "", "value"),
+    (rows(255, 6400), "CL->LC", {"dequantize": rs.Quant(0.1, 3)}, "sub mul", "transpose+value"),
+    (rows(500, 768), None, {"dequantize": scales(500)}, "mul", "value"),
+    (rows(500, 768), None, {"dequantize": scales(768, 1)}, "mul", "periodic_value"),
+    (rows(50, 9000), None, {"dequantize": scales(9000, 1)}, "mul", "tiled_value"),
+    *[(rows(9000, n), None, {"dequantize": scales(9000)}, "mul", "tiled_value") for n in (4, 7, 16, 31)],
+]
+
+
+@pytest.mark.parametrize(("src", "axes", "steps", "formula", "kernels"), CONVERSIONS)
+def test_conversions(src, axes, steps, formula, kernels):
+    job = settled_job(lambda: rs.convert(src, axes, **steps))
+    assert (job.formula, job.kernels) == (formula, [kernels])
+
+
+def test_a_border_is_converted_once_and_then_filled():
+    job = settled_job(lambda: rs.convert(PIXELS, "HWC->CHW", normalize=IMAGENET, pad={"H": (9, 9)}, fill=114))
+    assert job.kernels == ["unzip+value", "fill", "fill"]
+
+
+def test_a_blocked_axis_is_its_whole_blocks_and_the_rest():
+    blocked = rs.Tensor.zeros(rs.Layout((85, 400), "int8", "CW16c"))
+    assert settled_job(lambda: rs.copy(blocked)).kernels == ["transpose", "transpose"]
+
+
+def test_a_job_prints_its_loops_and_tiles():
+    texts = []
+    engine.watch(texts)
+    rs.copy(np.zeros((300, 2000), np.uint8)[:, 8:])
+    engine.watch(None)
+    assert "rows | 1992/1992 300/300 |" in texts[0]
+
+
+@pytest.mark.usefixtures("as_for_users")
+class TestSearchesArePaidFor:
+    @pytest.mark.parametrize("dtype", ["float32", "uint8", "int8"])
+    def test_a_slice_of_a_few_thousand_elements_is_walked_until_it_repeats(self, dtype):
+        x = np.zeros((40, 200), dtype)
+        ran = [jobs_of(lambda: rs.strided_slice(x, [0, 0], [30, 200], [1, 2])) for _ in range(100)]
+        assert ran[0] == ran[1] == []
+        assert ran[-1] == [(True, "", ["gather"])]
+
+    def test_a_tiny_slice_is_always_walked(self):
+        assert jobs_of(lambda: [rs.copy(PLANES[:, :4, :8:2]) for _ in range(5000)]) == []
+
+    def test_a_large_job_gets_its_plan_and_shortcut_at_once(self):
+        (job,) = jobs_of(lambda: rs.convert(PIXELS[..., ::-1], "HWC", normalize=IMAGENET, **TO_INT8))
+        assert (job.formula, job.kernels) == ("affine", ["gather+periodic_value"])
+
+    def test_a_small_job_gets_them_when_it_has_repeated(self):
+        jobs = jobs_of(lambda: [rs.convert(PIXELS[:9, :40, ::-1], "HWC", normalize=IMAGENET) for _ in range(400)])
+        assert jobs[0][:2] == (False, "div sub div")
+        assert jobs[-1][:2] == (True, "split_mul sub split_mul")
+
+    def test_a_new_scale_keeps_the_plan_and_is_not_proven(self):
+        x = PLANES[0, :9]
+        jobs = jobs_of(lambda: [rs.convert(x, quantize=rs.Quant(1 + i), dtype="int8") for i in range(900)])
+        assert {job.formula for job in jobs} == {"quantize"}
+        assert jobs[-1].settled
+
+    def test_a_new_shape_keeps_the_shortcut(self):
+        rs.convert(PIXELS, "HWC->CHW", normalize=IMAGENET)
+        (job,) = jobs_of(lambda: rs.convert(PIXELS[:11, :13], "HWC->CHW", normalize=IMAGENET))
+        assert job[:2] == (False, "split_mul sub split_mul")
+
+    def test_no_python_frame_is_on_the_way(self):
+        x, layer = (
+            rs.Tensor.zeros(rs.Layout((21, 9, 9), "int8", "CHW4c"), quant=scales(21, "C")),
+            rs.StridedSliceLayer(),
+        )
+        layer.configure(PLANES, np.int32([0]), np.int32([1]), None, np.empty_like(PLANES[:1]))
+        buffer, called = bytes(200), []
+        sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code.co_name))
+        try:
+            rs.copy(x)
+            rs.strided_slice(x, [1], [20], [3])
+            rs.convert(x, "->WHC", pad={"H": (1, 2)}, fill=3, normalize=rs.Norm([1] * 21, np.float32(3)))
+            frame = rs.Tensor(buffer, rs.Layout((4, 5, 3), "uint8", "HWC", strides={"H": 16}), quant=rs.Quant(0.5, 3))
+            rs.convert(frame[1:, :, ::-1], "->CHW")
+            layer.run()
+        finally:
+            sys.setprofile(None)
+        assert called == []
