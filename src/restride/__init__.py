@@ -12,6 +12,7 @@ from ._slice.strided import strided_slice
 from ._tensor.tensor import Tensor
 from ._values.norm import Norm
 from ._values.quant import Quant
+from ._values.resize import Resize
 
 __version__ = "0.1.0"
 
@@ -23,6 +24,7 @@ __all__ = [
     "Layout",
     "Norm",
     "Quant",
+    "Resize",
     "StridedSliceLayer",
     "Tensor",
     "convert",

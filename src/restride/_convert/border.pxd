@@ -5,4 +5,5 @@ from .geometry cimport Geometry
 
 
 cdef bytes set_fill(Work* work, object fill, const Element* element, Geometry g)
+cdef const char* zero_element() noexcept
 cdef int set_zeros(Work* work, PackedQuant quant, int axis) except -1

@@ -11,7 +11,11 @@ import sys
 from numbers import Number
 
 cdef bint HIGH_BYTES_FIRST = sys.byteorder == "big"
-cdef bytes ZERO = bytes(sizeof(Scalar))
+cdef Scalar zero  # all its bytes are
+
+
+cdef const char* zero_element() noexcept:
+    return zero.bytes
 
 
 cdef object listed(object fill):
@@ -56,7 +60,7 @@ cdef bytes set_fill(Work* work, object fill, const Element* element, Geometry g)
 cdef int set_zeros(Work* work, PackedQuant quant, int axis) except -1:
     """`quant` is the result's, or None. A zero point fits the result's type, so its low bytes are an element."""
     if quant is None or not quant.points.length:
-        work.border = ZERO
+        work.border = zero_element()
         return 0
     quant.points.pack()
     work.border = <const char*>quant.points.integers

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._values.norm import Norm
 from .._values.quant import Quant
+from .._values.resize import Resize
 
 _Out = TypeVar("_Out")
 
@@ -20,15 +21,19 @@ def convert(
     quantize: Quant | None = None,
     pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
+    boxes: ArrayLike | None = None,
+    resize: Resize | None = None,
     out: None = None,
 ) -> NDArray[Any]:
     """Changes layout, dtype and values in one pass, and returns `out` or a new array.
 
-    axes:  "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
-    dtype: of the result; by default `out`'s, or float32 if a value step applies, or the source's.
-    pad:   a border, such as {"H": (top, bottom), "W": (left, right)}.
-    fill:  the border as a source value, or one for each channel, which goes through the steps.
-           Without it, the result has zero or the zero point there.
+    axes:   "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
+    dtype:  of the result; by default `out`'s, or float32 if a value step applies, or the source's.
+    resize: a Resize of axes H and W, which comes before all else.
+    boxes:  rows of (x0, y0, x1, y1), each cut out and resized into one index of the result's axis N.
+    pad:    a border, such as {"H": (top, bottom), "W": (left, right)}.
+    fill:   the border as a source value, or one for each channel, which goes through the steps.
+            Without it, the result has zero or the zero point there.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -53,6 +58,8 @@ def convert(
     quantize: Quant | None = None,
     pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
+    boxes: ArrayLike | None = None,
+    resize: Resize | None = None,
     out: _Out,
 ) -> _Out: ...
 def convert_values(values: Any, dtype: DTypeLike, dequantize: Quant | None, quantize: Quant | None) -> Any: ...

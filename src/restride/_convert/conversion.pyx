@@ -12,6 +12,7 @@ from .._tensor.operand cimport letters_of, open_out, open_source, quant_of
 from .._tensor.tensor cimport Tensor
 from .border cimport set_fill, set_zeros
 from .geometry cimport Geometry, find_geometry
+from .resizing cimport Resizing, open_resizing
 from .steps cimport Steps, read_steps
 
 from numbers import Number
@@ -31,15 +32,17 @@ cdef inline str read_pattern(object axes):
 
 def convert(
     src, axes=None, *, dtype=None, dequantize=None, denormalize=None, normalize=None, quantize=None, pad=None,
-    fill=None, out=None,
+    fill=None, boxes=None, resize=None, out=None,
 ):
     """Changes layout, dtype and values in one pass, and returns `out` or a new array.
 
-    axes:  "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
-    dtype: of the result; by default `out`'s, or float32 if a value step applies, or the source's.
-    pad:   a border, such as {"H": (top, bottom), "W": (left, right)}.
-    fill:  the border as a source value, or one for each channel, which goes through the steps.
-           Without it, the result has zero or the zero point there.
+    axes:   "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
+    dtype:  of the result; by default `out`'s, or float32 if a value step applies, or the source's.
+    resize: a Resize of axes H and W, which comes before all else.
+    boxes:  rows of (x0, y0, x1, y1), each cut out and resized into one index of the result's axis N.
+    pad:    a border, such as {"H": (top, bottom), "W": (left, right)}.
+    fill:   the border as a source value, or one for each channel, which goes through the steps.
+            Without it, the result has zero or the zero point there.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -66,10 +69,19 @@ def convert(
     cdef Steps steps = read_steps(dequantize, denormalize, normalize, quantize, quant_of(src), quant_of(out))
 
     cdef Geometry geometry = find_geometry(pattern, &source, letters_of(src), given, letters_of(out))
-    geometry.find_lengths(&source, pad, &work.request)
+    cdef Resizing resizing = None
+    cdef const View* canvas = &source
+    if resize is not None or boxes is not None:
+        resizing = open_resizing(resize, boxes, geometry, &source)
+        canvas = &resizing.canvas
+    geometry.find_lengths(canvas, &work.request)
+    if resizing is not None:
+        resizing.set_batch(&work.request)
+    if pad is not None:
+        geometry.add_pad(pad, &work.request)
     if given:
-        geometry.check_out_shape(&source, &work.request, given)
-    steps.choose_dtype(dtype, &source, given, &element)
+        geometry.check_out_shape(canvas, &work.request, given)
+    steps.choose_dtype(dtype, canvas, given, &element)
     result.element, result.ndim = element, geometry.ndim
     work.request.itemsize[<int>RS_DST] = element.size
     for i in range(result.ndim):
@@ -78,18 +90,24 @@ def convert(
     steps.bind(geometry, &source, &result)
     work.border = NULL
     if fill is not None:
-        _fill = set_fill(&work, fill, &source.element, geometry)
-    elif pad is not None:
+        fill = set_fill(&work, fill, &source.element, geometry)
+    elif pad is not None or resizing is not None:
         set_zeros(&work, steps.quantize, steps.quantize_axis)
-    steps.compile(geometry, &source, &result, &work, &formula)
+    if resizing is not None:
+        resizing.fit_values(&work, steps.scaled_axis, fill, &source)
+    steps.compile(geometry, canvas, &result, &work, &formula)
 
     if not given:
         out = allocate(&result, False)
-    if count_elements(&result):
-        if given and count_elements(&source):
-            _duplicate = keep_apart(&source, &result)
+    if not count_elements(&result):
+        return out
+    if given and count_elements(&source):
+        _duplicate = keep_apart(&source, &result)
+    if resizing is None:
         set_sides(&work.request, &source, geometry.src_axis, &result)
         run(&work, source.data, result.data, 0)
+    else:
+        resizing.run(&work, &source, &result)
     return out
 
 

@@ -15,7 +15,8 @@ cdef class Geometry:
     cdef str src_own, out_own
     cdef int src_ndim, out_ndim
 
-    cdef int find_lengths(self, const View* src, object pad, rs_request* request) except -1
+    cdef int find_lengths(self, const View* src, rs_request* request) except -1
+    cdef int add_pad(self, object pad, rs_request* request) except -1
     cdef int check_out_shape(self, const View* src, const rs_request* request, const View* out) except -1
 
 cdef Geometry find_geometry(str pattern, const View* src, str src_own, const View* out, str out_own)

@@ -86,26 +86,11 @@ cdef int read_border(object pair, object letter, rs_axis* axis) except -1:
     return 0
 
 
-cdef int read_pad(Geometry g, object pad, rs_request* request) except -1:
-    cdef rs_axis* axis
-    cdef int64_t length = 0
-    if not isinstance(pad, (dict, Mapping)):
-        raise TypeError(f'pad must be a dict such as {{"H": (top, bottom)}}, not {type(pad).__name__}')
-    for letter, pair in pad.items():
-        if not isinstance(letter, str):
-            raise TypeError(f'pad has the key {letter!r}, but its keys must be axis letters, such as "H"')
-        axis = &request.axis[find_axis(letter, g.characters, g.ndim, "pad")]
-        read_border(pair, letter, axis)
-        if add_overflows(axis.before, axis.length, &length) or add_overflows(length, axis.after, &length):
-            integer(<object>axis.before + axis.length + axis.after, f"the padded length of axis {letter}")
-    return 0
-
-
 @cython.no_gc
 cdef class Geometry:
     """How the result's axes come from the source's. It does not depend on their lengths, and never changes."""
 
-    cdef int find_lengths(self, const View* src, object pad, rs_request* request) except -1:
+    cdef int find_lengths(self, const View* src, rs_request* request) except -1:
         """Begins the request. The result's item size and both sides' strides are still to be set."""
         for i in range(src.ndim):
             if self.result_axis[i] < 0 and src.shape[i] != 1:
@@ -117,7 +102,21 @@ cdef class Geometry:
         for i in range(self.ndim):
             request.axis[i].length = src.shape[self.src_axis[i]] if self.src_axis[i] >= 0 else 1
             request.axis[i].before = request.axis[i].after = 0
-        return 0 if pad is None else read_pad(self, pad, request)
+        return 0
+
+    cdef int add_pad(self, object pad, rs_request* request) except -1:
+        cdef rs_axis* axis
+        cdef int64_t length = 0
+        if not isinstance(pad, (dict, Mapping)):
+            raise TypeError(f'pad must be a dict such as {{"H": (top, bottom)}}, not {type(pad).__name__}')
+        for letter, pair in pad.items():
+            if not isinstance(letter, str):
+                raise TypeError(f'pad has the key {letter!r}, but its keys must be axis letters, such as "H"')
+            axis = &request.axis[find_axis(letter, self.characters, self.ndim, "pad")]
+            read_border(pair, letter, axis)
+            if add_overflows(axis.before, axis.length, &length) or add_overflows(length, axis.after, &length):
+                integer(<object>axis.before + axis.length + axis.after, f"the padded length of axis {letter}")
+        return 0
 
     cdef int check_out_shape(self, const View* src, const rs_request* request, const View* out) except -1:
         cdef bint same = out.ndim == self.ndim

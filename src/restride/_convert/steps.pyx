@@ -151,6 +151,7 @@ cdef class Steps:
         if self is NO_STEPS:
             return 0
         cdef int src_axis = find_quant_axis(self.dequantize, self.src_quant, src, g.src_characters, "dequantize", "src")
+        self.scaled_axis = src_axis
         self.dequantize_axis = g.result_axis[src_axis] if src_axis >= 0 else -1
         self.quantize_axis = find_quant_axis(self.quantize, self.out_quant, result, g.characters, "quantize", "out")
         if self.dequantize is None:
@@ -208,7 +209,7 @@ cdef class Steps:
 
 
 cdef Steps NO_STEPS = Steps.__new__(Steps)  # which bind() leaves as it is
-NO_STEPS.dequantize_axis = NO_STEPS.quantize_axis = -1
+NO_STEPS.scaled_axis = NO_STEPS.dequantize_axis = NO_STEPS.quantize_axis = -1
 
 
 cdef Steps read_steps(dequantize, denormalize, normalize, quantize, PackedQuant src_quant, PackedQuant out_quant):

@@ -3,6 +3,8 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
+from .._values.placing cimport rs_method, rs_span
+
 
 cdef extern from "core/job/prepare.h" nogil:
     enum:
@@ -13,6 +15,7 @@ cdef extern from "core/job/prepare.h" nogil:
         RS_MAX_LOOPS
         RS_MAX_RANK
         RS_NO_AXIS
+        RS_ONLY_BORDER
         RS_MAX_THREADS
         RS_SCRATCH_BYTES
 
@@ -44,7 +47,7 @@ cdef extern from "core/job/prepare.h" nogil:
         int64_t itemsize[2]
         rs_blocks blocks[2]
         rs_constants_axis constants[RS_CONSTANT_STREAMS]
-        int64_t border_axis, border_stride, converts_border
+        int64_t border_axis, border_stride, converts_border, coverage
         rs_axis axis[RS_MAX_RANK]
 
     void rs_request_begin(rs_request*, int rank, int64_t src_itemsize, int64_t dst_itemsize)
@@ -80,17 +83,59 @@ cdef extern from "core/job/prepare.h" nogil:
         const rs_kernels* kernels
         bint eager
 
+    ctypedef struct rs_use:
+        double runs, walk_cost
+
     ctypedef struct rs_swatch:
         pass
 
     rs_cache rs_jobs, rs_shortcuts
     rs_entry* rs_recall_shortcut(const rs_formula**, double elements, rs_settings)
-    rs_entry* rs_recall_job(const rs_request*, const rs_formula*, rs_settings, double walk_cost)
+    rs_entry* rs_recall_job(const rs_request*, const rs_formula*, rs_settings, rs_use)
     const uint8_t* rs_convert_border(rs_request*, const rs_formula*, const uint8_t* border, rs_swatch*)
 
     int rs_pool_size()
     void rs_pool_resize(int threads)
 
 
+cdef extern from "core/job/frames.h" nogil:
+    ctypedef struct rs_spacing:
+        int64_t stride, block
+
+    ctypedef struct rs_image:
+        const uint8_t* data
+        int64_t itemsize
+        rs_type type
+        int64_t length[2]
+        rs_spacing spacing[2]
+        int64_t opencv_channels
+        const uint8_t* fill
+
+    ctypedef struct rs_placement:
+        rs_span span[2]
+
+    ctypedef struct rs_frames:
+        rs_method method
+        rs_image source
+        int64_t fill_axis
+        const rs_request* request
+        rs_spacing spacing[RS_MAX_RANK]
+        int side_axis[2]
+        int box_axis
+        const rs_placement* placement
+        const rs_formula* formula
+        const uint8_t* border
+        uint8_t* dst
+
+    ctypedef struct rs_frames_job:
+        pass
+
+    rs_frames_job* rs_frames_prepare(const rs_frames*, rs_settings)
+    double rs_frames_cost(const rs_frames_job*)
+    bint rs_frames_run(rs_frames_job*, void* scratch)
+    void rs_frames_free(rs_frames_job*)
+
+
 cdef extern from "core/job/print.h" nogil:
+    char* rs_print_frames(const rs_frames_job*, const rs_formula*)
     char* rs_print_job(const rs_job*, const rs_formula*)

@@ -1,5 +1,5 @@
 from .._layout.offsets cimport View
-from .core cimport RS_DST, RS_SRC, rs_blocks, rs_formula, rs_request
+from .core cimport RS_DST, RS_SRC, rs_blocks, rs_formula, rs_frames, rs_request
 
 
 # What one call does, without its addresses.
@@ -10,6 +10,7 @@ cdef struct Work:
 
 cdef bint may_walk() noexcept
 cdef bint run(Work* work, const char* src, char* dst, double walk_cost) except -1
+cdef int run_frames(Work* work, rs_frames* frames, char* dst) except -1
 
 
 cdef inline void set_side(rs_request* request, int side, const View* view, const int* view_axis) noexcept:

@@ -9,8 +9,9 @@ from . cimport core
 
 import os
 
-# Below this, a job takes less time than handing the GIL to another thread and waiting for it.
+# Below these, a job takes less time than handing the GIL to another thread and waiting for it.
 cdef double RELEASE_GIL_BYTES = 128 * 1024
+cdef double RELEASE_GIL_CYCLES = 20000
 
 cdef core.rs_settings settings
 cdef str isa_name
@@ -28,8 +29,7 @@ cdef double count_results(const rs_request* request) noexcept:
     return count
 
 
-cdef int note(const core.rs_job* job, const rs_formula* formula) except -1:
-    cdef char* text = core.rs_print_job(job, formula)
+cdef int note(char* text) except -1:
     if text == NULL:
         raise MemoryError
     try:
@@ -39,46 +39,104 @@ cdef int note(const core.rs_job* job, const rs_formula* formula) except -1:
     return 0
 
 
-cdef int run_job(const core.rs_job* job, const core.rs_operands* operands, const uint8_t* border) except -1:
-    # Not on the stack, which in a thread may be as small as 32 KiB.
-    cdef char* memory = NULL
-    if job.needs_scratch:
-        memory = <char*>PyMem_Malloc(core.RS_SCRATCH_BYTES + 64)
-        if memory == NULL:
-            raise MemoryError
-    cdef char* scratch = <char*>((<uintptr_t>memory + 63) // 64 * 64)
-    if job.traffic < RELEASE_GIL_BYTES:
-        core.rs_job_run(job, operands, border, scratch)
-    else:
-        with nogil:
-            core.rs_job_run(job, operands, border, scratch)
-    if memory != NULL:
-        PyMem_Free(memory)
-    return 0
+cdef void* new_scratch() except NULL:
+    """Not on the stack, which in a thread may be as small as 32 KiB."""
+    cdef void* memory = PyMem_Malloc(core.RS_SCRATCH_BYTES + 64)
+    if memory == NULL:
+        raise MemoryError
+    return memory
+
+
+cdef inline void* aligned(void* memory) noexcept nogil:
+    return <void*>((<uintptr_t>memory + 63) // 64 * 64)
+
+
+# The constants of a call, as it runs with them.
+cdef struct Bound:
+    const rs_formula* formula
+    const uint8_t* border
+    core.rs_entry* shortcut  # to be released
+    core.rs_swatch swatch
+
+
+cdef void bind(Work* work, Bound* bound) noexcept:
+    bound.formula, bound.border, bound.shortcut = work.formula, <const uint8_t*>work.border, NULL
+    if work.formula != NULL:
+        bound.border = core.rs_convert_border(&work.request, work.formula, bound.border, &bound.swatch)
+        bound.shortcut = core.rs_recall_shortcut(&bound.formula, count_results(&work.request), settings)
+
+
+cdef bint run_bound(const rs_request* request, const Bound* bound, const char* src, char* dst, double walk_cost) except -1:
+    cdef core.rs_operands operands = core.rs_operands(<const uint8_t*>src, <uint8_t*>dst, bound.formula)
+    cdef core.rs_entry* entry = core.rs_recall_job(request, bound.formula, settings, core.rs_use(1, walk_cost))
+    if entry == NULL:
+        raise MemoryError
+    cdef const core.rs_job* job = <core.rs_job*>entry.value
+    cdef void* scratch = NULL
+    try:
+        if job == NULL:
+            return False
+        if log is not None:
+            note(core.rs_print_job(job, bound.formula))
+        if job.needs_scratch:
+            scratch = new_scratch()
+        if job.traffic < RELEASE_GIL_BYTES:
+            core.rs_job_run(job, &operands, bound.border, aligned(scratch))
+        else:
+            with nogil:
+                core.rs_job_run(job, &operands, bound.border, aligned(scratch))
+        return True
+    finally:
+        if scratch != NULL:
+            PyMem_Free(scratch)
+        core.rs_entry_release(entry)
 
 
 cdef bint run(Work* work, const char* src, char* dst, double walk_cost) except -1:
-    """Writes a result that is not empty. With a `walk_cost` (see rs_recall_job), False may leave it to the caller."""
-    cdef core.rs_swatch swatch
-    cdef core.rs_operands operands = core.rs_operands(<const uint8_t*>src, <uint8_t*>dst, work.formula)
-    cdef const uint8_t* border = <const uint8_t*>work.border
-    cdef core.rs_entry* shortcut = NULL
-    if work.formula != NULL:
-        border = core.rs_convert_border(&work.request, work.formula, border, &swatch)
-        shortcut = core.rs_recall_shortcut(&operands.formula, count_results(&work.request), settings)
-    cdef core.rs_entry* job = core.rs_recall_job(&work.request, operands.formula, settings, walk_cost)
+    """Writes a result that is not empty. With a `walk_cost` (see rs_use), False may leave it to the caller."""
+    cdef Bound bound
+    bind(work, &bound)
     try:
-        if job == NULL:
-            raise MemoryError
-        if job.value == NULL:
-            return False
-        if log is not None:
-            note(<core.rs_job*>job.value, operands.formula)
-        run_job(<core.rs_job*>job.value, &operands, border)
-        return True
+        return run_bound(&work.request, &bound, src, dst, walk_cost)
     finally:
-        core.rs_entry_release(job)
-        core.rs_entry_release(shortcut)
+        core.rs_entry_release(bound.shortcut)
+
+
+cdef int run_bands(const rs_frames* frames) except -1:
+    cdef void* scratch = new_scratch()
+    cdef core.rs_frames_job* job = core.rs_frames_prepare(frames, settings)
+    cdef bint done = False
+    try:
+        if job != NULL and core.rs_frames_cost(job) < RELEASE_GIL_CYCLES:
+            done = core.rs_frames_run(job, aligned(scratch))
+        elif job != NULL:
+            with nogil:
+                done = core.rs_frames_run(job, aligned(scratch))
+        if not done:
+            raise MemoryError("there is not enough memory for the rows and weights of this resize")
+        if log is not None:
+            note(core.rs_print_frames(job, frames.formula))
+    finally:
+        core.rs_frames_free(job)
+        PyMem_Free(scratch)
+    return 0
+
+
+cdef int run_frames(Work* work, rs_frames* frames, char* dst) except -1:
+    """As `run`, for a source that `frames` makes. Each box sees to its own border, which leaves that of N."""
+    cdef Bound bound
+    cdef const core.rs_axis* batch = &work.request.axis[frames.box_axis] if frames.box_axis >= 0 else NULL
+    bind(work, &bound)
+    frames.request, frames.formula, frames.border, frames.dst = &work.request, bound.formula, bound.border, <uint8_t*>dst
+    try:
+        if not batch or batch.length:
+            run_bands(frames)
+        if batch and (batch.before or batch.after):
+            work.request.coverage = core.RS_ONLY_BORDER
+            run_bound(&work.request, &bound, NULL, dst, 0)
+    finally:
+        core.rs_entry_release(bound.shortcut)
+    return 0
 
 
 def watch(list jobs):

@@ -60,8 +60,8 @@ int rs_pool_size(void) {
 
 void rs_pool_resize(int threads) { atomic_store(&chosen_size, threads); }
 
-static void work_on(batch *b, void *scratch) {
-    for (int64_t i; (i = atomic_fetch_add(&b->next, 1)) < b->count;) b->task(b->context, i, scratch);
+static void work_on(batch *b, rs_seat seat) {
+    for (int64_t i; (i = atomic_fetch_add(&b->next, 1)) < b->count;) b->task(b->context, i, seat);
 }
 
 static void *worker(void *unused) {
@@ -72,11 +72,11 @@ static void *worker(void *unused) {
     for (;;) {
         while (pool.seats == 0) pthread_cond_wait(&pool.posted, &pool.lock);
         batch *b = pool.batch;
-        pool.seats--;
+        const rs_seat seat = {pool.seats--, scratch};
         b->helpers++;
         pthread_mutex_unlock(&pool.lock);
         move_to_cpus(&current, &b->cpus);
-        work_on(b, scratch);
+        work_on(b, seat);
         pthread_mutex_lock(&pool.lock);
         pool.seats = 0;
         if (--b->helpers == 0) pthread_cond_signal(&pool.finished);
@@ -135,6 +135,6 @@ void rs_pool_run(rs_task *task, void *context, int64_t count, int threads, void 
     batch b = {.task = task, .context = context, .count = count};
     const int helpers = (int)rs_min(threads, count) - 1;
     const bool posted = helpers > 0 && post(&b, helpers);
-    work_on(&b, scratch);
+    work_on(&b, (rs_seat){0, scratch});
     if (posted) withdraw(&b);
 }

@@ -9,7 +9,13 @@ enum { RS_MAX_THREADS = 64 };
 /* Bytes of working memory that each thread has, aligned to 64. */
 enum { RS_SCRATCH_BYTES = 64 << 10 };
 
-typedef void rs_task(void *context, int64_t index, void *scratch);
+/* A thread's place in one run: the caller has number 0, and no two threads have the same. */
+typedef struct {
+    int number;
+    void *scratch;
+} rs_seat;
+
+typedef void rs_task(void *context, int64_t index, rs_seat seat);
 
 /* The threads that a job may use, the caller's included. Until it is set, that is the CPUs that the
  * calling thread may run on, up to four: memory, not arithmetic, limits these jobs. */

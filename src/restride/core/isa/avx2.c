@@ -56,6 +56,42 @@ INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
     return out;
 }
 
+/* A shuffle heeds the low four bits of an index. The next three choose among its results, one in each round. */
+INLINE vec v_look_up(int loads, const vec *in, vec index) {
+    vec v[RS_MAX_WINDOWS];
+    EACH(k, loads) v[k] = _mm256_shuffle_epi8(in[k], index);
+    EACH(round, 3)
+        EACH(k, loads)
+            if (k % (2 << round) == 0 && k + (1 << round) < loads)
+                v[k] = _mm256_blendv_epi8(v[k], v[k + (1 << round)], _mm256_slli_epi16(index, 3 - round));
+    return v[0];
+}
+
+/* 16-bit numbers */
+
+INLINE vec w_splat(int x) { return _mm256_set1_epi16((int16_t)x); }
+
+/* The instruction's weights are signed, and -128 fits where 128 does not. */
+INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
+    const vec negated = _mm256_maddubs_epi16(pairs, _mm256_sub_epi8(_mm256_setzero_si256(), high));
+    return _mm256_sub_epi16(_mm256_srli_epi16(_mm256_maddubs_epi16(pairs, low), 4), negated);
+}
+
+INLINE vec w_add_pairs(vec a, vec b) {
+    const vec ones = _mm256_set1_epi8(1);
+    return _mm256_add_epi16(_mm256_maddubs_epi16(a, ones), _mm256_maddubs_epi16(b, ones));
+}
+
+INLINE vec w_add_high_products(vec a, vec x, vec b, vec y) {
+    return _mm256_add_epi16(_mm256_mulhi_epi16(a, x), _mm256_mulhi_epi16(b, y));
+}
+
+INLINE vec w_quarters_to_bytes(vec a, vec b) {
+    const vec quarter = w_splat(1 << 13); /* the product is rounded at bit 15 */
+    return _mm256_permute4x64_epi64(
+        _mm256_packus_epi16(_mm256_mulhrs_epi16(a, quarter), _mm256_mulhrs_epi16(b, quarter)), 0xd8);
+}
+
 /* Pixels and planes */
 
 /* A constant whose byte i, in both lanes, is f(i, ...). */
@@ -132,6 +168,27 @@ INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane)
 }
 
 /* Integers */
+
+INLINE vint i_splat(int32_t x) { return _mm256_set1_epi32(x); }
+INLINE vint i_add(vint a, vint b) { return _mm256_add_epi32(a, b); }
+INLINE vint i_shift_left(vint v, int bits) { return _mm256_slli_epi32(v, bits); }
+
+INLINE void i_weigh_two(vint *sum, vec a, vec b, const uint8_t *weights, int k) {
+    int32_t pair;
+    memcpy(&pair, weights + k * (int)sizeof pair, sizeof pair);
+    const vec zipped[] = {v_zip_low(1, a, b), v_zip_high(1, a, b)}, zero = _mm256_setzero_si256();
+    EACH(i, 4) {
+        const vec wide = i % 2 ? v_zip_high(1, zipped[i / 2], zero) : v_zip_low(1, zipped[i / 2], zero);
+        sum[i] = i_add(sum[i], _mm256_madd_epi16(wide, i_splat(pair)));
+    }
+}
+
+INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
+    vec half[2];
+    EACH(i, 2)
+        half[i] = _mm256_packs_epi32(_mm256_srai_epi32(sum[2 * i], bits), _mm256_srai_epi32(sum[2 * i + 1], bits));
+    return _mm256_packus_epi16(half[0], half[1]);
+}
 
 INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
     switch (type) {

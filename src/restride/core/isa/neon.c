@@ -22,8 +22,8 @@ INLINE void v_store(uint8_t *p, vec v) { vst1q_u8(p, v); }
 INLINE vec v_splat(uint64_t word) { return (vec)vdupq_n_u64(word); }
 INLINE vec v_swap_lanes(vec v) { return v; }
 INLINE vec v_flip_top_bits(vec v) { return veorq_u8(v, vdupq_n_u8(0x80)); }
-INLINE vec v_load_lanes(const uint8_t *a, const uint8_t *b __attribute__((unused))) { return v_load(a); }
-INLINE void v_store_lane(int lane __attribute__((unused)), uint8_t *p, vec v) { v_store(p, v); }
+INLINE vec v_load_lanes(const uint8_t *a, RS_UNUSED const uint8_t *b) { return v_load(a); }
+INLINE void v_store_lane(RS_UNUSED int lane, uint8_t *p, vec v) { v_store(p, v); }
 
 #define ZIP(half, itemsize, a, b) \
     (itemsize == 1   ? vzip##half##q_u8(a, b) \
@@ -54,6 +54,34 @@ INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
     return loads > WINDOW ? vorrq_u8(out, look_up(loads - WINDOW, in + WINDOW, selector[1])) : out;
 }
 
+INLINE vec v_look_up(int loads, const vec *in, vec index) {
+    return v_pick(loads, in, (vec[]){index, vsubq_u8(index, vdupq_n_u8(WINDOW * VEC))});
+}
+
+/* 16-bit numbers */
+
+INLINE vec w_splat(int x) { return (vec)vdupq_n_u16((uint16_t)x); }
+
+INLINE uint16x8_t products_of_pairs(vec a, vec b) {
+    return vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b));
+}
+
+INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
+    return (vec)vsraq_n_u16(products_of_pairs(pairs, high), products_of_pairs(pairs, low), 4);
+}
+
+INLINE vec w_add_pairs(vec a, vec b) { return (vec)vpadalq_u8(vpaddlq_u8(a), b); }
+
+/* The instruction doubles its product. */
+INLINE vec w_add_high_products(vec a, vec x, vec b, vec y) {
+    const int16x8_t first = vqdmulhq_s16((int16x8_t)a, (int16x8_t)x), second = vqdmulhq_s16((int16x8_t)b, (int16x8_t)y);
+    return (vec)vsraq_n_s16(vshrq_n_s16(first, 1), second, 1);
+}
+
+INLINE vec w_quarters_to_bytes(vec a, vec b) {
+    return vrshrn_high_n_u16(vrshrn_n_u16((uint16x8_t)a, 2), (uint16x8_t)b, 2);
+}
+
 /* Pixels and planes: ld2 to ld4 and st2 to st4 do the whole job. */
 
 #define LOAD_UNZIPPED(channels, bits, count) \
@@ -79,6 +107,35 @@ INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane)
 }
 
 /* Integers */
+
+INLINE vint i_splat(int32_t x) { return vdupq_n_s32(x); }
+INLINE vint i_add(vint a, vint b) { return (vint)vaddq_u32((uint32x4_t)a, (uint32x4_t)b); }
+INLINE vint i_shift_left(vint v, int bits) { return (vint)((uint32x4_t)v << bits); }
+
+/* A lane's number must be a literal. */
+#define WEIGH_LINE(sum, bytes, weights, lane) \
+    EACH(half, 2) { \
+        const int16x8_t wide = (int16x8_t)(half ? vmovl_high_u8(bytes) : vmovl_u8(vget_low_u8(bytes))); \
+        sum[2 * half] = vmlal_lane_s16(sum[2 * half], vget_low_s16(wide), weights, lane); \
+        sum[2 * half + 1] = vmlal_high_lane_s16(sum[2 * half + 1], wide, weights, lane); \
+    }
+
+INLINE void i_weigh_two(vint *sum, vec a, vec b, const uint8_t *weights, int k) {
+    const int16x4_t four = (int16x4_t)vld1_u8(weights);
+    if (k == 0) {
+        WEIGH_LINE(sum, a, four, 0);
+        WEIGH_LINE(sum, b, four, 1);
+    } else {
+        WEIGH_LINE(sum, a, four, 2);
+        WEIGH_LINE(sum, b, four, 3);
+    }
+}
+
+INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
+    int16x8_t half[2];
+    EACH(i, 2) half[i] = vuzp1q_s16((int16x8_t)(sum[2 * i] >> bits), (int16x8_t)(sum[2 * i + 1] >> bits));
+    return vqmovun_high_s16(vqmovun_s16(half[0]), half[1]);
+}
 
 INLINE void widen_signed(int16x8_t half, vint *v) {
     v[0] = vmovl_s16(vget_low_s16(half));

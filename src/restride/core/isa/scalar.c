@@ -120,9 +120,9 @@ void rs_scalar_value(const rs_patch *p, const rs_constants *c) {
     }
 }
 
-static rs_value_kernel *find_value(const rs_formula *formula, bool periodic) {
-    (void)formula, (void)periodic;
+static rs_value_kernel *find_value(RS_UNUSED const rs_formula *formula, RS_UNUSED bool periodic) {
     return rs_scalar_value;
 }
 
-const rs_kernels rs_scalar_kernels = {.name = "scalar", .elements = elements, .rows = rows, .find_value = find_value};
+const rs_kernels rs_scalar_kernels = {
+    .name = "scalar", .elements = elements, .rows = rows, .find_value = find_value, .row = &rs_portable_row_kernels};

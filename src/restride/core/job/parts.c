@@ -40,7 +40,7 @@ static int64_t even_run(const spacing *s, int64_t i, int64_t most) {
 }
 
 /* One box of the result on its way to parts. It is the interior along the axes before `border_axis`, one
- * side of the border along that, and everything along the rest; or all interior, if that is the rank. */
+ * side of the border along that, and everything along the rest; so all interior, if that is the rank. */
 typedef struct {
     const rs_request *request;
     int border_axis;
@@ -166,8 +166,9 @@ bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *con
     c.request = request;
     c.take = take;
     c.context = context;
-    if (!request->only_border && !cut_box(&c, (int)request->rank, false)) return false;
-    for (int axis = 0; axis < request->rank; axis++) {
+    if (request->coverage == RS_ALL_AS_BORDER) return cut_box(&c, RS_NO_AXIS, false);
+    if (request->coverage != RS_ONLY_BORDER && !cut_box(&c, (int)request->rank, false)) return false;
+    for (int axis = 0; request->coverage != RS_ONLY_INTERIOR && axis < request->rank; axis++) {
         if (request->axis[axis].before && !cut_box(&c, axis, false)) return false;
         if (request->axis[axis].after && !cut_box(&c, axis, true)) return false;
     }

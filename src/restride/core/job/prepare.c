@@ -45,7 +45,7 @@ rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_set
     return entry;
 }
 
-rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, double walk_cost) {
+rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use) {
     const struct {
         rs_formula_shape shape;
         uint64_t kernels;
@@ -58,14 +58,14 @@ rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs
     const rs_job *known = entry ? entry->value : NULL;
     if (known && known->settled) return entry;
     const bool settle = settings.eager || (entry && entry->work >= RS_FULL_SEARCH_COST);
-    if (!settle && (known || walk_cost)) {
-        if (!entry) return rs_cache_add(&rs_jobs, &key, NULL, 0, walk_cost);
-        entry->work += known ? known->cost : walk_cost;
+    if (!settle && (known || use.walk_cost)) {
+        if (!entry) return rs_cache_add(&rs_jobs, &key, NULL, 0, use.walk_cost);
+        entry->work += known ? known->cost * use.runs : use.walk_cost;
         return entry;
     }
     rs_entry_release(entry);
-    rs_job *job = rs_job_new(request, formula, settings.kernels, settle ? INFINITY : 1);
-    return job ? rs_cache_add(&rs_jobs, &key, job, job->bytes, job->cost) : NULL;
+    rs_job *job = rs_job_new(request, formula, settings.kernels, settle ? INFINITY : use.runs);
+    return job ? rs_cache_add(&rs_jobs, &key, job, job->bytes, job->cost * use.runs) : NULL;
 }
 
 const uint8_t *rs_convert_border(rs_request *r, const rs_formula *formula, const uint8_t *border, rs_swatch *swatch) {

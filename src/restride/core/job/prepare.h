@@ -18,10 +18,16 @@ extern rs_cache rs_jobs, rs_shortcuts;
  * it, or NULL, to be released after the job. */
 rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_settings settings);
 
-/* Gives the entry whose value is the job, to be released after it; or NULL if memory runs out.
- * With a `walk_cost`, the cycles that the caller loses by moving the elements itself, there is no job
- * until the request has repeated enough. */
-rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, double walk_cost);
+/* How a call will use a job. */
+typedef struct {
+    double runs;
+    /* If not 0, the caller can move the elements itself, and loses this many cycles by it. Then there is no job
+     * until the request has repeated enough. */
+    double walk_cost;
+} rs_use;
+
+/* Gives the entry whose value is the job, to be released after it; or NULL if memory runs out. */
+rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use);
 
 /* Room for the values of most borders, as elements of the result. */
 typedef struct {

@@ -20,16 +20,34 @@ static void print_plan(FILE *out, const rs_plan *plan) {
     fprintf(out, " | %.0f cycles\n", plan->cost);
 }
 
-char *rs_print_job(const rs_job *job, const rs_formula *formula) {
+static void print_stages(FILE *out, const rs_stage *stage) {
+    if (stage->input) print_stages(out, stage->input);
+    fprintf(out, "%s%s", stage->input ? "+" : "", stage->name);
+}
+
+static char *print(const rs_job *job, const rs_formula *formula, const rs_stage *last, int64_t bytes) {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out) return NULL;
-    fputs(job->settled ? "settled" : "quick", out);
+    fputs(job && job->settled ? "settled" : "quick", out);
     for (rs_ops ops = formula ? formula->ops : RS_END; ops; ops >>= 4)
         fprintf(out, " %s", OPERATIONS[rs_first_op(ops)]);
     fputc('\n', out);
-    for (int64_t i = 0; i < job->parts; i++) print_plan(out, job->part[i].plan);
+    for (int64_t i = 0; job && i < job->parts; i++) print_plan(out, job->part[i].plan);
+    if (last) {
+        print_stages(out, last);
+        fprintf(out, " | %" PRId64 " bytes\n", bytes);
+    }
     fclose(out);
     return text;
+}
+
+char *rs_print_job(const rs_job *job, const rs_formula *formula) { return print(job, formula, NULL, 0); }
+
+char *rs_print_frames(const rs_frames_job *job, const rs_formula *formula) {
+    const rs_job *band;
+    int64_t bytes;
+    const rs_stage *last = rs_frames_last_chain(job, &band, &bytes);
+    return print(band, formula, last, bytes);
 }

@@ -23,6 +23,9 @@ typedef struct {
     int64_t axis, first;
 } rs_constants_axis;
 
+/* What of the result a job writes. */
+typedef enum { RS_EVERYTHING, RS_ONLY_INTERIOR, RS_ONLY_BORDER, RS_ALL_AS_BORDER } rs_coverage;
+
 typedef struct {
     int64_t rank;
     int64_t itemsize[2];
@@ -31,7 +34,7 @@ typedef struct {
     /* The border's values: one, or one for each index of an axis, `border_stride` bytes apart. They are
      * elements of the source that pass through the formula, or else elements of the result. */
     int64_t border_axis, border_stride, converts_border;
-    int64_t only_border;
+    int64_t coverage;
     rs_axis axis[RS_MAX_RANK];
 } rs_request;
 
@@ -43,7 +46,8 @@ RS_INLINE void rs_request_begin(rs_request *r, int rank, int64_t src_itemsize, i
     r->blocks[RS_SRC] = r->blocks[RS_DST] = (rs_blocks){RS_NO_AXIS, 0, 0, 0};
     for (int s = 0; s < RS_CONSTANT_STREAMS; s++) r->constants[s] = (rs_constants_axis){RS_NO_AXIS, 0};
     r->border_axis = RS_NO_AXIS;
-    r->border_stride = r->converts_border = r->only_border = 0;
+    r->border_stride = r->converts_border = 0;
+    r->coverage = RS_EVERYTHING;
 }
 
 RS_INLINE size_t rs_request_bytes(const rs_request *r) {
@@ -51,5 +55,11 @@ RS_INLINE size_t rs_request_bytes(const rs_request *r) {
 }
 
 RS_INLINE int64_t rs_full_length(const rs_axis *axis) { return axis->before + axis->length + axis->after; }
+
+RS_INLINE bool rs_has_border(const rs_request *r) {
+    for (int i = 0; i < r->rank; i++)
+        if (r->axis[i].before || r->axis[i].after) return true;
+    return false;
+}
 
 #endif

@@ -9,6 +9,7 @@
 #define RS_KERNELS_H
 
 #include "../formula.h"
+#include "rows.h"
 
 typedef struct {
     const uint8_t *src;
@@ -110,6 +111,8 @@ typedef struct {
     rs_move_kernel *transpose_short;
 
     rs_value_kernel *(*find_value)(const rs_formula *, bool periodic);
+
+    const rs_row_kernels *row;
 } rs_kernels;
 
 extern const rs_kernels rs_scalar_kernels, rs_avx2_kernels, rs_neon_kernels;

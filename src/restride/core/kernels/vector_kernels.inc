@@ -11,6 +11,15 @@
  * v_load_unzipped           a vector's worth of pixels, as one vector for each channel
  * v_store_zipped            the inverse
  * v_selectors, v_pick       fetch one vector's part of an rs_gather, and shuffle its loads by that
+ * v_look_up                 in each lane, bytes of up to RS_MAX_WINDOWS vectors, by one index: see rs_picks
+ * w_splat                   a 16-bit number; all w_ primitives give or take vectors of those
+ * w_weigh_pairs             adjacent bytes, blended across: see rs_blend
+ * w_add_pairs(a, b)         the sums of two adjacent bytes of a and two of b
+ * w_add_high_products       (a * x >> 16) + (b * y >> 16), all below 2^15
+ * w_quarters_to_bytes       (v + 2) >> 2 of two vectors, in order
+ * i_weigh_two               adds a * w[0] + b * w[1] to four vectors of sums, for bytes and pair k of int16 weights
+ * i_sums_to_bytes           those sums >> bits, saturated, in the bytes' order
+ * i_splat, i_add, i_shift_left
  * v_flip_top_bits           of each byte
  * i_load_block              RS_VALUE_BLOCK integers, widened
  * i_store_block             the inverse, saturating
@@ -31,6 +40,13 @@
 #include "value.inc"
 #include "zip.inc"
 
+/* These build on the above. */
+#include "filter.inc"
+#include "lerp.inc"
+#include "pick.inc"
+
+static const rs_row_kernels row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter};
+
 const rs_kernels TABLE = {
     .name = NAME,
     .vector = VEC,
@@ -44,4 +60,5 @@ const rs_kernels TABLE = {
     .transpose = transpose,
     .transpose_short = transpose_short,
     .find_value = find_value,
+    .row = &row_kernels,
 };

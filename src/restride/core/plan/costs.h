@@ -59,6 +59,10 @@
 #define RS_MISSED_LINE_COST 6  /* from L2, with several misses in flight */
 #define RS_CROWDED_LINE_COST 2 /* lines that would fit may still share a set */
 
+/* Resizing, which has no choice of plans: these only say how many threads it is worth. */
+#define RS_RESIZED_BYTE_COST 0.6
+#define RS_FILTERED_BYTE_COST 0.5 /* for each byte of the source */
+
 /* Searching. A plan so far must cost more than this, which is about twice the search, for it to go on. */
 #define RS_GATHER_SEARCH_COST 16000
 #define RS_STAGED_SEARCH_COST 12000

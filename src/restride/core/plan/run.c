@@ -61,8 +61,7 @@ static void lay_out(const rs_plan *plan, const rs_column *column, const int64_t 
     }
     const float *values = column->values + at[column->stream];
     const float *end = lay_out_loop(plan->period_loop, plan->period_loops - 1, column->stream, values, out);
-    for (int64_t filled = end - out; filled < length; filled *= 2)
-        memcpy(out + filled, out, (size_t)rs_min(filled, length - filled) * sizeof *out);
+    rs_repeat_bytes(out, (end - out) * (int64_t)sizeof *out, length * (int64_t)sizeof *out);
 }
 
 static void find_constants(const pass *p, const int64_t *at, rs_constants *c) {
@@ -185,9 +184,9 @@ typedef struct {
     int64_t tasks, units, unit;
 } split;
 
-static void run_task(void *context, int64_t index, void *scratch) {
+static void run_task(void *context, int64_t index, rs_seat seat) {
     const split *s = context;
-    worker self = {.memory = scratch};
+    worker self = {.memory = seat.scratch};
     pass p = s->whole;
     p.worker = &self;
     if (p.cut >= 0) {
@@ -234,7 +233,7 @@ void rs_run(const rs_plan *plan, const rs_operands *operands, void *scratch) {
     const double cycles = plan->cost > waiting ? plan->cost : waiting;
     const int threads = rs_threads_for(cycles);
     if (threads == 1) {
-        run_task(&s, 0, scratch);
+        run_task(&s, 0, (rs_seat){0, scratch});
         return;
     }
     choose_cut(&s, rs_tasks_for(cycles, threads), threads);

@@ -1,0 +1,4 @@
+cimport numpy as cnp
+
+
+cdef cnp.ndarray read_boxes(object boxes)

@@ -1,0 +1,157 @@
+"""`resize` and `boxes`: they make the source of a conversion a canvas, whose rows the core makes as it goes."""
+
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.stdint cimport int64_t, uint8_t
+
+from .._engine.core cimport RS_DST, RS_F32, RS_NO_AXIS, rs_spacing, rs_type
+from .._engine.engine cimport run_frames, set_side
+from .._layout.axes cimport position
+from .._layout.element cimport Element, dtype_of, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
+from .._layout.offsets cimport as_tuple
+from .._values.placing cimport (
+    LONGEST_SIDE, RS_ACROSS, RS_DOWN, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, as_resize, rs_span,
+)
+from .border cimport zero_element
+from .boxes cimport read_boxes
+from .steps cimport value_type
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef rs_spacing spacing_of(const View* view, int axis) noexcept:
+    if axis < 0:
+        return rs_spacing(0, 1)
+    return rs_spacing(view.strides[axis], view.block if axis == view.block_axis else 1)
+
+
+@cython.no_gc
+cdef class Resizing:
+    """The resizing of one call."""
+
+    def __dealloc__(self):
+        PyMem_Free(self.placements)
+
+    cdef int find_sides(self, const View* src) except -1:
+        cdef Geometry g = self.geometry
+        self.src_axis[<int>RS_DOWN] = position(g.src_characters, c"H")
+        self.src_axis[<int>RS_ACROSS] = position(g.src_characters, c"W")
+        if min(self.src_axis[0], self.src_axis[1]) < 0:
+            have = f'has axes "{g.src_letters}"' if g.src_letters else "has no letters"
+            raise ValueError(f'resize needs axes named H and W, but src {have}; name them, as in "HWC->CHW"')
+        for side in range(2):
+            self.frames.side_axis[side] = g.result_axis[self.src_axis[side]]
+            self.frames.source.length[side] = src.shape[self.src_axis[side]]
+            if not 1 <= self.frames.source.length[side] <= LONGEST_SIDE:
+                raise ValueError(
+                    f"src has shape {as_tuple(src.shape, src.ndim)}, but to be resized, "
+                    f"its H and W must each be from 1 to {LONGEST_SIDE}"
+                )
+        return 0
+
+    cdef int find_canvas(self, const View* src) except -1:
+        cdef int family = self.resize.how.family
+        self.frames.method, self.canvas = self.resize.how, src[0]
+        for side in range(2):
+            self.canvas.shape[self.src_axis[side]] = self.resize.canvas[side]
+        if family == RS_FLOAT_LINEAR:
+            if value_type(&src.element) < 0:
+                raise TypeError(
+                    f'src has dtype {dtype_of(&src.element)}, which "linear" cannot read as float32; '
+                    'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
+                )
+            self.frames.source.type = <rs_type>value_type(&src.element)
+            self.canvas.element = Element(cnp.NPY_FLOAT32, 4, c"f")
+        elif family != RS_OPENCV_NEAREST and family != RS_PILLOW_NEAREST and src.element.number != cnp.NPY_UINT8:
+            raise TypeError(
+                f'src has dtype {dtype_of(&src.element)}, but "{self.resize.name}" reads only uint8; '
+                'use "linear", in float32, or "opencv-nearest" or "pillow-nearest", which take any dtype'
+            )
+        return 0
+
+    cdef int place(self, const View* src, cnp.ndarray boxes) except -1:
+        """Finds where each box lies on its canvas; or with None, the whole source."""
+        cdef rs_span* span
+        cdef const double* box
+        self.boxes = 1 if boxes is None else cnp.PyArray_DIM(boxes, 0)
+        self.placements = <rs_placement*>PyMem_Malloc(self.boxes * sizeof(rs_placement))
+        if self.placements == NULL:
+            raise MemoryError
+        self.frames.placement = self.placements
+        for row in range(self.boxes):
+            span = self.placements[row].span
+            for side in range(2):
+                span[side] = rs_span(0, self.frames.source.length[side], 0, 0)
+                if boxes is not None:
+                    box = <const double*>cnp.PyArray_GETPTR2(boxes, row, side == RS_DOWN)
+                    span[side] = rs_span(<int64_t>box[0], <int64_t>(box[2] - box[0]), 0, 0)
+            self.resize.place_spans(span)
+        return 0
+
+    cdef void set_batch(self, rs_request* request) noexcept:
+        if self.frames.box_axis != RS_NO_AXIS:
+            request.axis[self.frames.box_axis].length = self.boxes
+
+    cdef int fit_values(self, Work* work, int scaled_axis, bytes fill, const View* src) except -1:
+        """Checks the source's per-axis scales. Takes the fill, which on the border has the canvas's type."""
+        if scaled_axis == self.src_axis[0] or scaled_axis == self.src_axis[1]:
+            letter = self.geometry.src_letters[scaled_axis]
+            raise ValueError(
+                f"the source has a scale for each index of axis {letter}, which resize changes; "
+                'dequantize first, and resize the result with "linear"'
+            )
+        if fill is None:
+            return 0
+        self.frames.source.fill, self.frames.fill_axis = <const uint8_t*><const char*>fill, work.request.border_axis
+        if self.frames.method.family != RS_FLOAT_LINEAR or self.frames.source.type == RS_F32:
+            return 0
+        cdef rs_fpmode mode = rs_fpmode_enter()
+        try:
+            with np.errstate(over="ignore"):
+                self.float_fill = np.frombuffer(fill, dtype_of(&src.element)).astype(np.float32)
+        finally:
+            rs_fpmode_leave(mode)
+        work.border, work.request.border_stride = cnp.PyArray_BYTES(self.float_fill), sizeof(float)
+        return 0
+
+    cdef int run(self, Work* work, const View* src, const View* result) except -1:
+        cdef Geometry g = self.geometry
+        cdef int channels_axis = position(g.src_characters, c"C")
+        self.frames.source.data, self.frames.source.itemsize = <const uint8_t*>src.data, src.element.size
+        self.frames.source.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
+        for side in range(2):
+            self.frames.source.spacing[side] = spacing_of(src, self.src_axis[side])
+        for axis in range(g.ndim):
+            self.frames.spacing[axis] = spacing_of(src, g.src_axis[axis])
+            work.request.axis[axis].stride[0] = 0
+        set_side(&work.request, RS_DST, result, NULL)
+        return run_frames(work, &self.frames, result.data)
+
+
+cdef int find_box_axis(Geometry g, const View* src) except -1:
+    cdef int axis = position(g.characters, c"N")
+    if axis < 0:
+        raise ValueError(
+            f'boxes gives an image for each box, but the result has axes "{g.letters}"; add N, as in "->N{g.letters}"'
+        )
+    if g.src_axis[axis] >= 0 and src.shape[g.src_axis[axis]] != 1:
+        raise ValueError(
+            f"boxes are cut from one image, but src has shape {as_tuple(src.shape, src.ndim)}, "
+            "whose N is not 1; index one image first"
+        )
+    return axis
+
+
+cdef Resizing open_resizing(object resize, object boxes, Geometry geometry, const View* src):
+    if resize is None:
+        raise ValueError('boxes needs resize, such as Resize((112, 112), "opencv-linear"), to give them one size')
+    cdef Resizing self = Resizing.__new__(Resizing)
+    self.resize, self.geometry = as_resize(resize), geometry
+    self.frames.source.fill, self.frames.fill_axis = <const uint8_t*>zero_element(), RS_NO_AXIS
+    self.find_sides(src)
+    self.find_canvas(src)
+    self.frames.box_axis = <int>RS_NO_AXIS if boxes is None else find_box_axis(geometry, src)
+    self.place(src, None if boxes is None else read_boxes(boxes))
+    return self

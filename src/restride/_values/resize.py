@@ -1,0 +1,41 @@
+"""Resizing parameters."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, ClassVar
+
+from .placing import PackedResize
+from .value import Value
+
+
+class Resize(Value, PackedResize):
+    """How `convert` resizes axes H and W: to a `size` of (height, width), or one integer for a square.
+
+    method: the library whose bytes it gives, on every CPU. "opencv-linear", "opencv-area" and
+            "opencv-nearest"; "pillow-bilinear", "-bicubic", "-lanczos", "-box" and "-nearest", or
+            "pillow12-..." for filters up to Pillow 12.1; "torch-bilinear" and "torch-bicubic", with
+            antialiasing; or "linear", in float32.
+    fit:    "stretch"; "pad", a letterbox; "crop", which covers `size`; or a box (x0, y0, x1, y1).
+    edge:   with "crop", what the shorter side is scaled to.
+    anchor: "center", "center-even" (as torchvision rounds) or "top-left".
+
+    >>> yolo = Resize(640, "opencv-linear", fit="pad")
+    >>> yolo.place((1080, 1920))
+    (0, 140, 640, 500)
+    >>> yolo.to_source([320, 140], (1080, 1920)).tolist()
+    [960.0, 0.0]
+    """
+
+    __module__ = "restride"
+    __slots__ = ()
+    _defaults: ClassVar[dict[str, object]] = {
+        "size": None,
+        "method": None,
+        "fit": "stretch",
+        "edge": None,
+        "anchor": "center",
+    }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), fit=self.fit, edge=self.edge, anchor=self.anchor), (self.size, self.method)

@@ -1,0 +1,114 @@
+/* The kernels that resize and decode rows. Their results go to the core's own buffers, so unless one says
+ * otherwise it may write up to RS_SPILL bytes past the end of a row. */
+#ifndef RS_ROWS_H
+#define RS_ROWS_H
+
+#include "../types.h"
+
+enum { RS_SPILL = 128 };
+
+/* Picking: any list of elements from one row. */
+
+enum { RS_MAX_WINDOWS = 8 };
+
+typedef struct {
+    int64_t count, itemsize;
+    const int64_t *offset; /* of each element */
+    /* The same for vectors, unless `windows` is 0: each lane of the result picks from that many loads of
+     * one lane. These tables go on to a whole number of pairs of vectors. */
+    int windows;
+    const int32_t *window; /* [vector][window][lane]: where to load from */
+    const uint8_t *index;  /* [byte]: RS_LANE * window + the byte within it */
+} rs_picks;
+
+typedef void rs_pick_kernel(const rs_picks *, const uint8_t *row, uint8_t *dst);
+
+/* Blending: OpenCV's bilinear arithmetic, whose weights are in units of 2^-11.
+ *
+ *     across  wide = (left * w0 + right * w1) >> 4
+ *     down    byte = ((upper * w0 >> 16) + (lower * w1 >> 16) + 2) >> 2
+ */
+
+enum { RS_BLEND_ONE = 2048 };
+
+typedef struct {
+    rs_picks pairs; /* of bytes: left and right of each sample */
+    /* Each byte's weight, as 16 * high + low. With `high` NULL, all four weights of a sample are a half. */
+    const uint8_t *high, *low;
+} rs_blend;
+
+typedef struct {
+    const uint8_t *upper, *lower;
+    int upper_weight, lower_weight;
+} rs_row_pair;
+
+typedef void rs_blend_across_kernel(const rs_blend *, const uint8_t *row, uint8_t *wide);
+typedef void rs_blend_down_kernel(const rs_row_pair *wide, int64_t n, uint8_t *dst);
+typedef void rs_blend_both_kernel(const rs_blend *, const rs_row_pair *rows, uint8_t *dst);
+
+/* a + (b - a) * t in float32, or a itself where t is 0. `t` has n values if `each`, else one. */
+typedef void rs_lerp_kernel(const float *a, const float *b, const float *t, bool each, int64_t n, float *dst);
+
+/* Filtering: weighted sums of whole lines. Down an image, its rows are the lines. Across it, RS_STRIP rows
+ * are first turned into a strip, whose lines are their columns. */
+
+enum { RS_STRIP = 32 };
+
+/* Turns n columns of `rows` rows into lines of RS_STRIP bytes; the last row stands in for any missing.
+ * Needs n >= RS_LANE. It neither reads nor writes anything else. */
+typedef void rs_strip_kernel(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *strip);
+
+typedef enum {
+    RS_SPLIT_WEIGHTS,   /* bytes to bytes; each two taps have four int16: both weights >> 11, then both & 2047 */
+    RS_SHORT_WEIGHTS,   /* the same with whole weights, and the second two unused */
+    RS_BYTES_TO_FLOATS, /* float32 weights, summed in order */
+    RS_FLOATS_TO_BYTES,
+    RS_BYTES_TO_SUMS, /* no weights: int32 sums, which end as rint(sum * scale) */
+    RS_SUMS_TO_BYTES,
+} rs_weighing;
+
+enum { RS_SPLIT_BITS = 11 };
+
+RS_INLINE int rs_input_size(rs_weighing w) { return w == RS_FLOATS_TO_BYTES || w == RS_SUMS_TO_BYTES ? 4 : 1; }
+RS_INLINE int rs_output_size(rs_weighing w) { return w == RS_BYTES_TO_FLOATS || w == RS_BYTES_TO_SUMS ? 4 : 1; }
+
+/* The lines that have a weight in one output. */
+typedef struct {
+    int32_t first, taps;
+} rs_reach;
+
+typedef struct {
+    rs_weighing weighing;
+    int bits;    /* of the fraction in int16 weights */
+    float scale; /* for RS_SUMS_TO_BYTES */
+
+    int64_t outputs;
+    const rs_reach *reach;
+    const uint8_t *weights; /* four bytes a tap, for an even number of taps */
+    int64_t weights_pitch;
+
+    /* A line is `groups` runs of RS_STRIP elements. The last is moved back by `overlap`, on both sides. */
+    const uint8_t *src; /* where line `src_line` starts */
+    int64_t src_line, line_step, groups, group_step, overlap;
+    uint8_t *dst; /* dense */
+} rs_filtering;
+
+/* It neither reads nor writes anything else. */
+typedef void rs_filter_kernel(const rs_filtering *);
+
+typedef struct {
+    /* These three need windows, but for the portable ones, which ignore them. */
+    rs_pick_kernel *pick;
+    rs_blend_across_kernel *blend_across;
+    rs_blend_both_kernel *blend_both;
+
+    rs_blend_down_kernel *blend_down;
+    rs_lerp_kernel *lerp;
+    rs_strip_kernel *strip;
+    rs_filter_kernel *filter;
+} rs_row_kernels;
+
+/* The arithmetic as plain loops, and so the reference for the vector kernels. */
+extern const rs_row_kernels rs_portable_row_kernels;
+
+#endif

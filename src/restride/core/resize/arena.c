@@ -1,0 +1,65 @@
+#define _POSIX_C_SOURCE 200809L
+#include "arena.h"
+
+#include <stdlib.h>
+
+#include "../kernels/kernels.h"
+
+/* Chunks double, so there are few, and the C library keeps them for the next call instead of unmapping them.
+ * With assertions on, each piece is a chunk of its own, where the sanitizer can watch its ends. */
+#ifdef NDEBUG
+enum { FIRST_CHUNK_BYTES = 96 << 10, GROWTH = 2 };
+#else
+enum { FIRST_CHUNK_BYTES = 0, GROWTH = 0 };
+#endif
+
+typedef struct rs_chunk {
+    struct rs_chunk *older;
+    int64_t size, used;
+} chunk;
+
+_Static_assert(sizeof(chunk) <= RS_CACHE_LINE, "a chunk's first line is its header");
+
+static chunk *add_chunk(rs_arena *arena, int64_t bytes) {
+    const int64_t size = rs_max(bytes, arena->newest ? GROWTH * arena->newest->size : FIRST_CHUNK_BYTES);
+    void *memory;
+    if ((uint64_t)size > SIZE_MAX / 2 || posix_memalign(&memory, RS_CACHE_LINE, (size_t)size + RS_CACHE_LINE) != 0)
+        return NULL;
+    *(chunk *)memory = (chunk){arena->newest, size, 0};
+    arena->newest = memory;
+    return memory;
+}
+
+void *rs_take(rs_arena *arena, int64_t count, int64_t size) {
+    int64_t bytes;
+    chunk *c = arena->newest;
+    if (__builtin_mul_overflow(count, size, &bytes)) c = NULL;
+    else if (!c || !GROWTH || c->size - c->used < bytes) c = add_chunk(arena, bytes);
+    if (!c) {
+        arena->failed = true;
+        return NULL;
+    }
+    void *piece = (uint8_t *)c + RS_CACHE_LINE + c->used;
+    c->used += rs_round_up(bytes, RS_CACHE_LINE);
+    arena->taken += bytes;
+    return piece;
+}
+
+static void free_chunks(chunk *c) {
+    while (c) {
+        chunk *older = c->older;
+        free(c);
+        c = older;
+    }
+}
+
+void rs_arena_empty(rs_arena *arena) {
+    chunk *kept = arena->newest;
+    if (kept) {
+        free_chunks(kept->older);
+        *kept = (chunk){NULL, kept->size, 0};
+    }
+    *arena = (rs_arena){.newest = kept};
+}
+
+void rs_arena_free(rs_arena *arena) { free_chunks(arena->newest); }

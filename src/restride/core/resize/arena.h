@@ -1,0 +1,22 @@
+/* Memory that is taken piece by piece, and given back all at once. */
+#ifndef RS_ARENA_H
+#define RS_ARENA_H
+
+#include "../types.h"
+
+/* It starts as all zeros. */
+typedef struct {
+    struct rs_chunk *newest;
+    int64_t taken; /* in all, since it was last emptied */
+    bool failed;   /* memory has run out since then */
+} rs_arena;
+
+/* Room for `count` things of `size` bytes, aligned to a cache line; or NULL. */
+void *rs_take(rs_arena *arena, int64_t count, int64_t size);
+
+/* Takes everything back, but keeps the largest chunk for what comes next. */
+void rs_arena_empty(rs_arena *arena);
+
+void rs_arena_free(rs_arena *arena);
+
+#endif

@@ -1,0 +1,234 @@
+/* The stages of the methods that weigh any number of pixels: a pass across, and a pass down. */
+#include "stages.h"
+
+static bool open_filter(rs_chain *chain, rs_filter *filter, const rs_passes *passes, int side) {
+    *filter = rs_filter_of(passes->shape, passes->weighing[side], chain->axis[side]);
+    filter->real = rs_take(chain->arena, filter->most_taps, sizeof *filter->real);
+    if (filter->real) rs_filter_prepare(filter);
+    return filter->real != NULL;
+}
+
+static int64_t end_of(rs_reach reach) { return reach.first + reach.taps; }
+
+/* All that the kernel needs but the lines. */
+static rs_filtering filtering_of(const rs_chain *chain, const rs_filter *filter) {
+    const int64_t block =
+        chain->axis[RS_DOWN].from / chain->axis[RS_DOWN].to * (chain->axis[RS_ACROSS].from / chain->axis[RS_ACROSS].to);
+    const float scale = filter->shape == RS_BLOCK ? 1 / (float)block : 0;
+    return (rs_filtering){filter->weighing, filter->bits, scale, .weights_pitch = 4 * filter->most_taps};
+}
+
+/* Down. Weights are worked out a row at a time, since a table would follow the height. */
+
+typedef struct {
+    rs_stage stage;
+    rs_filter filter;
+    rs_filtering call;
+    uint8_t *weights;
+    int64_t top, bottom; /* the rows that have weight */
+} going_down;
+
+/* Only outputs whose windows stick out can move a bound, and those are the few at each end. */
+static void begin_down(rs_stage *stage, int64_t first, int64_t end) {
+    going_down *self = (going_down *)stage;
+    const rs_filter *filter = &self->filter;
+    self->top = INT64_MAX;
+    self->bottom = 0;
+    for (int64_t y = first; y < end && rs_filter_window(filter, y).first < self->top; y++)
+        self->top = rs_min(self->top, rs_filter_weights(filter, y, self->weights).first);
+    for (int64_t y = end - 1; y >= first && end_of(rs_filter_window(filter, y)) > self->bottom; y--)
+        self->bottom = rs_max(self->bottom, end_of(rs_filter_weights(filter, y, self->weights)));
+    rs_begin_rows(stage->input, self->top, self->bottom);
+}
+
+static void make_down(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    going_down *self = (going_down *)stage;
+    rs_filtering *call = &self->call;
+    for (int64_t i = 0; i < count; i++) {
+        const rs_reach window = rs_filter_window(&self->filter, y + i);
+        const rs_reach reach = rs_filter_weights(&self->filter, y + i, self->weights);
+        call->reach = &reach;
+        call->src_line = rs_max(window.first, self->top);
+        const rs_rows in = rs_read_rows(stage->input, call->src_line, rs_min(end_of(window), self->bottom));
+        call->line_step = in.pitch;
+        for (int64_t plane = 0; plane < stage->chain->image.planes; plane++) {
+            call->src = rs_row_at(in, plane, 0);
+            call->dst = rs_row_at(out, plane, i);
+            stage->chain->kernels->row->filter(call);
+        }
+    }
+}
+
+/* Its rows have the format of the input's, whose every byte it takes. */
+static rs_stage *down_stage(rs_stage *input, const rs_passes *passes) {
+    if (!input) return NULL;
+    rs_chain *chain = input->chain;
+    going_down *self = rs_new_stage(chain, sizeof *self, "filter_down", input, input->format.pixels, 1);
+    if (!self || !open_filter(chain, &self->filter, passes, RS_DOWN)) return NULL;
+    self->weights = rs_take(chain->arena, self->filter.most_taps, 4);
+    if (!self->weights || !rs_hold_rows(input, self->filter.most_taps)) return NULL;
+    if (input->format.itemsize == 1) self->stage.format = input->format;
+    self->stage.begin = begin_down;
+    self->stage.make = make_down;
+
+    const int64_t elements = self->stage.format.bytes;
+    self->call = filtering_of(chain, &self->filter);
+    self->call.outputs = 1;
+    self->call.weights = self->weights;
+    self->call.groups = rs_ceil_div(elements, RS_STRIP);
+    self->call.group_step = RS_STRIP * input->format.itemsize;
+    self->call.overlap = elements < RS_STRIP ? 0 : self->call.groups * RS_STRIP - elements;
+    return &self->stage;
+}
+
+/* Across. A strip of rows is turned, filtered and turned back a piece at a time, within the L1 cache. */
+
+enum {
+    PIECE_LINES = 512,  /* of the source: 16 KiB */
+    PIECE_WINDOWS = 8,  /* or this many windows, since the lines that two pieces share are turned twice */
+    RESULT_LINES = 256, /* that are gathered before they are turned back */
+};
+
+/* The weights of every output, and the columns [first, end) that they reach. */
+typedef struct {
+    rs_filter filter;
+    rs_reach *reach;
+    uint8_t *weights;
+    int64_t first, end;
+} column_weights;
+
+static bool find_column_weights(rs_chain *chain, const rs_passes *passes, column_weights *w) {
+    const rs_scaling across = chain->axis[RS_ACROSS];
+    if (!open_filter(chain, &w->filter, passes, RS_ACROSS)) return false;
+    w->reach = rs_take(chain->arena, across.count, sizeof *w->reach);
+    w->weights = rs_take(chain->arena, across.count, 4 * w->filter.most_taps);
+    if (chain->arena->failed) return false;
+    w->first = INT64_MAX;
+    w->end = 0;
+    for (int64_t x = 0; x < across.count; x++) {
+        w->reach[x] = rs_filter_weights(&w->filter, across.first + x, w->weights + x * 4 * w->filter.most_taps);
+        w->first = rs_min(w->first, w->reach[x].first);
+        w->end = rs_max(w->end, end_of(w->reach[x]));
+    }
+    return true;
+}
+
+/* Outputs that are filtered together, and the bytes of the input's rows that they need. */
+typedef struct {
+    int64_t first, outputs, low, bytes;
+} piece;
+
+typedef struct {
+    rs_stage stage;
+    column_weights columns;
+    rs_filtering call;
+    piece *piece;
+    int64_t pieces;
+    uint8_t *strip, *results;
+} going_across;
+
+/* The longest piece that starts with output `first`. */
+static piece piece_from(const going_across *self, int64_t first) {
+    const rs_row_format *in = &self->stage.input->format;
+    const rs_reach *reach = self->columns.reach;
+    const int64_t channels = self->stage.chain->image.channels, step = rs_abs(in->pixel_step);
+    const int64_t most_columns = rs_max(PIECE_LINES / rs_max(step, 1), PIECE_WINDOWS * self->columns.filter.most_taps);
+    const int64_t last = rs_min(first + rs_ceil_div(RESULT_LINES, channels), self->stage.format.pixels);
+    int64_t left = reach[first].first, right = end_of(reach[first]), end = first + 1;
+    for (; end < last && end_of(reach[end]) - left <= most_columns; end++) {
+        left = rs_min(left, reach[end].first);
+        right = rs_max(right, end_of(reach[end]));
+    }
+    const int64_t along_pixel = (channels - 1) * in->channel_step;
+    const int64_t lowest = (in->pixel_step < 0 ? right - 1 : left) - self->columns.first;
+    const int64_t low = in->origin + lowest * in->pixel_step + rs_min(along_pixel, 0);
+    const int64_t bytes = rs_max((right - 1 - left) * step + rs_abs(along_pixel) + 1, RS_LANE);
+    return (piece){first, end - first, rs_min(low, rs_max(in->bytes - bytes, 0)), bytes};
+}
+
+/* Turns the results for outputs [first, end) back into rows. */
+static void turn_back(const going_across *self, int64_t first, int64_t end, int64_t rows, uint8_t *dst, int64_t pitch) {
+    const rs_kernels *kernels = self->stage.chain->kernels;
+    const int64_t size = self->stage.format.itemsize, n = (end - first) * self->stage.chain->image.channels;
+    const rs_patch patch = {
+        self->results, dst + first * self->stage.format.pixel_step, n, RS_STRIP * size, size, rows, size, pitch, size};
+    if (kernels->vector && n * size >= kernels->vector) kernels->transpose(&patch);
+    else kernels->elements(&patch);
+}
+
+static void filter_strip(going_across *self, const uint8_t *src, int64_t src_pitch, int64_t rows, uint8_t *dst,
+                         int64_t dst_pitch) {
+    const rs_row_kernels *kernels = self->stage.chain->kernels->row;
+    const rs_row_format *in = &self->stage.input->format, *out = &self->stage.format;
+    const int64_t channels = self->stage.chain->image.channels;
+    rs_filtering *call = &self->call;
+    int64_t turned = 0;
+    for (const piece *p = self->piece; p < self->piece + self->pieces; p++) {
+        kernels->strip(src + p->low, src_pitch, rows, p->bytes, self->strip);
+        call->outputs = p->outputs;
+        call->reach = self->columns.reach + p->first;
+        call->weights = self->columns.weights + p->first * call->weights_pitch;
+        call->src_line = call->reach->first;
+        call->src =
+            self->strip + (in->origin + (call->src_line - self->columns.first) * in->pixel_step - p->low) * RS_STRIP;
+        call->dst = self->results + (p->first - turned) * out->pixel_step * RS_STRIP;
+        kernels->filter(call);
+        /* A remainder too short for vectors waits for none, so what comes before it waits for it. */
+        const int64_t done = p->first + p->outputs, left = (out->pixels - done) * channels;
+        if (left && ((done - turned) * channels < RESULT_LINES || left < RS_STRIP)) continue;
+        turn_back(self, turned, done, rows, dst, dst_pitch);
+        turned = done;
+    }
+}
+
+static void make_across(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    for (int64_t i = 0; i < count; i += RS_STRIP) {
+        const int64_t rows = rs_min(count - i, RS_STRIP);
+        const rs_rows in = rs_read_rows(stage->input, y + i, y + i + rows);
+        for (int64_t plane = 0; plane < stage->chain->image.planes; plane++)
+            filter_strip((going_across *)stage, rs_row_at(in, plane, 0), in.pitch, rows, rs_row_at(out, plane, i),
+                         out.pitch);
+    }
+}
+
+/* The input's first pixel is column `columns->first`. */
+static rs_stage *across_stage(rs_stage *input, const column_weights *columns) {
+    if (!input || !rs_hold_rows(input, RS_STRIP)) return NULL;
+    rs_chain *chain = input->chain;
+    const int64_t pixels = chain->axis[RS_ACROSS].count, channels = chain->image.channels;
+    const int size = rs_output_size(columns->filter.weighing);
+    going_across *self = rs_new_stage(chain, sizeof *self, "filter_across", input, pixels, size);
+    if (!self) return NULL;
+    self->stage.make = make_across;
+    self->stage.batch = RS_STRIP;
+    self->columns = *columns;
+    self->call = filtering_of(chain, &columns->filter);
+    self->call.line_step = input->format.pixel_step * RS_STRIP;
+    self->call.groups = channels;
+    self->call.group_step = input->format.channel_step * RS_STRIP;
+    self->piece = rs_take(chain->arena, pixels, sizeof *self->piece);
+    if (!self->piece) return NULL;
+    int64_t most_bytes = 0;
+    for (int64_t x = 0; x < pixels; self->pieces++) {
+        self->piece[self->pieces] = piece_from(self, x);
+        most_bytes = rs_max(most_bytes, self->piece[self->pieces].bytes);
+        x += self->piece[self->pieces].outputs;
+    }
+    self->strip = rs_take(chain->arena, most_bytes, RS_STRIP);
+    /* Just short of enough, a whole piece more, and a short remainder. */
+    self->results = rs_take(chain->arena, 2 * RESULT_LINES + channels + RS_STRIP, RS_STRIP * size);
+    return chain->arena->failed ? NULL : &self->stage;
+}
+
+rs_stage *rs_filter_stages(rs_chain *chain, rs_passes passes) {
+    const rs_scaling across = chain->axis[RS_ACROSS], down = chain->axis[RS_DOWN];
+    const bool goes_across = across.from != across.to || !passes.skips_unchanged;
+    const bool goes_down = down.from != down.to || !passes.skips_unchanged;
+    column_weights columns = {.first = across.first, .end = across.first + across.count};
+    if (goes_across && !find_column_weights(chain, &passes, &columns)) return NULL;
+    rs_stage *stage = rs_source_stage(chain, (int64_t[]){columns.first, columns.end - 1}, 2, RS_ALL_COLUMNS);
+    if (goes_down && passes.down_first) stage = down_stage(stage, &passes);
+    if (goes_across) stage = across_stage(stage, &columns);
+    if (goes_down && !passes.down_first) stage = down_stage(stage, &passes);
+    return rs_dense_stage(stage);
+}

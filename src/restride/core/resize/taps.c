@@ -1,0 +1,212 @@
+#include "taps.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "../floats.h"
+
+/* With two roundings, which is not always from / to. */
+static double opencv_step(int64_t from, int64_t to) { return 1 / ((double)to / (double)from); }
+
+static int64_t round_down(double x) {
+    const int64_t whole = (int64_t)x;
+    return whole - ((double)whole > x);
+}
+
+static int64_t clamp(int64_t index, int64_t length) { return rs_max(0, rs_min(index, length - 1)); }
+
+rs_nearest rs_nearest_of(rs_nearest_rule rule, rs_scaling axis) {
+    const double ratio = (double)axis.from / (double)axis.to;
+    const double step = rule == RS_OPENCV_NEAREST_RULE ? opencv_step(axis.from, axis.to) : ratio;
+    return (rs_nearest){rule, axis.from, axis.to, step, 0, step / 2};
+}
+
+int64_t rs_nearest_index(rs_nearest *n, int64_t output) {
+    if (n->rule == RS_MIDDLE_RULE) return output * (int64_t)n->step + (int64_t)n->step / 2;
+    if (n->rule == RS_OPENCV_NEAREST_RULE) return clamp((int64_t)((double)output * n->step), n->from);
+    if (output < n->output) {
+        n->output = 0;
+        n->position = n->step / 2;
+    }
+    for (; n->output < output; n->output++) n->position += n->step;
+    return clamp((int64_t)n->position, n->from);
+}
+
+rs_two_tap_axis rs_two_taps_of(rs_two_tap_rule rule, rs_scaling axis, bool columns) {
+    return (rs_two_tap_axis){rule, columns, axis.from, axis.to, opencv_step(axis.from, axis.to)};
+}
+
+static rs_two_taps exact_taps(const rs_two_tap_axis *axis, int64_t output) {
+    const int64_t unit = 2 * axis->to, last = unit * (axis->from - 1);
+    const int64_t position = rs_max(0, rs_min((2 * output + 1) * axis->from - axis->to, last));
+    const int64_t index = position / unit, rest = position % unit;
+    return (rs_two_taps){{index, index + (rest > 0)}, .t = (float)rest / (float)unit};
+}
+
+rs_two_taps rs_find_two_taps(const rs_two_tap_axis *axis, int64_t output) {
+    if (axis->rule == RS_EXACTLY) return exact_taps(axis, output);
+    int64_t index;
+    float t;
+    if (axis->rule == RS_CENTRES) {
+        const float position = (float)(((double)output + 0.5) * axis->step - 0.5);
+        index = round_down(position);
+        t = position - (float)index;
+    } else {
+        index = (int64_t)((double)output * axis->step);
+        const double end = (double)(index + 1) * ((double)axis->to / (double)axis->from);
+        const float beyond = (float)((double)(output + 1) - end);
+        t = beyond > 0 ? beyond - (float)round_down(beyond) : 0;
+    }
+    if (axis->columns && (index < 0 || index >= axis->from - 1)) t = 0;
+    const int left = rs_round_small((1 - t) * RS_BLEND_ONE), right = rs_round_small(t * RS_BLEND_ONE);
+    return (rs_two_taps){{clamp(index + !left, axis->from), clamp(index + (right > 0), axis->from)}, {left, right}, t};
+}
+
+bool rs_opencv_sees_whole_ratio(rs_scaling axis) {
+    const double step = opencv_step(axis.from, axis.to);
+    return fabs(step - (double)round_down(step + 0.5)) < 0x1p-52;
+}
+
+static double radius_of(rs_filter_shape shape) {
+    static const double radius[] = {[RS_BOX] = 0.5,   [RS_TRIANGLE] = 1,   [RS_CUBIC] = 2,
+                                    [RS_LANCZOS] = 3, [RS_COVERAGE] = 0.5, [RS_BLOCK] = 0.5};
+    return radius[shape];
+}
+
+static double stretch_of(const rs_filter *f) { return f->step > 1 ? f->step : 1; }
+
+rs_filter rs_filter_of(rs_filter_shape shape, rs_weighing weighing, rs_scaling axis) {
+    const double step = shape == RS_COVERAGE ? opencv_step(axis.from, axis.to) : (double)axis.from / (double)axis.to;
+    rs_filter f = {shape, weighing, 2 * RS_SPLIT_BITS, axis.from, axis.to, step, 0, NULL};
+    /* Each end of a window may round outwards. */
+    const int64_t taps = rs_min((int64_t)(2 * radius_of(shape) * stretch_of(&f)) + 2, axis.from);
+    f.most_taps = taps + taps % 2;
+    return f;
+}
+
+/* sin(x) for 0 <= x <= 3 pi, to within a unit in the last place. */
+static double sine(double x) {
+    /* The first part of pi has trailing zeros, so that its multiples are exact. */
+    const double pi_high = 0x1.921fb544p1, pi_low = 0x1.0b4611a626331p-33;
+    const int half_turns = (int)(x / pi_high + 0.5);
+    const double r = (x - half_turns * pi_high) - half_turns * pi_low, square = r * r;
+    /* Taylor's series to r^21, whose next term is below 2^-59 at pi / 2. */
+    static const double term[] = {1 / 51090942171709440000.0,
+                                  -1 / 121645100408832000.0,
+                                  1 / 355687428096000.0,
+                                  -1 / 1307674368000.0,
+                                  1 / 6227020800.0,
+                                  -1 / 39916800.0,
+                                  1 / 362880.0,
+                                  -1 / 5040.0,
+                                  1 / 120.0,
+                                  -1 / 6.0};
+    double series = term[0];
+    for (size_t i = 1; i < sizeof term / sizeof *term; i++) series = series * square + term[i];
+    const double value = r + r * square * series;
+    return half_turns % 2 ? -value : value;
+}
+
+static double sinc(double x) {
+    const double angle = x * 0x1.921fb54442d18p1;
+    return x == 0 ? 1 : sine(angle) / angle;
+}
+
+RS_INLINE double curve(rs_filter_shape shape, double x) {
+    const double a = fabs(x);
+    switch (shape) {
+    case RS_BOX: return x > -0.5 && x <= 0.5;
+    case RS_TRIANGLE: return a < 1 ? 1 - a : 0;
+    case RS_CUBIC:
+        if (a < 1) return (1.5 * a - 2.5) * a * a + 1;
+        return a < 2 ? -0.5 * (((a - 5) * a + 8) * a - 4) : 0;
+    default: return x >= -3 && x < 3 ? sinc(a) * sinc(a / 3) : 0;
+    }
+}
+
+static double centre_of(const rs_filter *f, int64_t output) { return ((double)output + 0.5) * f->step; }
+
+rs_reach rs_filter_window(const rs_filter *f, int64_t output) {
+    int64_t first, end;
+    if (f->shape == RS_BLOCK) {
+        first = output * (int64_t)f->step;
+        end = first + (int64_t)f->step;
+    } else if (f->shape == RS_COVERAGE) {
+        const double start = (double)output * f->step;
+        first = clamp((int64_t)start, f->from);
+        end = (int64_t)(start + f->step) + 1;
+    } else {
+        const double centre = centre_of(f, output), reach = radius_of(f->shape) * stretch_of(f);
+        first = rs_max(0, (int64_t)(centre - reach + 0.5));
+        end = (int64_t)(centre + reach + 0.5);
+    }
+    return (rs_reach){(int32_t)first, (int32_t)(rs_min(end, f->from) - first)};
+}
+
+static double smaller(double a, double b) { return a < b ? a : b; }
+
+static void find_coverage(const rs_filter *f, int64_t output, rs_reach window) {
+    const double least = 1e-3; /* OpenCV drops smaller overlaps */
+    const double start = (double)output * f->step, length = smaller(f->step, (double)f->from - start);
+    const int64_t last = window.first + window.taps - 1, first_whole = rs_min(-round_down(-start), last);
+    for (int tap = 0; tap < window.taps; tap++) {
+        const int64_t index = window.first + tap;
+        double cover = 1;
+        if (index < first_whole) cover = (double)first_whole - start;
+        if (index == last) cover = smaller(start + f->step - (double)last, smaller(length, 1));
+        f->real[tap] = cover > least ? cover / length : 0;
+    }
+}
+
+/* They sum to one over the part of the window inside the image. */
+static void find_pillow_weights(const rs_filter *f, int64_t output, rs_reach window) {
+    const double centre = centre_of(f, output), shrink = 1 / stretch_of(f);
+    double *real = f->real, total = 0;
+    for (int tap = 0; tap < window.taps; tap++) {
+        real[tap] = curve(f->shape, ((double)(window.first + tap) - centre + 0.5) * shrink);
+        total += real[tap];
+    }
+    for (int tap = 0; total != 0 && tap < window.taps; tap++) real[tap] /= total;
+}
+
+void rs_filter_prepare(rs_filter *f) {
+    /* A weight is less than 2, so nothing can lower the precision further. */
+    enum { FEWEST_BITS = 14 };
+    for (int64_t output = 0; f->weighing == RS_SHORT_WEIGHTS && output < f->to && f->bits > FEWEST_BITS; output++) {
+        const rs_reach window = rs_filter_window(f, output);
+        find_pillow_weights(f, output, window);
+        for (int tap = 0; tap < window.taps; tap++)
+            while (f->real[tap] * (1 << f->bits) + 0.5 >= 32768) f->bits--;
+    }
+}
+
+static void pack_fixed(const rs_filter *f, const double *real, int taps, int16_t *packed) {
+    for (int tap = 0; tap < taps + taps % 2; tap++) {
+        const int32_t weight = tap < taps ? (int32_t)real[tap] : 0;
+        int16_t *two = packed + tap / 2 * 4 + tap % 2;
+        two[0] = (int16_t)(f->weighing == RS_SPLIT_WEIGHTS ? weight >> RS_SPLIT_BITS : weight);
+        two[2] = (int16_t)(weight & ((1 << RS_SPLIT_BITS) - 1));
+    }
+}
+
+rs_reach rs_filter_weights(const rs_filter *f, int64_t output, void *weights) {
+    const rs_reach window = rs_filter_window(f, output);
+    assert(window.taps >= 1 && window.taps <= f->most_taps);
+    if (f->shape == RS_BLOCK) return window;
+    double *real = f->real;
+    if (f->shape == RS_COVERAGE) {
+        find_coverage(f, output, window);
+    } else {
+        find_pillow_weights(f, output, window);
+        const double one = 1 << f->bits;
+        for (int tap = 0; tap < window.taps; tap++) real[tap] = (int32_t)(real[tap] * one + copysign(0.5, real[tap]));
+    }
+    int skipped = 0, taps = window.taps;
+    while (taps > 1 && real[taps - 1] == 0) taps--;
+    while (skipped + 1 < taps && real[skipped] == 0) skipped++;
+    taps -= skipped;
+    if (f->shape != RS_COVERAGE) pack_fixed(f, real + skipped, taps, weights);
+    else
+        for (int tap = 0; tap < taps; tap++) ((float *)weights)[tap] = (float)real[skipped + tap];
+    return (rs_reach){window.first + skipped, taps};
+}

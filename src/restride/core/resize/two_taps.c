@@ -1,0 +1,282 @@
+/* The stages of the methods that take one or two pixels along each axis. They pick just those from each row. */
+#include <string.h>
+
+#include "picks.h"
+#include "stages.h"
+
+/* The offsets of the samples of `pixels` pixels. Each sample has `taps` of them, side by side, and `place`
+ * says which of the input's pixels those are. */
+static int64_t *offsets_of(const rs_stage *input, const int64_t *place, int64_t pixels, int taps, int64_t channels) {
+    const rs_row_format format = input->format;
+    int64_t *const offsets = rs_take(input->chain->arena, pixels * taps, channels * (int64_t)sizeof *offsets);
+    int64_t *offset = offsets;
+    for (int64_t x = 0; offsets && x < pixels; x++)
+        for (int64_t c = 0; c < channels; c++)
+            for (int tap = 0; tap < taps; tap++)
+                *offset++ = format.origin + place[x * taps + tap] * format.pixel_step + c * format.channel_step;
+    return offsets;
+}
+
+static rs_picks picks_of(const rs_stage *input, const int64_t *place, int64_t pixels, int taps) {
+    const rs_chain *chain = input->chain;
+    const bool whole_pixels = taps == 1 && input->format.channel_step == input->format.itemsize;
+    const int64_t channels = chain->image.channels, elements = whole_pixels ? 1 : channels;
+    const int64_t *offset = offsets_of(input, place, pixels, taps, elements);
+    if (!offset) return (rs_picks){0};
+    return rs_make_picks(chain->arena, chain->kernels, offset, pixels * elements * taps,
+                         channels / elements * input->format.itemsize, rs_readable_bytes(input));
+}
+
+/* Nearest */
+
+typedef struct {
+    rs_stage stage;
+    rs_picks picks;
+    rs_nearest rows;
+} picking;
+
+static void begin_picking(rs_stage *stage, int64_t first, int64_t end) {
+    rs_nearest *rows = &((picking *)stage)->rows;
+    const int64_t top = rs_nearest_index(rows, first);
+    rs_nearest ahead = *rows;
+    rs_begin_rows(stage->input, top, rs_nearest_index(&ahead, end - 1) + 1);
+}
+
+static void make_picked(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    picking *self = (picking *)stage;
+    rs_pick_kernel *const pick = rs_kernels_for(&self->picks, stage->chain->kernels)->pick;
+    for (int64_t i = 0, previous = -1; i < count; i++) {
+        const int64_t row = rs_nearest_index(&self->rows, y + i);
+        const rs_rows in = rs_read_rows(stage->input, row, row + 1);
+        for (int64_t plane = 0; plane < stage->chain->image.planes; plane++) {
+            uint8_t *dst = rs_row_at(out, plane, i);
+            if (row == previous) memcpy(dst, dst - out.pitch, (size_t)stage->format.bytes);
+            else pick(&self->picks, rs_row_at(in, plane, 0), dst);
+        }
+        previous = row;
+    }
+}
+
+static rs_stage *picking_stage(rs_stage *input, const int64_t *place, int64_t pixels, rs_nearest rows) {
+    if (!input || !rs_hold_rows(input, 1)) return NULL;
+    picking *self = rs_new_stage(input->chain, sizeof *self, "pick", input, pixels, input->format.itemsize);
+    if (!self) return NULL;
+    self->stage.begin = begin_picking;
+    self->stage.make = make_picked;
+    self->picks = picks_of(input, place, pixels, 1);
+    self->rows = rows;
+    return input->chain->arena->failed ? NULL : &self->stage;
+}
+
+static rs_nearest same_rows(const rs_chain *chain) {
+    const int64_t height = chain->axis[RS_DOWN].to;
+    return rs_nearest_of(RS_MIDDLE_RULE, (rs_scaling){.from = height, .to = height});
+}
+
+rs_stage *rs_dense_stage(rs_stage *input) {
+    if (!input) return NULL;
+    const rs_row_format *f = &input->format;
+    const int64_t channels = input->chain->image.channels;
+    const bool dense_pixels = channels == 1 || f->channel_step == f->itemsize;
+    if (input->make && dense_pixels && f->pixel_step == channels * f->itemsize) return input;
+    int64_t *place = rs_take(input->chain->arena, f->pixels, sizeof *place);
+    if (!place) return NULL;
+    for (int64_t x = 0; x < f->pixels; x++) place[x] = x;
+    return picking_stage(input, place, f->pixels, same_rows(input->chain));
+}
+
+rs_stage *rs_nearest_stage(rs_chain *chain, rs_nearest_rule rule) {
+    const rs_scaling across = chain->axis[RS_ACROSS], down = chain->axis[RS_DOWN];
+    int64_t *column = rs_take(chain->arena, across.count, sizeof *column);
+    if (!column) return NULL;
+    rs_nearest columns = rs_nearest_of(rule, across);
+    for (int64_t x = 0; x < across.count; x++) column[x] = rs_nearest_index(&columns, across.first + x);
+    rs_stage *source = rs_source_stage(chain, column, across.count, RS_SOME_COLUMNS);
+    if (across.from == across.to && down.from == down.to) return rs_dense_stage(source);
+    return picking_stage(source, column, across.count, rs_nearest_of(rule, down));
+}
+
+/* Two taps */
+
+/* The pass across, the pass down, or both at once. */
+typedef struct {
+    rs_stage stage;
+    rs_two_tap_axis rows;
+    rs_blend blend; /* a lerp uses only its picks: all the left samples, and then all the right ones */
+    float *t;       /* for a lerp across: that of each sample, */
+    uint8_t *picked;
+    float *floats; /* and the samples, as picked and as float32 */
+    rs_formula cast;
+} blending;
+
+static void begin_down(rs_stage *stage, int64_t first, int64_t end) {
+    const rs_two_tap_axis *rows = &((blending *)stage)->rows;
+    rs_begin_rows(stage->input, rs_find_two_taps(rows, first).index[0], rs_find_two_taps(rows, end - 1).index[1] + 1);
+}
+
+/* Writes one plane's row from the two that it lies between. */
+typedef void row_joiner(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst);
+
+RS_INLINE void make_down(row_joiner *join, rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    const blending *self = (blending *)stage;
+    for (int64_t i = 0; i < count; i++) {
+        const rs_two_taps taps = rs_find_two_taps(&self->rows, y + i);
+        const rs_rows in = rs_read_rows(stage->input, taps.index[0], taps.index[1] + 1);
+        for (int64_t plane = 0; plane < stage->chain->image.planes; plane++) {
+            const uint8_t *upper = rs_row_at(in, plane, 0),
+                          *lower = rs_row_at(in, plane, taps.index[1] - taps.index[0]);
+            join(self, &(rs_row_pair){upper, lower, taps.weight[0], taps.weight[1]}, taps.t, rs_row_at(out, plane, i));
+        }
+    }
+}
+
+/* Writes one plane's row from the same row of the input. */
+typedef void row_mapper(const blending *self, const uint8_t *row, uint8_t *dst);
+
+RS_INLINE void make_across(row_mapper *map, rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    for (int64_t i = 0; i < count; i++) {
+        const rs_rows in = rs_read_rows(stage->input, y + i, y + i + 1);
+        for (int64_t plane = 0; plane < stage->chain->image.planes; plane++)
+            map((blending *)stage, rs_row_at(in, plane, 0), rs_row_at(out, plane, i));
+    }
+}
+
+static const rs_row_kernels *picking_kernels(const blending *self) {
+    return rs_kernels_for(&self->blend.pairs, self->stage.chain->kernels);
+}
+
+static int64_t samples_of(const blending *self) {
+    return self->stage.format.pixels * self->stage.chain->image.channels;
+}
+
+static void blend_across(const blending *self, const uint8_t *row, uint8_t *dst) {
+    picking_kernels(self)->blend_across(&self->blend, row, dst);
+}
+
+static void blend_down(const blending *self, const rs_row_pair *rows, RS_UNUSED float t, uint8_t *dst) {
+    self->stage.chain->kernels->row->blend_down(rows, samples_of(self), dst);
+}
+
+static void blend_both(const blending *self, const rs_row_pair *rows, RS_UNUSED float t, uint8_t *dst) {
+    picking_kernels(self)->blend_both(&self->blend, rows, dst);
+}
+
+static void lerp_across(const blending *self, const uint8_t *row, uint8_t *dst) {
+    const rs_kernels *kernels = self->stage.chain->kernels;
+    const int64_t n = samples_of(self);
+    picking_kernels(self)->pick(&self->blend.pairs, row, self->picked);
+    if (self->cast.src != RS_F32) {
+        const rs_patch all = {self->picked, (uint8_t *)self->floats, rs_max(2 * n, RS_VALUE_BLOCK), .rows = 1};
+        kernels->find_value(&self->cast, false)(&all, &(rs_constants){.formula = &self->cast});
+    }
+    kernels->row->lerp(self->floats, self->floats + n, self->t, true, n, (float *)(void *)dst);
+}
+
+static void lerp_down(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst) {
+    self->stage.chain->kernels->row->lerp((const void *)rows->upper, (const void *)rows->lower, &t, false,
+                                          samples_of(self), (float *)(void *)dst);
+}
+
+/* clang-format off */
+#define MAKER(how, kernel) \
+    static void make_##kernel(rs_stage *stage, int64_t y, int64_t count, rs_rows out) { how(kernel, stage, y, count, out); }
+MAKER(make_across, blend_across) MAKER(make_down, blend_down) MAKER(make_down, blend_both)
+MAKER(make_across, lerp_across) MAKER(make_down, lerp_down)
+    /* clang-format on */
+
+    /* A stage that reads one row of `input` at a time, or with a rule for `down`, two. */
+    static blending *blending_stage(rs_stage *input, const char *name, int64_t itemsize, const rs_two_tap_rule *down) {
+    if (!input || !rs_hold_rows(input, down ? 2 : 1)) return NULL;
+    rs_chain *chain = input->chain;
+    blending *self = rs_new_stage(chain, sizeof *self, name, input, chain->axis[RS_ACROSS].count, itemsize);
+    if (!self || !down) return self;
+    self->stage.begin = begin_down;
+    self->rows = rs_two_taps_of(*down, chain->axis[RS_DOWN], false);
+    return self;
+}
+
+/* Each output's taps across, and the source stage that has their columns, whose places go to `*place`. */
+static rs_stage *open_source(rs_chain *chain, rs_two_tap_rule rule, rs_two_taps **taps, int64_t **place) {
+    const rs_scaling across = chain->axis[RS_ACROSS];
+    const rs_two_tap_axis columns = rs_two_taps_of(rule, across, true);
+    *taps = rs_take(chain->arena, across.count, sizeof **taps);
+    *place = rs_take(chain->arena, across.count, 2 * sizeof **place);
+    if (chain->arena->failed) return NULL;
+    for (int64_t x = 0; x < across.count; x++) {
+        (*taps)[x] = rs_find_two_taps(&columns, across.first + x);
+        for (int tap = 0; tap < 2; tap++) (*place)[2 * x + tap] = (*taps)[x].index[tap];
+    }
+    return rs_source_stage(chain, *place, 2 * across.count, RS_SOME_COLUMNS);
+}
+
+static void set_blend_weights(blending *self, const rs_two_taps *taps) {
+    const int64_t bytes = 2 * samples_of(self), channels = self->stage.chain->image.channels;
+    uint8_t *high = rs_take(self->stage.chain->arena, bytes + RS_SPILL, 1);
+    uint8_t *low = rs_take(self->stage.chain->arena, bytes + RS_SPILL, 1);
+    if (!high || !low) return;
+    self->blend.high = high;
+    self->blend.low = low;
+    for (int64_t x = 0; x < self->stage.format.pixels; x++) {
+        const int left = taps[x].weight[0], right = taps[x].weight[1];
+        const uint8_t highs[] = {(uint8_t)(left / 16), (uint8_t)(right / 16)}, lows[] = {left & 15, right & 15};
+        for (int64_t sample = x * channels; sample < (x + 1) * channels; sample++) {
+            memcpy(high + 2 * sample, highs, 2);
+            memcpy(low + 2 * sample, lows, 2);
+        }
+    }
+}
+
+static bool has_even_ratio(rs_scaling axis) { return axis.from % (2 * axis.to) == 0; }
+
+rs_stage *rs_blend_stages(rs_chain *chain, rs_two_tap_rule rule) {
+    const rs_scaling down = chain->axis[RS_DOWN];
+    /* Blending both rows at once shares the tables and stores nothing between, but does a row again for each
+     * output that uses it. That pays once three outputs use more than four rows. */
+    const bool at_once = !chain->plain && 3 * down.from > 4 * down.to;
+    const bool halves = at_once && rule == RS_CENTRES && has_even_ratio(down) && has_even_ratio(chain->axis[RS_ACROSS]);
+    rs_two_taps *taps;
+    int64_t *place;
+    rs_stage *source = open_source(chain, rule, &taps, &place);
+    blending *first = at_once ? blending_stage(source, halves ? "mean_of_four" : "blend", 1, &rule)
+                              : blending_stage(source, "blend_across", sizeof(uint16_t), NULL);
+    if (!first) return NULL;
+    first->stage.make = at_once ? make_blend_both : make_blend_across;
+    first->blend.pairs = picks_of(source, place, first->stage.format.pixels, 2);
+    if (!halves) set_blend_weights(first, taps);
+    if (chain->arena->failed) return NULL;
+    if (at_once) return &first->stage;
+
+    blending *second = blending_stage(&first->stage, "blend_down", 1, &rule);
+    if (!second) return NULL;
+    second->stage.make = make_blend_down;
+    return &second->stage;
+}
+
+rs_stage *rs_lerp_stages(rs_chain *chain) {
+    const rs_two_tap_rule rule = RS_EXACTLY;
+    rs_two_taps *taps;
+    int64_t *place;
+    rs_stage *source = open_source(chain, rule, &taps, &place);
+    blending *first = blending_stage(source, "lerp_across", sizeof(float), NULL);
+    if (!first) return NULL;
+    const int64_t pixels = first->stage.format.pixels, samples = samples_of(first), channels = chain->image.channels;
+    const int64_t room = 2 * samples + RS_SPILL;
+    int64_t *lefts_then_rights = rs_take(chain->arena, pixels, 2 * sizeof *place);
+    first->t = rs_take(chain->arena, samples, sizeof(float));
+    first->picked = rs_take(chain->arena, room, chain->image.itemsize);
+    first->floats = chain->image.type == RS_F32 ? (void *)first->picked : rs_take(chain->arena, room, sizeof(float));
+    if (chain->arena->failed) return NULL;
+    for (int64_t x = 0; x < pixels; x++) {
+        lefts_then_rights[x] = place[2 * x];
+        lefts_then_rights[pixels + x] = place[2 * x + 1];
+        for (int64_t c = 0; c < channels; c++) first->t[x * channels + c] = taps[x].t;
+    }
+    first->blend.pairs = picks_of(source, lefts_then_rights, 2 * pixels, 1);
+    first->stage.make = make_lerp_across;
+    rs_formula_begin(&first->cast, chain->image.type, RS_F32, false);
+
+    blending *second = blending_stage(&first->stage, "lerp_down", sizeof(float), &rule);
+    if (!second || chain->arena->failed) return NULL;
+    second->stage.make = make_lerp_down;
+    return &second->stage;
+}
