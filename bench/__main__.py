@@ -7,10 +7,18 @@ import numpy as np
 
 import restride as rs
 
-from . import calls, changing, race, scaling, sweep, threads
+from . import calls, changing, race, resizes, scaling, sweep, threads
 from .report import processor
 
-PARTS = {"race": race, "calls": calls, "changing": changing, "sweep": sweep, "threads": threads, "scaling": scaling}
+PARTS = {
+    "race": race,
+    "calls": calls,
+    "changing": changing,
+    "sweep": sweep,
+    "resizes": resizes,
+    "threads": threads,
+    "scaling": scaling,
+}
 
 parser = argparse.ArgumentParser(
     "python -m bench",
@@ -20,9 +28,9 @@ parser = argparse.ArgumentParser(
 parser.add_argument("parts", nargs="*", help="by default, all")
 parser.add_argument("--only", default="", metavar="TEXT", help="only the jobs with this in their name or kind")
 parser.add_argument("--chart", metavar="FILE", help="race: draw the result, as .svg or .png")
-parser.add_argument("--jobs", type=int, default=400, help="sweep: how many")
-parser.add_argument("--seed", type=int, default=0, help="sweep: of the first job")
-parser.add_argument("--worst", type=int, default=10, help="sweep: how many to list")
+parser.add_argument("--jobs", type=int, default=400, help="sweep, resizes: how many")
+parser.add_argument("--seed", type=int, default=0, help="sweep, resizes: of the first job")
+parser.add_argument("--worst", type=int, default=10, help="sweep, resizes: how many to list")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"no such part: {', '.join(unknown)}")

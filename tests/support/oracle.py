@@ -84,8 +84,8 @@ def cv_nearest(image: Array, size: Size) -> Array:
 
 
 def cv_linear(image: Array, size: Size) -> Array:
-    """INTER_LINEAR. OpenCV's switch to INTER_AREA at exactly half size shows only with 2 channels."""
-    if image.shape == (2 * size[0], 2 * size[1], 2):
+    """INTER_LINEAR. OpenCV's switch to INTER_AREA at exactly half size shows with 2 channels, or more than 4."""
+    if image.shape[:2] == (2 * size[0], 2 * size[1]) and image.shape[2] not in (1, 3, 4):
         return cv_area(image, size)
     return _cv_blend(image, size, _cv_centres)
 

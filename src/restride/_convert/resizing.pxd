@@ -22,6 +22,8 @@ cdef class Resizing:
     cdef int place(self, const View* src, cnp.ndarray boxes) except -1
     cdef void set_batch(self, rs_request* request) noexcept
     cdef int fit_values(self, Work* work, int scaled_axis, bytes fill, const View* src) except -1
+    cdef bint only_places(self, const View* src) noexcept
+    cdef int run_as_padded(self, Work* work, const View* src, const View* result) except -1
     cdef int run(self, Work* work, const View* src, const View* result) except -1
 
 cdef Resizing open_resizing(object resize, object boxes, Geometry geometry, const View* src)

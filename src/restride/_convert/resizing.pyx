@@ -4,8 +4,8 @@ cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uint8_t
 
-from .._engine.core cimport RS_DST, RS_F32, RS_NO_AXIS, rs_spacing, rs_type
-from .._engine.engine cimport run_frames, set_side
+from .._engine.core cimport RS_DST, RS_F32, RS_NO_AXIS, rs_axis, rs_spacing, rs_type
+from .._engine.engine cimport run, run_frames, set_side, set_sides
 from .._layout.axes cimport position
 from .._layout.element cimport Element, dtype_of, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
 from .._layout.offsets cimport as_tuple
@@ -116,8 +116,32 @@ cdef class Resizing:
         work.border, work.request.border_stride = cnp.PyArray_BYTES(self.float_fill), sizeof(float)
         return 0
 
+    cdef bint only_places(self, const View* src) noexcept:
+        """Whether the source keeps its size and its type, and lies whole on the canvas, as in many letterboxes."""
+        cdef rs_span span
+        if self.frames.box_axis != RS_NO_AXIS or self.canvas.element.number != src.element.number:
+            return False
+        for side in range(2):
+            span = self.placements[0].span[side]
+            if span.scaled != span.length or not 0 <= span.corner <= self.resize.canvas[side] - span.length:
+                return False
+        return min(self.frames.side_axis[0], self.frames.side_axis[1]) >= 0
+
+    cdef int run_as_padded(self, Work* work, const View* src, const View* result) except -1:
+        cdef rs_span span
+        cdef rs_axis* axis
+        for side in range(2):
+            span, axis = self.placements[0].span[side], &work.request.axis[self.frames.side_axis[side]]
+            axis.before += span.corner
+            axis.after += axis.length - span.length - span.corner
+            axis.length = span.length
+        set_sides(&work.request, src, self.geometry.src_axis, result)
+        return run(work, src.data, result.data, 0)
+
     cdef int run(self, Work* work, const View* src, const View* result) except -1:
         cdef Geometry g = self.geometry
+        if self.only_places(src):
+            return self.run_as_padded(work, src, result)
         cdef int channels_axis = position(g.src_characters, c"C")
         self.frames.source.data, self.frames.source.itemsize = <const uint8_t*>src.data, src.element.size
         self.frames.source.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1

@@ -56,6 +56,13 @@ INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
     return out;
 }
 
+/* With the intrinsic, gcc 12 first compares the mask with zero. */
+INLINE vec by_top_bits(vec clear, vec set, vec mask) {
+    vec chosen;
+    __asm__("vpblendvb %3, %2, %1, %0" : "=x"(chosen) : "x"(clear), "x"(set), "x"(mask));
+    return chosen;
+}
+
 /* A shuffle heeds the low four bits of an index. The next three choose among its results, one in each round. */
 INLINE vec v_look_up(int loads, const vec *in, vec index) {
     vec v[RS_MAX_WINDOWS];
@@ -63,7 +70,7 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     EACH(round, 3)
         EACH(k, loads)
             if (k % (2 << round) == 0 && k + (1 << round) < loads)
-                v[k] = _mm256_blendv_epi8(v[k], v[k + (1 << round)], _mm256_slli_epi16(index, 3 - round));
+                v[k] = by_top_bits(v[k], v[k + (1 << round)], _mm256_slli_epi16(index, 3 - round));
     return v[0];
 }
 
@@ -171,23 +178,49 @@ INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane)
 
 INLINE vint i_splat(int32_t x) { return _mm256_set1_epi32(x); }
 INLINE vint i_add(vint a, vint b) { return _mm256_add_epi32(a, b); }
-INLINE vint i_shift_left(vint v, int bits) { return _mm256_slli_epi32(v, bits); }
 
-INLINE void i_weigh_two(vint *sum, vec a, vec b, const uint8_t *weights, int k) {
-    int32_t pair;
-    memcpy(&pair, weights + k * (int)sizeof pair, sizeof pair);
-    const vec zipped[] = {v_zip_low(1, a, b), v_zip_high(1, a, b)}, zero = _mm256_setzero_si256();
+INLINE uint32_t i_least_unsigned(int count, const vint *v) {
+    vint least = v[0];
+    EACH(i, count - 1) least = _mm256_min_epu32(least, v[i + 1]);
+    __m128i four = _mm_min_epu32(_mm256_castsi256_si128(least), _mm256_extracti128_si256(least, 1));
+    four = _mm_min_epu32(four, _mm_shuffle_epi32(four, 0x4e));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(four, _mm_shuffle_epi32(four, 0xb1)));
+}
+
+INLINE vec splat_four_bytes(const void *p) {
+    int32_t four;
+    memcpy(&four, p, sizeof four);
+    return i_splat(four);
+}
+
+INLINE vec zip_bytes(int half, vec a, vec b) { return half ? v_zip_high(1, a, b) : v_zip_low(1, a, b); }
+
+INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
     EACH(i, 4) {
-        const vec wide = i % 2 ? v_zip_high(1, zipped[i / 2], zero) : v_zip_low(1, zipped[i / 2], zero);
-        sum[i] = i_add(sum[i], _mm256_madd_epi16(wide, i_splat(pair)));
+        const vec wide = zip_bytes(i % 2, zip_bytes(i / 2, a, b), _mm256_setzero_si256());
+        sum[i] = i_add(sum[i], _mm256_madd_epi16(wide, splat_four_bytes(pair->low)));
     }
 }
 
-INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
+/* Two high weights add up to well under 128, so their products do not saturate. */
+INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
+    EACH(i, 2)
+        sum[i] = _mm256_add_epi16(sum[i], _mm256_maddubs_epi16(zip_bytes(i, a, b), splat_four_bytes(pair->high)));
+}
+
+INLINE vec shift_and_pack(const vint *two, int bits) {
+    return _mm256_packs_epi32(_mm256_srai_epi32(two[0], bits), _mm256_srai_epi32(two[1], bits));
+}
+
+INLINE vec w_split_sums_to_bytes(const vint *low, const vec *high) {
     vec half[2];
     EACH(i, 2)
-        half[i] = _mm256_packs_epi32(_mm256_srai_epi32(sum[2 * i], bits), _mm256_srai_epi32(sum[2 * i + 1], bits));
+        half[i] = _mm256_srai_epi16(_mm256_add_epi16(shift_and_pack(low + 2 * i, 16), high[i]), RS_SPLIT_BITS - 16);
     return _mm256_packus_epi16(half[0], half[1]);
+}
+
+INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
+    return _mm256_packus_epi16(shift_and_pack(sum, bits), shift_and_pack(sum + 2, bits));
 }
 
 INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {

@@ -110,25 +110,40 @@ INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane)
 
 INLINE vint i_splat(int32_t x) { return vdupq_n_s32(x); }
 INLINE vint i_add(vint a, vint b) { return (vint)vaddq_u32((uint32x4_t)a, (uint32x4_t)b); }
-INLINE vint i_shift_left(vint v, int bits) { return (vint)((uint32x4_t)v << bits); }
 
-/* A lane's number must be a literal. */
-#define WEIGH_LINE(sum, bytes, weights, lane) \
-    EACH(half, 2) { \
-        const int16x8_t wide = (int16x8_t)(half ? vmovl_high_u8(bytes) : vmovl_u8(vget_low_u8(bytes))); \
-        sum[2 * half] = vmlal_lane_s16(sum[2 * half], vget_low_s16(wide), weights, lane); \
-        sum[2 * half + 1] = vmlal_high_lane_s16(sum[2 * half + 1], wide, weights, lane); \
-    }
+INLINE uint32_t i_least_unsigned(int count, const vint *v) {
+    uint32x4_t least = (uint32x4_t)v[0];
+    EACH(i, count - 1) least = vminq_u32(least, (uint32x4_t)v[i + 1]);
+    return vminvq_u32(least);
+}
 
-INLINE void i_weigh_two(vint *sum, vec a, vec b, const uint8_t *weights, int k) {
-    const int16x4_t four = (int16x4_t)vld1_u8(weights);
-    if (k == 0) {
-        WEIGH_LINE(sum, a, four, 0);
-        WEIGH_LINE(sum, b, four, 1);
-    } else {
-        WEIGH_LINE(sum, a, four, 2);
-        WEIGH_LINE(sum, b, four, 3);
+INLINE int16x8_t widen_bytes(int half, vec v) {
+    return (int16x8_t)(half ? vmovl_high_u8(v) : vmovl_u8(vget_low_u8(v)));
+}
+
+INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
+    const int16x4_t low = (int16x4_t)vld1_u8((const uint8_t *)pair);
+    EACH(i, 2) {
+        const int16x8_t first = widen_bytes(i, a), second = widen_bytes(i, b);
+        sum[2 * i] =
+            vmlal_lane_s16(vmlal_lane_s16(sum[2 * i], vget_low_s16(first), low, 0), vget_low_s16(second), low, 1);
+        sum[2 * i + 1] = vmlal_high_lane_s16(vmlal_high_lane_s16(sum[2 * i + 1], first, low, 0), second, low, 1);
     }
+}
+
+INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
+    const uint16x8_t high = (uint16x8_t)vmovl_s8((int8x8_t)vld1_u8((const uint8_t *)pair));
+    EACH(i, 2) {
+        const uint16x8_t first = (uint16x8_t)widen_bytes(i, a), second = (uint16x8_t)widen_bytes(i, b);
+        sum[i] = (vec)vmlaq_laneq_u16(vmlaq_laneq_u16((uint16x8_t)sum[i], first, high, 4), second, high, 5);
+    }
+}
+
+INLINE vec w_split_sums_to_bytes(const vint *low, const vec *high) {
+    uint16x8_t half[2];
+    EACH(i, 2) half[i] = vaddq_u16(vuzp2q_u16((uint16x8_t)low[2 * i], (uint16x8_t)low[2 * i + 1]), (uint16x8_t)high[i]);
+    return vqshrun_high_n_s16(vqshrun_n_s16((int16x8_t)half[0], RS_SPLIT_BITS - 16), (int16x8_t)half[1],
+                              RS_SPLIT_BITS - 16);
 }
 
 INLINE vec i_sums_to_bytes(const vint *sum, int bits) {

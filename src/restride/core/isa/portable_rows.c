@@ -5,37 +5,37 @@
 #include "../kernels/common.h"
 #include "../kernels/lerp.inc"
 
-INLINE void pick_elements(int64_t itemsize, const rs_picks picks, const uint8_t *row, uint8_t *dst) {
-    for (int64_t i = 0; i < picks.count; i++) memcpy(dst + i * itemsize, row + picks.offset[i], (size_t)itemsize);
-}
-
-/* Elements of `size` to twice that, as two moves that overlap. */
-INLINE void pick_ends(size_t size, const rs_picks picks, const uint8_t *row, uint8_t *dst) {
-    const int64_t last = picks.itemsize - (int64_t)size;
-    for (int64_t i = 0; i < picks.count; i++) {
-        const uint8_t *src = row + picks.offset[i];
-        memcpy(dst + i * picks.itemsize, src, size);
-        memcpy(dst + i * picks.itemsize + last, src + last, size);
+/* Elements of `size` bytes; or with `tail`, of up to twice that, as two moves that overlap. */
+INLINE void pick_elements(int64_t size, bool tail, const rs_picks picks, const uint8_t *row, uint8_t *dst) {
+    const int64_t last = picks.itemsize - size, pixel = picks.channels * picks.itemsize;
+    for (int64_t c = 0; c < picks.channels; c++) {
+        _Pragma("GCC unroll 4") for (int64_t x = 0; x < picks.pixels; x++) {
+            const uint8_t *from = row + c * picks.channel_step + picks.offset[x];
+            uint8_t *to = dst + c * picks.itemsize + x * pixel;
+            memcpy(to, from, (size_t)size);
+            if (tail) memcpy(to + last, from + last, (size_t)size);
+        }
     }
 }
 
 static void pick(const rs_picks *picks, const uint8_t *row, uint8_t *dst) {
     const int64_t itemsize = picks->itemsize;
-    if (itemsize == 1) pick_elements(1, *picks, row, dst);
-    else if (itemsize == 4) pick_elements(4, *picks, row, dst);
-    else if (itemsize < 4) pick_ends(2, *picks, row, dst);
-    else if (itemsize <= 8) pick_ends(4, *picks, row, dst);
-    else if (itemsize <= 16) pick_ends(8, *picks, row, dst);
-    else if (itemsize <= 32) pick_ends(16, *picks, row, dst);
-    else pick_elements(itemsize, *picks, row, dst);
+    assert(picks->taps == 1);
+    if (itemsize == 1) pick_elements(1, false, *picks, row, dst);
+    else if (itemsize == 4) pick_elements(4, false, *picks, row, dst);
+    else if (itemsize < 4) pick_elements(2, true, *picks, row, dst);
+    else if (itemsize < 8) pick_elements(4, true, *picks, row, dst);
+    else if (itemsize <= 16) pick_elements(8, true, *picks, row, dst);
+    else if (itemsize <= 32) pick_elements(16, true, *picks, row, dst);
+    else pick_elements(itemsize, false, *picks, row, dst);
 }
 
-INLINE int blend_pair(const rs_blend *blend, const uint8_t *row, int64_t sample) {
+INLINE int blend_pair(const rs_blend *blend, const uint8_t *row, int64_t x, int64_t c) {
     int sum = 0;
     EACH(tap, 2) {
-        const int64_t i = 2 * sample + tap;
+        const int64_t i = 2 * x * blend->pairs.channels + tap;
         const int weight = blend->high ? 16 * blend->high[i] + blend->low[i] : RS_BLEND_ONE / 2;
-        sum += row[blend->pairs.offset[i]] * weight;
+        sum += row[blend->pairs.offset[2 * x + tap] + c * blend->pairs.channel_step] * weight;
     }
     return sum >> 4;
 }
@@ -46,8 +46,9 @@ INLINE uint8_t blend_wide(const rs_row_pair *rows, int upper, int lower) {
 
 static void blend_across(const rs_blend *given, const uint8_t *row, uint8_t *wide) {
     const rs_blend blend = *given;
-    for (int64_t i = 0; i < blend.pairs.count / 2; i++)
-        ((uint16_t *)(void *)wide)[i] = (uint16_t)blend_pair(&blend, row, i);
+    uint16_t *dst = (void *)wide;
+    for (int64_t x = 0; x < blend.pairs.pixels; x++)
+        for (int64_t c = 0; c < blend.pairs.channels; c++) *dst++ = (uint16_t)blend_pair(&blend, row, x, c);
 }
 
 static void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
@@ -59,8 +60,9 @@ static void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
 static void blend_both(const rs_blend *given, const rs_row_pair *pair, uint8_t *dst) {
     const rs_blend blend = *given;
     const rs_row_pair rows = *pair;
-    for (int64_t i = 0; i < blend.pairs.count / 2; i++)
-        dst[i] = blend_wide(&rows, blend_pair(&blend, rows.upper, i), blend_pair(&blend, rows.lower, i));
+    for (int64_t x = 0; x < blend.pairs.pixels; x++)
+        for (int64_t c = 0; c < blend.pairs.channels; c++)
+            *dst++ = blend_wide(&rows, blend_pair(&blend, rows.upper, x, c), blend_pair(&blend, rows.lower, x, c));
 }
 
 static void strip(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *lines) {
@@ -70,22 +72,21 @@ static void strip(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, ui
 
 INLINE uint8_t saturated(int32_t v) { return (uint8_t)(v < 0 ? 0 : v > UINT8_MAX ? UINT8_MAX : v); }
 
-static int32_t fixed_weight(rs_weighing weighing, const uint8_t *weights, int tap) {
-    const int16_t *two = (const int16_t *)(const void *)weights + tap / 2 * 4 + tap % 2;
-    return weighing == RS_SPLIT_WEIGHTS ? two[0] * (1 << RS_SPLIT_BITS) + two[2] : two[0];
+static int32_t fixed_weight(const uint8_t *weights, int tap) {
+    const rs_weight_pair *pair = (const rs_weight_pair *)(const void *)weights + tap / 2;
+    return pair->high[tap % 2] * 65536 + pair->low[tap % 2];
 }
 
 /* One group of one output. */
 INLINE void filter_group(rs_weighing weighing, const rs_filtering *f, const uint8_t *line, int taps,
                          const uint8_t *weights, uint8_t *dst) {
-    const bool fixed = weighing == RS_SPLIT_WEIGHTS || weighing == RS_SHORT_WEIGHTS;
-    const bool real = weighing == RS_BYTES_TO_FLOATS || weighing == RS_FLOATS_TO_BYTES;
+    const bool fixed = rs_is_fixed(weighing), real = rs_is_real(weighing);
     uint32_t whole[RS_STRIP] = {0};
     float sum[RS_STRIP] = {0};
     for (int tap = 0; tap < taps; tap++) {
         const uint8_t *bytes = line + tap * f->line_step;
         const uint32_t *words = rs_input_size(weighing) == 4 ? (const void *)bytes : NULL;
-        const uint32_t whole_weight = fixed ? (uint32_t)fixed_weight(weighing, weights, tap) : 1;
+        const uint32_t whole_weight = fixed ? (uint32_t)fixed_weight(weights, tap) : 1;
         const float weight = real ? ((const float *)(const void *)weights)[tap] : 0;
         for (int i = 0; i < RS_STRIP; i++) {
             if (real) sum[i] += (words ? rs_bits_float(words[i]) : bytes[i]) * weight;
@@ -125,4 +126,4 @@ static void filter(const rs_filtering *f) {
     }
 }
 
-const rs_row_kernels rs_portable_row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter};
+const rs_row_kernels rs_portable_row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter, NULL};

@@ -17,6 +17,7 @@ typedef struct {
     rs_scaling axis[2];
     int64_t band_rows, job_rows; /* that the chain makes at a time, and that a run of `full` takes */
     rs_rows band;                /* without its address */
+    bool direct;                 /* the result is laid out as a band is, so the chain writes it, with no job */
     rs_entry *full, *tail, *border;
 } layout;
 
@@ -151,6 +152,18 @@ static bool size_band(const rs_frames_job *job, layout *l) {
     return true;
 }
 
+/* The result's rows must follow each other without a gap, since each spills into the next. */
+static bool can_write_directly(const rs_frames_job *job, const layout *l) {
+    const rs_frames *f = job->frames;
+    const rs_request *r = f->request;
+    const int down = f->side_axis[RS_DOWN], across = f->side_axis[RS_ACROSS];
+    const int64_t size = r->itemsize[RS_DST], pixel = job->image.channels * size;
+    if (f->formula || !job->settings.kernels || r->blocks[RS_DST].axis != RS_NO_AXIS) return false;
+    if (down == RS_NO_AXIS || across == RS_NO_AXIS) return false;
+    if (job->image.channels > 1 && r->axis[job->inner_axis].stride[RS_DST] != size) return false;
+    return r->axis[across].stride[RS_DST] == pixel && r->axis[down].stride[RS_DST] == l->band.pitch;
+}
+
 static bool prepare_layout(rs_frames_job *job, const rs_placement *p, layout *l) {
     const rs_frames *f = job->frames;
     for (int side = RS_DOWN; side <= RS_ACROSS; side++) l->axis[side] = scaling_of(f, p->span[side], side);
@@ -164,12 +177,15 @@ static bool prepare_layout(rs_frames_job *job, const rs_placement *p, layout *l)
     }
     if (shows_nothing(job, l)) return true;
     if (!size_band(job, l)) return false;
+    job->cost += (double)job->images * rs_chain_cost(f->method, l->axis, &job->image);
+    l->direct = can_write_directly(job, l);
+    if (l->direct) return true;
     const int64_t height = l->axis[RS_DOWN].count, tail_rows = height % l->job_rows;
     l->full = recall_band_job(job, p, l, l->job_rows);
     l->tail = tail_rows ? recall_band_job(job, p, l, tail_rows) : NULL;
     if (!l->full || (tail_rows && !l->tail)) return false;
     const double bands_cost = ((rs_job *)l->full->value)->cost * (double)height / (double)l->job_rows;
-    job->cost += (double)job->images * (rs_chain_cost(f->method, l->axis, &job->image) + bands_cost);
+    job->cost += (double)job->images * bands_cost;
     return true;
 }
 
@@ -258,18 +274,22 @@ static void find_image(const rs_frames_job *job, int64_t index, rs_image *image,
     }
 }
 
-/* Makes rows [first, end) of what shows of an image. */
+/* The row or column of the result where what shows of the image starts. */
+static int64_t start_along(const rs_frames *f, int64_t placement, int side) {
+    return side_of_result(f, side).before + rs_max(f->placement[placement].span[side].corner, 0);
+}
+
+/* Both of these make rows [first, end) of what shows of an image. */
+
 static void run_bands(const rs_frames_job *job, const workspace *w, const int64_t *origin, int64_t first, int64_t end,
                       void *scratch) {
     const rs_frames *f = job->frames;
     const layout *l = &job->layout[w->placement];
-    const int64_t skipped = l->axis[RS_DOWN].first;
-    const int64_t top = side_of_result(f, RS_DOWN).before + rs_max(f->placement[w->placement].span[RS_DOWN].corner, 0);
+    const int64_t top = start_along(f, w->placement, RS_DOWN);
     const rs_rows band = {w->band, l->band.pitch, l->band.plane_step};
-    rs_begin_rows(w->last, skipped + first, skipped + end);
     for (int64_t y = first; y < end; y += l->band_rows) {
         const int64_t rows = rs_min(l->band_rows, end - y);
-        w->last->make(w->last, skipped + y, rows, band);
+        w->last->make(w->last, l->axis[RS_DOWN].first + y, rows, band);
         for (int64_t row = 0; row < rows; row += l->job_rows) {
             int64_t at[RS_STREAMS];
             memcpy(at, origin, sizeof at);
@@ -278,6 +298,26 @@ static void run_bands(const rs_frames_job *job, const workspace *w, const int64_
             const rs_operands operands = {band.data + row * band.pitch, f->dst, f->formula};
             rs_job_run_at((rows < l->job_rows ? l->tail : l->full)->value, &operands, NULL, at, scratch);
         }
+    }
+}
+
+/* The last rows would spill beyond `end`, so they pass through the band. */
+static void write_directly(const rs_frames_job *job, const workspace *w, int64_t origin, int64_t first, int64_t end) {
+    const rs_frames *f = job->frames;
+    const layout *l = &job->layout[w->placement];
+    const int64_t pitch = l->band.pitch, skipped = l->axis[RS_DOWN].first;
+    const rs_axis inner = job->inner_axis == RS_NO_AXIS ? (rs_axis){0} : f->request->axis[job->inner_axis];
+    uint8_t *corner = f->dst + origin + inner.before * inner.stride[RS_DST] +
+                      start_along(f, w->placement, RS_DOWN) * pitch +
+                      start_along(f, w->placement, RS_ACROSS) * w->last->format.pixel_step;
+    const int64_t safe = rs_max(end - first - rs_ceil_div(RS_SPILL, pitch), 0) / w->last->batch * w->last->batch;
+    w->last->make(w->last, skipped + first, safe, (rs_rows){corner + first * pitch, pitch, inner.stride[RS_DST]});
+    for (int64_t y = first + safe; y < end; y += l->band_rows) {
+        const int64_t rows = rs_min(l->band_rows, end - y);
+        w->last->make(w->last, skipped + y, rows, (rs_rows){w->band, pitch, l->band.plane_step});
+        for (int64_t plane = 0; plane < job->image.planes; plane++)
+            memcpy(corner + plane * inner.stride[RS_DST] + y * pitch, w->band + plane * l->band.plane_step,
+                   (size_t)(rows * pitch));
     }
 }
 
@@ -301,7 +341,9 @@ static void run_piece(const rs_frames_job *job, workspace *w, int64_t piece, voi
     const int64_t end = rs_min(share(bands, cut + 1, job->cuts) * l->band_rows, height);
     if (first >= end || !build_chain(job, w, placement)) return;
     find_image(job, image, &w->chain.image, origin);
-    run_bands(job, w, origin, first, end, scratch);
+    rs_begin_rows(w->last, l->axis[RS_DOWN].first + first, l->axis[RS_DOWN].first + end);
+    if (l->direct) write_directly(job, w, origin[RS_DST], first, end);
+    else run_bands(job, w, origin, first, end, scratch);
 }
 
 static void run_task(void *context, int64_t task, rs_seat seat) {
@@ -325,7 +367,7 @@ bool rs_frames_run(rs_frames_job *job, void *scratch) {
 
 const rs_stage *rs_frames_last_chain(const rs_frames_job *job, const rs_job **band, int64_t *bytes) {
     const workspace *w = job->workspace;
-    *band = w->last ? job->layout[w->placement].full->value : NULL;
+    *band = w->last && job->layout[w->placement].full ? job->layout[w->placement].full->value : NULL;
     *bytes = w->arena.taken;
     return w->last;
 }

@@ -1,6 +1,7 @@
 /* rs_row_kernels.strip and rs_row_kernels.filter. */
 
-enum { STRIP_VECTORS = RS_STRIP / VEC };
+/* Two pairs of taps are all that bilinear and bicubic filters have when they enlarge. */
+enum { STRIP_VECTORS = RS_STRIP / VEC, MOST_HELD_PAIRS = 2 };
 
 _Static_assert(RS_STRIP % VEC == 0 && (int)RS_STRIP == (int)RS_VALUE_BLOCK, "a line is whole vectors, and one block");
 
@@ -36,37 +37,43 @@ KERNEL void strip(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, ui
 }
 
 typedef struct {
-    vint high[STRIP_VECTORS][4], low[STRIP_VECTORS][4];
+    vint low[STRIP_VECTORS][4];
+    vec high[STRIP_VECTORS][2];
 } fixed_sums;
 
-INLINE void add_two_lines(bool split, fixed_sums *sums, const uint8_t *a, const uint8_t *b, const uint8_t *weights) {
+INLINE void add_two_lines(bool split, fixed_sums *sums, const uint8_t *a, const uint8_t *b,
+                          const rs_weight_pair *pair) {
     EACH(k, STRIP_VECTORS) {
         const vec first = v_load(a + k * VEC), second = v_load(b + k * VEC);
-        i_weigh_two(sums->low[k], first, second, weights, split);
-        if (split) i_weigh_two(sums->high[k], first, second, weights, 0);
+        i_weigh_two(sums->low[k], first, second, pair);
+        if (split) w_weigh_two(sums->high[k], first, second, pair);
     }
 }
 
-INLINE void weigh_fixed(bool split, const rs_filtering *f, const uint8_t *line, int taps, const uint8_t *weights,
+/* One output's lines and weights. */
+typedef struct {
+    const uint8_t *line, *weights;
+    int taps;
+} weighted_lines;
+
+/* An odd last tap is paired with itself: the second weight of that pair is 0. */
+INLINE void weigh_fixed(bool split, const rs_filtering *f, weighted_lines in, int pairs, const rs_weight_pair *pair,
                         uint8_t *dst) {
-    const int bits = split ? 2 * RS_SPLIT_BITS : f->bits;
     fixed_sums sums;
-    EACH(k, STRIP_VECTORS)
-        EACH(i, 4) {
-            sums.high[k][i] = i_splat(0);
-            sums.low[k][i] = i_splat(1 << (bits - 1));
-        }
-    _Pragma("GCC unroll 1") for (; taps >= 2; taps -= 2) {
-        add_two_lines(split, &sums, line, line + f->line_step, weights);
-        line = advanced(line, 2 * f->line_step);
-        weights += 4 * sizeof(int16_t);
-    }
-    if (taps) add_two_lines(split, &sums, line, line, weights); /* the second weight is 0 */
     EACH(k, STRIP_VECTORS) {
-        EACH(i, 4)
-            if (split) sums.low[k][i] = i_add(sums.low[k][i], i_shift_left(sums.high[k][i], RS_SPLIT_BITS));
-        v_store(dst + k * VEC, i_sums_to_bytes(sums.low[k], bits));
+        EACH(i, 4) sums.low[k][i] = i_splat(1 << ((split ? RS_SPLIT_BITS : f->bits) - 1));
+        EACH(i, 2) sums.high[k][i] = w_splat(0);
     }
+    const uint8_t *line = in.line;
+    add_two_lines(split, &sums, line + (2 * pairs - 2) * f->line_step, line + (in.taps - 1) * f->line_step,
+                  pair + pairs - 1);
+    _Pragma("GCC unroll 2") for (int k = 0; k < pairs - 1; k++) {
+        add_two_lines(split, &sums, line, line + f->line_step, pair + k);
+        line += 2 * f->line_step;
+    }
+    EACH(k, STRIP_VECTORS)
+        v_store(dst + k * VEC,
+                split ? w_split_sums_to_bytes(sums.low[k], sums.high[k]) : i_sums_to_bytes(sums.low[k], f->bits));
 }
 
 INLINE void store_rounded_bytes(uint8_t *dst, const vfloat *v) {
@@ -112,26 +119,36 @@ INLINE void add_up(bool from_bytes, const rs_filtering *f, const uint8_t *line, 
     store_rounded_bytes(dst, mean);
 }
 
-INLINE void filter_lines(rs_weighing weighing, const rs_filtering f) {
+/* All the groups of one output. With `held` pairs of taps, the loop over those unrolls, and their weights
+ * stay in registers. */
+INLINE void filter_output(rs_weighing weighing, int held, const rs_filtering *f, weighted_lines in, uint8_t *dst) {
     const int in_size = rs_input_size(weighing), out_size = rs_output_size(weighing);
-    uint8_t *dst = f.dst;
-    for (int64_t output = 0; output < f.outputs; output++) {
-        const int taps = f.reach[output].taps;
-        const uint8_t *weights = f.weights + output * f.weights_pitch;
-        const uint8_t *line = f.src + (f.reach[output].first - f.src_line) * f.line_step;
-        for (int64_t left = f.groups; left > 0; left--) {
-            if (left == 1) {
-                line -= f.overlap * in_size;
-                dst -= f.overlap * out_size;
-            }
-            if (weighing == RS_SPLIT_WEIGHTS || weighing == RS_SHORT_WEIGHTS)
-                weigh_fixed(weighing == RS_SPLIT_WEIGHTS, &f, line, taps, weights, dst);
-            else if (weighing == RS_BYTES_TO_FLOATS || weighing == RS_FLOATS_TO_BYTES)
-                weigh_floats(in_size == 1, &f, line, taps, weights, dst);
-            else add_up(in_size == 1, &f, line, taps, dst);
-            line = advanced(line, f.group_step);
-            dst += RS_STRIP * out_size;
+    rs_weight_pair copied[MOST_HELD_PAIRS];
+    const rs_weight_pair *pair = held ? copied : (const void *)in.weights;
+    EACH(k, held) copied[k] = ((const rs_weight_pair *)(const void *)in.weights)[k];
+    for (int64_t left = f->groups; left > 0; left--) {
+        if (left == 1) {
+            in.line -= f->overlap * in_size;
+            dst -= f->overlap * out_size;
         }
+        if (rs_is_fixed(weighing))
+            weigh_fixed(weighing == RS_SPLIT_WEIGHTS, f, in, held ? held : (in.taps + 1) / 2, pair, dst);
+        else if (rs_is_real(weighing)) weigh_floats(in_size == 1, f, in.line, in.taps, in.weights, dst);
+        else add_up(in_size == 1, f, in.line, in.taps, dst);
+        in.line = advanced(in.line, f->group_step);
+        dst += RS_STRIP * out_size;
+    }
+}
+
+INLINE void filter_lines(rs_weighing weighing, const rs_filtering f) {
+    for (int64_t output = 0; output < f.outputs; output++) {
+        const rs_reach reach = f.reach[output];
+        const weighted_lines in = {f.src + (reach.first - f.src_line) * f.line_step,
+                                   f.weights + output * f.weights_pitch, reach.taps};
+        uint8_t *dst = f.dst + output * f.groups * RS_STRIP * rs_output_size(weighing);
+        if (!rs_is_fixed(weighing) || reach.taps > 2 * MOST_HELD_PAIRS) filter_output(weighing, 0, &f, in, dst);
+        else if (reach.taps > 2) filter_output(weighing, 2, &f, in, dst);
+        else filter_output(weighing, 1, &f, in, dst);
     }
 }
 

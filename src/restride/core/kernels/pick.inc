@@ -1,41 +1,108 @@
 /* rs_row_kernels.pick, and the blends, which weigh what they pick. */
 
-/* One vector of what `picks` lists. Two rows picked side by side share the reading of the tables. */
-INLINE vec pick_vector(int windows, const rs_picks *picks, int64_t vector, const uint8_t *row) {
-    const int32_t *window = picks->window + vector * windows * LANES;
+enum { LANE_VECTORS = RS_LANE / FLOATS, BLOCK_LANES = RS_VALUE_BLOCK / RS_LANE };
+
+typedef int32_t ints __attribute__((vector_size(VEC)));
+
+/* From the lowest byte upwards. Gives each byte's index in `place`. */
+INLINE int cover_lane(const int32_t *bytes, int32_t last_start, int32_t *start, vint *place) {
+    ints wanted[LANE_VECTORS];
+    EACH(i, LANE_VECTORS) {
+        wanted[i] = (ints)v_load((const uint8_t *)(bytes + i * FLOATS));
+        place[i] = i_splat(0);
+    }
+    int32_t covered = -RS_FARTHEST_PICK;
+    for (int windows = 0;; windows++) {
+        /* As unsigned distances, the bytes that are covered lie beyond all others. */
+        vint distance[LANE_VECTORS];
+        EACH(i, LANE_VECTORS) distance[i] = (vint)(wanted[i] - covered);
+        const uint32_t nearest = i_least_unsigned(LANE_VECTORS, distance);
+        if (nearest > INT32_MAX) return windows;
+        if (windows == RS_MAX_WINDOWS) return windows + 1;
+        const int32_t lowest = covered + (int32_t)nearest, first = lowest < last_start ? lowest : last_start;
+        EACH(i, LANE_VECTORS) {
+            const ints done = wanted[i] < covered;
+            place[i] = (vint)((done & (ints)place[i]) | (~done & (wanted[i] + (windows * RS_LANE - first))));
+        }
+        start[windows] = first;
+        covered = first + RS_LANE;
+    }
+}
+
+KERNEL int cover(const int32_t *wanted, int64_t lanes, int32_t last_start, int32_t *start, uint8_t *index) {
+    assert(lanes % BLOCK_LANES == 0);
+    int most = 0;
+    for (int64_t lane = 0; lane < lanes && most <= RS_MAX_WINDOWS; lane += BLOCK_LANES) {
+        vint place[BLOCK_VECTORS];
+        EACH(k, BLOCK_LANES) {
+            const int32_t *bytes = wanted + (lane + k) * RS_LANE;
+            int32_t *own = start + (lane + k) * RS_MAX_WINDOWS;
+            /* Windows that this lane does not need load what it reads anyway. */
+            const vint idle = i_splat(bytes[0] < last_start ? bytes[0] : last_start);
+            EACH(i, RS_MAX_WINDOWS / FLOATS) v_store((uint8_t *)(own + i * FLOATS), (vec)idle);
+            most = (int)rs_max(most, cover_lane(bytes, last_start, own, place + k * LANE_VECTORS));
+        }
+        i_store_block(RS_U8, index + lane * RS_LANE, place);
+    }
+    return most <= RS_MAX_WINDOWS ? most : 0;
+}
+
+/* The vector at byte `at` of what `picks` lists. Two rows picked side by side share the reading of the tables. */
+INLINE vec pick_vector(int windows, const rs_picks *picks, uint64_t at, const uint8_t *row) {
+    if (windows == RS_ADJACENT) return v_load(row + at);
+    const int32_t *window = (const void *)((const uint8_t *)picks->window + at * windows / (RS_LANE / sizeof *window));
     vec in[RS_MAX_WINDOWS];
     EACH(k, windows) in[k] = v_load_lanes(row + window[k * LANES], row + window[k * LANES + LANES - 1]);
-    return v_look_up(windows, in, v_load(picks->index + vector * VEC));
+    return v_look_up(windows, in, v_load(picks->index + at));
+}
+
+/* Where to take the pair of vectors at `next`. Tables go on past the end, but a row may not. */
+INLINE uint64_t pair_at(int windows, const rs_picks *picks, int64_t next) {
+    return (uint64_t)(windows == RS_ADJACENT ? rs_min(next, picks->bytes - 2 * VEC) : next);
+}
+
+INLINE const uint8_t *row_start(int windows, const rs_picks *picks, const uint8_t *row) {
+    return windows == RS_ADJACENT ? row + picks->offset[0] : row;
 }
 
 INLINE void pick_row(int windows, const rs_picks picks, const uint8_t *row, uint8_t *dst) {
-    for (int64_t v = 0; v * VEC < picks.count * picks.itemsize; v += 2)
-        EACH(k, 2) v_store(dst + (v + k) * VEC, pick_vector(windows, &picks, v + k, row));
+    row = row_start(windows, &picks, row);
+    for (int64_t next = 0; next < picks.bytes; next += 2 * VEC) {
+        const uint64_t at = pair_at(windows, &picks, next);
+        EACH(k, 2) v_store(dst + at + k * VEC, pick_vector(windows, &picks, at + k * VEC, row));
+    }
 }
 
-INLINE vec weigh_vector(int windows, const rs_blend *blend, int64_t vector, const uint8_t *row) {
-    const vec pairs = pick_vector(windows, &blend->pairs, vector, row);
-    return w_weigh_pairs(pairs, v_load(blend->high + vector * VEC), v_load(blend->low + vector * VEC));
+INLINE vec weigh_vector(int windows, const rs_blend *blend, uint64_t at, const uint8_t *row) {
+    return w_weigh_pairs(pick_vector(windows, &blend->pairs, at, row), v_load(blend->high + at),
+                         v_load(blend->low + at));
 }
 
 INLINE void blend_row(int windows, const rs_blend blend, const uint8_t *row, uint8_t *wide) {
-    for (int64_t v = 0; v * VEC < blend.pairs.count; v += 2)
-        EACH(k, 2) v_store(wide + (v + k) * VEC, weigh_vector(windows, &blend, v + k, row));
+    row = row_start(windows, &blend.pairs, row);
+    for (int64_t next = 0; next < blend.pairs.bytes; next += 2 * VEC) {
+        const uint64_t at = pair_at(windows, &blend.pairs, next);
+        EACH(k, 2) v_store(wide + at + k * VEC, weigh_vector(windows, &blend, at + k * VEC, row));
+    }
 }
 
 INLINE void blend_two_rows(int windows, bool halves, const rs_blend blend, const rs_row_pair rows, uint8_t *dst) {
     const vec upper_weight = w_splat(rows.upper_weight), lower_weight = w_splat(rows.lower_weight);
-    for (int64_t v = 0; v * VEC < blend.pairs.count; v += 2) {
+    const uint8_t *upper = row_start(windows, &blend.pairs, rows.upper),
+                  *lower = row_start(windows, &blend.pairs, rows.lower);
+    for (int64_t next = 0; next < blend.pairs.bytes; next += 2 * VEC) {
+        const uint64_t at = pair_at(windows, &blend.pairs, next);
         vec sum[2];
         EACH(k, 2) {
+            const uint64_t here = at + k * VEC;
             if (halves)
-                sum[k] = w_add_pairs(pick_vector(windows, &blend.pairs, v + k, rows.upper),
-                                     pick_vector(windows, &blend.pairs, v + k, rows.lower));
+                sum[k] = w_add_pairs(pick_vector(windows, &blend.pairs, here, upper),
+                                     pick_vector(windows, &blend.pairs, here, lower));
             else
-                sum[k] = w_add_high_products(weigh_vector(windows, &blend, v + k, rows.upper), upper_weight,
-                                             weigh_vector(windows, &blend, v + k, rows.lower), lower_weight);
+                sum[k] = w_add_high_products(weigh_vector(windows, &blend, here, upper), upper_weight,
+                                             weigh_vector(windows, &blend, here, lower), lower_weight);
         }
-        v_store(dst + v / 2 * VEC, w_quarters_to_bytes(sum[0], sum[1]));
+        v_store(dst + at / 2, w_quarters_to_bytes(sum[0], sum[1]));
     }
 }
 
@@ -52,7 +119,7 @@ KERNEL void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
 }
 
 /* clang-format off */
-#define WINDOW_COUNTS(X) X(1) X(2) X(3) X(4) X(6) X(8)
+#define WINDOW_COUNTS(X) X(1) X(2) X(3) X(4) X(6) X(8) X(RS_ADJACENT)
 #define DEFINE_PICKS(windows) \
     KERNEL void pick_##windows(const rs_picks *picks, const uint8_t *row, uint8_t *dst) { \
         pick_row(windows, *picks, row, dst); \
@@ -72,7 +139,7 @@ static const struct {
     rs_pick_kernel *pick;
     rs_blend_across_kernel *blend_across;
     rs_blend_both_kernel *blend_both;
-} by_windows[RS_MAX_WINDOWS + 1] = {WINDOW_COUNTS(LIST_PICKS)};
+} by_windows[RS_ADJACENT + 1] = {WINDOW_COUNTS(LIST_PICKS)};
 /* clang-format on */
 
 static void pick(const rs_picks *picks, const uint8_t *row, uint8_t *dst) {

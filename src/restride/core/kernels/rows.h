@@ -9,17 +9,27 @@ enum { RS_SPILL = 128 };
 
 /* Picking: any list of elements from one row. */
 
-enum { RS_MAX_WINDOWS = 8 };
+/* Windows serve offsets less than this far from 0, whose differences fit in int32. */
+enum { RS_MAX_WINDOWS = 8, RS_FARTHEST_PICK = 1 << 29 };
 
+/* Stands for a number of windows where the picks are two vectors or more of adjacent bytes, and need no tables. */
+enum { RS_ADJACENT = RS_MAX_WINDOWS + 1 };
+
+/* For each pixel, for each of its channels, an element from each of its taps. */
 typedef struct {
-    int64_t count, itemsize;
-    const int64_t *offset; /* of each element */
+    int64_t pixels, channels, channel_step, taps, itemsize;
+    const int64_t *offset; /* [pixel][tap]: of channel 0 */
+    int64_t bytes;         /* in all */
     /* The same for vectors, unless `windows` is 0: each lane of the result picks from that many loads of
      * one lane. These tables go on to a whole number of pairs of vectors. */
     int windows;
     const int32_t *window; /* [vector][window][lane]: where to load from */
     const uint8_t *index;  /* [byte]: RS_LANE * window + the byte within it */
 } rs_picks;
+
+/* Finds the fewest windows for each of `lanes` lanes, whose bytes lie at `wanted`. None starts after `last_start`.
+ * Writes `start`, as [lane][RS_MAX_WINDOWS], and the index. Gives the most that a lane needs, or 0 if too many. */
+typedef int rs_cover_kernel(const int32_t *wanted, int64_t lanes, int32_t last_start, int32_t *start, uint8_t *index);
 
 typedef void rs_pick_kernel(const rs_picks *, const uint8_t *row, uint8_t *dst);
 
@@ -59,16 +69,26 @@ enum { RS_STRIP = 32 };
 typedef void rs_strip_kernel(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *strip);
 
 typedef enum {
-    RS_SPLIT_WEIGHTS,   /* bytes to bytes; each two taps have four int16: both weights >> 11, then both & 2047 */
-    RS_SHORT_WEIGHTS,   /* the same with whole weights, and the second two unused */
+    RS_SPLIT_WEIGHTS,   /* bytes to bytes, by rs_weight_pair */
+    RS_SHORT_WEIGHTS,   /* the same, with no high parts */
     RS_BYTES_TO_FLOATS, /* float32 weights, summed in order */
     RS_FLOATS_TO_BYTES,
     RS_BYTES_TO_SUMS, /* no weights: int32 sums, which end as rint(sum * scale) */
     RS_SUMS_TO_BYTES,
 } rs_weighing;
 
-enum { RS_SPLIT_BITS = 11 };
+/* Pillow's weights have this many bits of fraction. Each is split into 65536 * high + low. The products of the
+ * high parts count only modulo 2^16, so they are summed in half as many registers. */
+enum { RS_SPLIT_BITS = 22 };
 
+/* The weights of two taps. */
+typedef struct {
+    int16_t low[2];
+    int8_t high[4]; /* both, twice */
+} rs_weight_pair;
+
+RS_INLINE bool rs_is_fixed(rs_weighing w) { return w == RS_SPLIT_WEIGHTS || w == RS_SHORT_WEIGHTS; }
+RS_INLINE bool rs_is_real(rs_weighing w) { return w == RS_BYTES_TO_FLOATS || w == RS_FLOATS_TO_BYTES; }
 RS_INLINE int rs_input_size(rs_weighing w) { return w == RS_FLOATS_TO_BYTES || w == RS_SUMS_TO_BYTES ? 4 : 1; }
 RS_INLINE int rs_output_size(rs_weighing w) { return w == RS_BYTES_TO_FLOATS || w == RS_BYTES_TO_SUMS ? 4 : 1; }
 
@@ -79,7 +99,7 @@ typedef struct {
 
 typedef struct {
     rs_weighing weighing;
-    int bits;    /* of the fraction in int16 weights */
+    int bits;    /* of the fraction in fixed-point weights */
     float scale; /* for RS_SUMS_TO_BYTES */
 
     int64_t outputs;
@@ -106,6 +126,7 @@ typedef struct {
     rs_lerp_kernel *lerp;
     rs_strip_kernel *strip;
     rs_filter_kernel *filter;
+    rs_cover_kernel *cover; /* only where there are vectors */
 } rs_row_kernels;
 
 /* The arithmetic as plain loops, and so the reference for the vector kernels. */

@@ -17,9 +17,12 @@
  * w_add_pairs(a, b)         the sums of two adjacent bytes of a and two of b
  * w_add_high_products       (a * x >> 16) + (b * y >> 16), all below 2^15
  * w_quarters_to_bytes       (v + 2) >> 2 of two vectors, in order
- * i_weigh_two               adds a * w[0] + b * w[1] to four vectors of sums, for bytes and pair k of int16 weights
- * i_sums_to_bytes           those sums >> bits, saturated, in the bytes' order
- * i_splat, i_add, i_shift_left
+ * i_weigh_two               adds two vectors of bytes times their low weights to four of sums: see rs_weight_pair
+ * w_weigh_two               the same with their high weights, to two
+ * i_sums_to_bytes           the first sums >> bits, saturated, in the bytes' order
+ * w_split_sums_to_bytes     the same for both kinds together
+ * i_least_unsigned          the least number in some vectors
+ * i_splat, i_add
  * v_flip_top_bits           of each byte
  * i_load_block              RS_VALUE_BLOCK integers, widened
  * i_store_block             the inverse, saturating
@@ -45,7 +48,7 @@
 #include "lerp.inc"
 #include "pick.inc"
 
-static const rs_row_kernels row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter};
+static const rs_row_kernels row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter, cover};
 
 const rs_kernels TABLE = {
     .name = NAME,

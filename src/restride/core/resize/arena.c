@@ -1,4 +1,3 @@
-#define _POSIX_C_SOURCE 200809L
 #include "arena.h"
 
 #include <stdlib.h>
@@ -16,18 +15,16 @@ enum { FIRST_CHUNK_BYTES = 0, GROWTH = 0 };
 typedef struct rs_chunk {
     struct rs_chunk *older;
     int64_t size, used;
+    uint8_t bytes[];
 } chunk;
-
-_Static_assert(sizeof(chunk) <= RS_CACHE_LINE, "a chunk's first line is its header");
 
 static chunk *add_chunk(rs_arena *arena, int64_t bytes) {
     const int64_t size = rs_max(bytes, arena->newest ? GROWTH * arena->newest->size : FIRST_CHUNK_BYTES);
-    void *memory;
-    if ((uint64_t)size > SIZE_MAX / 2 || posix_memalign(&memory, RS_CACHE_LINE, (size_t)size + RS_CACHE_LINE) != 0)
-        return NULL;
-    *(chunk *)memory = (chunk){arena->newest, size, 0};
-    arena->newest = memory;
-    return memory;
+    chunk *c = (uint64_t)size < SIZE_MAX / 2 ? malloc(sizeof *c + (size_t)size + RS_CACHE_LINE - 1) : NULL;
+    if (!c) return NULL;
+    *c = (chunk){arena->newest, size, 0};
+    arena->newest = c;
+    return c;
 }
 
 void *rs_take(rs_arena *arena, int64_t count, int64_t size) {
@@ -39,7 +36,7 @@ void *rs_take(rs_arena *arena, int64_t count, int64_t size) {
         arena->failed = true;
         return NULL;
     }
-    void *piece = (uint8_t *)c + RS_CACHE_LINE + c->used;
+    void *piece = c->bytes + -(uintptr_t)c->bytes % RS_CACHE_LINE + c->used;
     c->used += rs_round_up(bytes, RS_CACHE_LINE);
     arena->taken += bytes;
     return piece;

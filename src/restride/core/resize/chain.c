@@ -11,13 +11,17 @@ static bool both(bool (*test)(rs_scaling), const rs_scaling *axis) {
     return test(axis[RS_DOWN]) && test(axis[RS_ACROSS]);
 }
 
+/* At half size OpenCV takes the mean of four for both methods. Its ties go up, as a blend's do, only for
+ * these numbers of channels; for all others they go to even. */
+static bool rounds_means_up(const rs_chain *chain) {
+    const int64_t channels = chain->image.opencv_channels;
+    return channels == 1 || channels == 3 || channels == 4;
+}
+
 static rs_stage *opencv_area(rs_chain *chain) {
     const rs_scaling *axis = chain->axis;
-    const int64_t channels = chain->image.opencv_channels;
     if (grows(axis[RS_DOWN]) || grows(axis[RS_ACROSS])) return rs_blend_stages(chain, RS_OVERLAPS);
-    /* Only here does OpenCV round a mean's ties upwards, as its blend does. */
-    if (both(halves, axis) && (channels == 1 || channels == 3 || channels == 4))
-        return rs_blend_stages(chain, RS_CENTRES);
+    if (both(halves, axis) && rounds_means_up(chain)) return rs_blend_stages(chain, RS_CENTRES);
     if (both(rs_opencv_sees_whole_ratio, axis))
         return rs_filter_stages(chain,
                                 (rs_passes){.shape = RS_BLOCK, .weighing = {RS_SUMS_TO_BYTES, RS_BYTES_TO_SUMS}});
@@ -26,7 +30,7 @@ static rs_stage *opencv_area(rs_chain *chain) {
 }
 
 static rs_stage *opencv_linear(rs_chain *chain) {
-    if (both(halves, chain->axis) && chain->image.opencv_channels == 2) return opencv_area(chain);
+    if (both(halves, chain->axis) && !rounds_means_up(chain)) return opencv_area(chain);
     if (both(has_odd_ratio, chain->axis) && !chain->plain) return rs_nearest_stage(chain, RS_MIDDLE_RULE);
     return rs_blend_stages(chain, RS_CENTRES);
 }

@@ -110,16 +110,12 @@ static void make_gathered(rs_stage *stage, int64_t y, int64_t count, rs_rows out
 
 static rs_picks picks_of_columns(const rs_chain *chain, const int64_t *column, int64_t count) {
     const rs_image *image = &chain->image;
-    const bool whole_pixels = image->channel_step == image->itemsize;
-    const int64_t elements = whole_pixels ? 1 : image->channels;
-    int64_t *offset = rs_take(chain->arena, count, elements * (int64_t)sizeof *offset);
+    int64_t *offset = rs_take(chain->arena, count, sizeof *offset);
     if (!offset) return (rs_picks){0};
     for (int64_t i = 0; i < count; i++)
-        for (int64_t c = 0; c < elements; c++)
-            offset[i * elements + c] =
-                rs_offset_along(image->spacing[RS_ACROSS], image->itemsize, column[i]) + c * image->channel_step;
-    return rs_make_picks(chain->arena, chain->kernels, offset, count * elements,
-                         image->channels / elements * image->itemsize, 0);
+        offset[i] = rs_offset_along(image->spacing[RS_ACROSS], image->itemsize, column[i]);
+    const rs_picks wanted = {count, image->channels, image->channel_step, 1, image->itemsize, .offset = offset};
+    return rs_make_picks(chain, wanted, 0, chain->axis[RS_DOWN].from * image->planes);
 }
 
 /* `column` has the `count` columns of the image, rising, that become its pixels. */

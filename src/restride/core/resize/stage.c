@@ -32,28 +32,21 @@ void rs_begin_rows(rs_stage *stage, int64_t first, int64_t end) {
     else if (stage->input) rs_begin_rows(stage->input, first, end);
 }
 
-static rs_rows rows_from(const rs_stage *stage, int64_t row) {
-    return (rs_rows){rs_row_at(stage->held, 0, row - stage->first), stage->held.pitch, stage->held.plane_step};
-}
-
 /* Forgets the rows before `first`, and moves the others to the start. */
 static void slide(rs_stage *stage, int64_t first) {
-    const rs_rows kept = rows_from(stage, first);
+    const rs_rows kept = rs_rows_from(stage, first);
     for (int64_t plane = 0; plane < stage->chain->image.planes; plane++)
         memmove(rs_row_at(stage->held, plane, 0), rs_row_at(kept, plane, 0),
                 (size_t)((stage->end - first) * kept.pitch));
     stage->first = first;
 }
 
-rs_rows rs_read_rows(rs_stage *stage, int64_t first, int64_t end) {
-    assert(stage->first <= first && first < end && end <= stage->limit);
-    if (!stage->make || end <= stage->end) return rows_from(stage, first);
+void rs_make_rows(rs_stage *stage, int64_t first, int64_t end) {
     if (first >= stage->end) stage->first = stage->end = first;
     const int64_t wanted = stage->batch == 1 ? end - stage->end : rs_round_up(end - stage->end, stage->batch);
     const int64_t count = rs_min(wanted, stage->limit - stage->end);
     if (stage->end + count - stage->first > stage->capacity) slide(stage, first);
     assert(stage->end + count - stage->first <= stage->capacity);
-    stage->make(stage, stage->end, count, rows_from(stage, stage->end));
+    stage->make(stage, stage->end, count, rs_rows_from(stage, stage->end));
     stage->end += count;
-    return rows_from(stage, first);
 }

@@ -12,14 +12,25 @@ void *rs_new_stage(rs_chain *chain, size_t size, const char *name, rs_stage *inp
 /* Lets the next stage read up to `rows` rows at a time. False if memory runs out. */
 bool rs_hold_rows(rs_stage *stage, int64_t rows);
 
-/* Rows [first, end), which stay until the next call. Neither bound may fall from one call to the next. */
-rs_rows rs_read_rows(rs_stage *stage, int64_t first, int64_t end);
+/* For rs_read_rows: makes those of them that are not held yet. */
+void rs_make_rows(rs_stage *stage, int64_t first, int64_t end);
 
 /* The bytes of a row that may be read beyond its samples: see rs_make_picks. */
 RS_INLINE int64_t rs_readable_bytes(const rs_stage *stage) { return stage->make ? stage->format.bytes + RS_SPILL : 0; }
 
 RS_INLINE uint8_t *rs_row_at(rs_rows rows, int64_t plane, int64_t row) {
     return rows.data + plane * rows.plane_step + row * rows.pitch;
+}
+
+RS_INLINE rs_rows rs_rows_from(const rs_stage *stage, int64_t row) {
+    return (rs_rows){rs_row_at(stage->held, 0, row - stage->first), stage->held.pitch, stage->held.plane_step};
+}
+
+/* Rows [first, end), which stay until the next call. Neither bound may fall from one call to the next. */
+RS_INLINE rs_rows rs_read_rows(rs_stage *stage, int64_t first, int64_t end) {
+    assert(stage->first <= first && first < end && end <= stage->limit);
+    if (stage->make && end > stage->end) rs_make_rows(stage, first, end);
+    return rs_rows_from(stage, first);
 }
 
 /* source.c */

@@ -36,30 +36,60 @@ rs_two_tap_axis rs_two_taps_of(rs_two_tap_rule rule, rs_scaling axis, bool colum
     return (rs_two_tap_axis){rule, columns, axis.from, axis.to, opencv_step(axis.from, axis.to)};
 }
 
-static rs_two_taps exact_taps(const rs_two_tap_axis *axis, int64_t output) {
+static void find_exact_taps(const rs_two_tap_axis *axis, int64_t first, int count, rs_two_taps *taps) {
     const int64_t unit = 2 * axis->to, last = unit * (axis->from - 1);
-    const int64_t position = rs_max(0, rs_min((2 * output + 1) * axis->from - axis->to, last));
-    const int64_t index = position / unit, rest = position % unit;
-    return (rs_two_taps){{index, index + (rest > 0)}, .t = (float)rest / (float)unit};
+    for (int i = 0; i < count; i++) {
+        const int64_t position = rs_max(0, rs_min((2 * (first + i) + 1) * axis->from - axis->to, last));
+        const int32_t index = (int32_t)(position / unit), rest = (int32_t)(position % unit);
+        taps->index[0][i] = index;
+        taps->index[1][i] = index + (rest > 0);
+        taps->weight[0][i] = taps->weight[1][i] = 0;
+        taps->t[i] = (float)rest / (float)unit;
+    }
 }
 
-rs_two_taps rs_find_two_taps(const rs_two_tap_axis *axis, int64_t output) {
-    if (axis->rule == RS_EXACTLY) return exact_taps(axis, output);
-    int64_t index;
-    float t;
-    if (axis->rule == RS_CENTRES) {
-        const float position = (float)(((double)output + 0.5) * axis->step - 0.5);
-        index = round_down(position);
-        t = position - (float)index;
-    } else {
-        index = (int64_t)((double)output * axis->step);
-        const double end = (double)(index + 1) * ((double)axis->to / (double)axis->from);
-        const float beyond = (float)((double)(output + 1) - end);
-        t = beyond > 0 ? beyond - (float)round_down(beyond) : 0;
+/* Both of these find the left index and `t`. */
+
+static void find_centres(double step, int32_t first, int count, rs_two_taps *taps) {
+    for (int i = 0; i < count; i++) {
+        const float position = (float)(((first + i) + 0.5) * step - 0.5);
+        const int32_t index = (int32_t)position - (position < 0); /* it is above -1 */
+        taps->index[0][i] = index;
+        taps->t[i] = position - (float)index;
     }
-    if (axis->columns && (index < 0 || index >= axis->from - 1)) t = 0;
-    const int left = rs_round_small((1 - t) * RS_BLEND_ONE), right = rs_round_small(t * RS_BLEND_ONE);
-    return (rs_two_taps){{clamp(index + !left, axis->from), clamp(index + (right > 0), axis->from)}, {left, right}, t};
+}
+
+static void find_overlaps(double step, double growth, int32_t first, int count, rs_two_taps *taps) {
+    for (int i = 0; i < count; i++) {
+        const int32_t index = (int32_t)((first + i) * step);
+        const float beyond = (float)((first + i + 1) - (index + 1) * growth);
+        taps->index[0][i] = index;
+        taps->t[i] = beyond > 0 ? beyond - (float)(int32_t)beyond : 0;
+    }
+}
+
+RS_INLINE int32_t at_most(int32_t index, int32_t last) { return index < 0 ? 0 : index < last ? index : last; }
+
+void rs_find_two_taps(const rs_two_tap_axis *axis, int64_t first, int64_t count, rs_two_taps *taps) {
+    assert(count <= RS_FEW_OUTPUTS);
+    if (axis->rule == RS_EXACTLY) {
+        find_exact_taps(axis, first, (int)count, taps);
+        return;
+    }
+    if (axis->rule == RS_CENTRES) find_centres(axis->step, (int32_t)first, (int)count, taps);
+    else find_overlaps(axis->step, (double)axis->to / (double)axis->from, (int32_t)first, (int)count, taps);
+    const int32_t last = (int32_t)axis->from - 1;
+    /* A column keeps its second weight only between two pixels; a row always. */
+    const int32_t lowest = axis->columns ? 0 : INT32_MIN, highest = axis->columns ? last - 1 : INT32_MAX;
+    for (int i = 0; i < count; i++) {
+        const int32_t index = taps->index[0][i];
+        const float given = taps->t[i], t = (index >= lowest) & (index <= highest) ? given : 0;
+        const int32_t left = rs_round_small((1 - t) * RS_BLEND_ONE), right = rs_round_small(t * RS_BLEND_ONE);
+        taps->index[0][i] = at_most(index + (left == 0), last);
+        taps->index[1][i] = at_most(index + (right > 0), last);
+        taps->weight[0][i] = left;
+        taps->weight[1][i] = right;
+    }
 }
 
 bool rs_opencv_sees_whole_ratio(rs_scaling axis) {
@@ -77,7 +107,7 @@ static double stretch_of(const rs_filter *f) { return f->step > 1 ? f->step : 1;
 
 rs_filter rs_filter_of(rs_filter_shape shape, rs_weighing weighing, rs_scaling axis) {
     const double step = shape == RS_COVERAGE ? opencv_step(axis.from, axis.to) : (double)axis.from / (double)axis.to;
-    rs_filter f = {shape, weighing, 2 * RS_SPLIT_BITS, axis.from, axis.to, step, 0, NULL};
+    rs_filter f = {shape, weighing, RS_SPLIT_BITS, axis.from, axis.to, step, 0, NULL};
     /* Each end of a window may round outwards. */
     const int64_t taps = rs_min((int64_t)(2 * radius_of(shape) * stretch_of(&f)) + 2, axis.from);
     f.most_taps = taps + taps % 2;
@@ -180,12 +210,12 @@ void rs_filter_prepare(rs_filter *f) {
     }
 }
 
-static void pack_fixed(const rs_filter *f, const double *real, int taps, int16_t *packed) {
+static void pack_fixed(const double *real, int taps, rs_weight_pair *pairs) {
     for (int tap = 0; tap < taps + taps % 2; tap++) {
         const int32_t weight = tap < taps ? (int32_t)real[tap] : 0;
-        int16_t *two = packed + tap / 2 * 4 + tap % 2;
-        two[0] = (int16_t)(f->weighing == RS_SPLIT_WEIGHTS ? weight >> RS_SPLIT_BITS : weight);
-        two[2] = (int16_t)(weight & ((1 << RS_SPLIT_BITS) - 1));
+        rs_weight_pair *pair = &pairs[tap >> 1];
+        pair->low[tap & 1] = (int16_t)weight;
+        pair->high[tap & 1] = pair->high[(tap & 1) + 2] = (int8_t)((weight - (int16_t)weight) >> 16);
     }
 }
 
@@ -205,7 +235,7 @@ rs_reach rs_filter_weights(const rs_filter *f, int64_t output, void *weights) {
     while (taps > 1 && real[taps - 1] == 0) taps--;
     while (skipped + 1 < taps && real[skipped] == 0) skipped++;
     taps -= skipped;
-    if (f->shape != RS_COVERAGE) pack_fixed(f, real + skipped, taps, weights);
+    if (f->shape != RS_COVERAGE) pack_fixed(real + skipped, taps, weights);
     else
         for (int tap = 0; tap < taps; tap++) ((float *)weights)[tap] = (float)real[skipped + tap];
     return (rs_reach){window.first + skipped, taps};

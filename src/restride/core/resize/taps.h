@@ -33,10 +33,13 @@ int64_t rs_nearest_index(rs_nearest *nearest, int64_t output);
 
 /* Two taps. One without weight has the other's index, so that it is not read. */
 
+/* Those of a few outputs, which are worked out together so that a compiler can use vectors. */
+enum { RS_FEW_OUTPUTS = 64 };
+
 typedef struct {
-    int64_t index[2];
-    int weight[2]; /* for a blend */
-    float t;       /* for a lerp */
+    int32_t index[2][RS_FEW_OUTPUTS];
+    int32_t weight[2][RS_FEW_OUTPUTS]; /* for a blend */
+    float t[RS_FEW_OUTPUTS];           /* for a lerp */
 } rs_two_taps;
 
 typedef enum {
@@ -53,7 +56,7 @@ typedef struct {
 } rs_two_tap_axis;
 
 rs_two_tap_axis rs_two_taps_of(rs_two_tap_rule rule, rs_scaling axis, bool columns);
-rs_two_taps rs_find_two_taps(const rs_two_tap_axis *axis, int64_t output);
+void rs_find_two_taps(const rs_two_tap_axis *axis, int64_t first, int64_t count, rs_two_taps *taps);
 
 /* Whether OpenCV takes the axis for a whole number of source pixels an output. */
 bool rs_opencv_sees_whole_ratio(rs_scaling axis);

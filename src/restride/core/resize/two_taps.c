@@ -4,27 +4,14 @@
 #include "picks.h"
 #include "stages.h"
 
-/* The offsets of the samples of `pixels` pixels. Each sample has `taps` of them, side by side, and `place`
- * says which of the input's pixels those are. */
-static int64_t *offsets_of(const rs_stage *input, const int64_t *place, int64_t pixels, int taps, int64_t channels) {
-    const rs_row_format format = input->format;
-    int64_t *const offsets = rs_take(input->chain->arena, pixels * taps, channels * (int64_t)sizeof *offsets);
-    int64_t *offset = offsets;
-    for (int64_t x = 0; offsets && x < pixels; x++)
-        for (int64_t c = 0; c < channels; c++)
-            for (int tap = 0; tap < taps; tap++)
-                *offset++ = format.origin + place[x * taps + tap] * format.pixel_step + c * format.channel_step;
-    return offsets;
-}
-
-static rs_picks picks_of(const rs_stage *input, const int64_t *place, int64_t pixels, int taps) {
+/* `place` says which of the input's pixels each tap of each pixel is. It becomes the picks' offsets. */
+static rs_picks picks_of(const rs_stage *input, int64_t *place, int64_t pixels, int taps) {
     const rs_chain *chain = input->chain;
-    const bool whole_pixels = taps == 1 && input->format.channel_step == input->format.itemsize;
-    const int64_t channels = chain->image.channels, elements = whole_pixels ? 1 : channels;
-    const int64_t *offset = offsets_of(input, place, pixels, taps, elements);
-    if (!offset) return (rs_picks){0};
-    return rs_make_picks(chain->arena, chain->kernels, offset, pixels * elements * taps,
-                         channels / elements * input->format.itemsize, rs_readable_bytes(input));
+    const rs_row_format format = input->format;
+    for (int64_t i = 0; i < pixels * taps; i++) place[i] = format.origin + place[i] * format.pixel_step;
+    const rs_picks wanted = {pixels, chain->image.channels, format.channel_step,
+                             taps,   format.itemsize,       .offset = place};
+    return rs_make_picks(chain, wanted, rs_readable_bytes(input), chain->axis[RS_DOWN].count * chain->image.planes);
 }
 
 /* Nearest */
@@ -57,7 +44,7 @@ static void make_picked(rs_stage *stage, int64_t y, int64_t count, rs_rows out) 
     }
 }
 
-static rs_stage *picking_stage(rs_stage *input, const int64_t *place, int64_t pixels, rs_nearest rows) {
+static rs_stage *picking_stage(rs_stage *input, int64_t *place, int64_t pixels, rs_nearest rows) {
     if (!input || !rs_hold_rows(input, 1)) return NULL;
     picking *self = rs_new_stage(input->chain, sizeof *self, "pick", input, pixels, input->format.itemsize);
     if (!self) return NULL;
@@ -102,6 +89,8 @@ rs_stage *rs_nearest_stage(rs_chain *chain, rs_nearest_rule rule) {
 typedef struct {
     rs_stage stage;
     rs_two_tap_axis rows;
+    rs_two_taps taps; /* of the rows from `taps_from` on */
+    int64_t taps_from;
     rs_blend blend; /* a lerp uses only its picks: all the left samples, and then all the right ones */
     float *t;       /* for a lerp across: that of each sample, */
     uint8_t *picked;
@@ -109,23 +98,33 @@ typedef struct {
     rs_formula cast;
 } blending;
 
+static void find_row_taps(blending *self, int64_t first) {
+    self->taps_from = first;
+    rs_find_two_taps(&self->rows, first, rs_min(self->stage.limit - first, RS_FEW_OUTPUTS), &self->taps);
+}
+
 static void begin_down(rs_stage *stage, int64_t first, int64_t end) {
-    const rs_two_tap_axis *rows = &((blending *)stage)->rows;
-    rs_begin_rows(stage->input, rs_find_two_taps(rows, first).index[0], rs_find_two_taps(rows, end - 1).index[1] + 1);
+    blending *self = (blending *)stage;
+    find_row_taps(self, end - 1);
+    const int64_t bottom = self->taps.index[1][0];
+    find_row_taps(self, first);
+    rs_begin_rows(stage->input, self->taps.index[0][0], bottom + 1);
 }
 
 /* Writes one plane's row from the two that it lies between. */
 typedef void row_joiner(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst);
 
 RS_INLINE void make_down(row_joiner *join, rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
-    const blending *self = (blending *)stage;
+    blending *self = (blending *)stage;
+    const rs_two_taps *taps = &self->taps;
     for (int64_t i = 0; i < count; i++) {
-        const rs_two_taps taps = rs_find_two_taps(&self->rows, y + i);
-        const rs_rows in = rs_read_rows(stage->input, taps.index[0], taps.index[1] + 1);
+        if (y + i >= self->taps_from + RS_FEW_OUTPUTS) find_row_taps(self, y + i);
+        const int64_t k = y + i - self->taps_from, upper = taps->index[0][k], lower = taps->index[1][k];
+        const rs_rows in = rs_read_rows(stage->input, upper, lower + 1);
         for (int64_t plane = 0; plane < stage->chain->image.planes; plane++) {
-            const uint8_t *upper = rs_row_at(in, plane, 0),
-                          *lower = rs_row_at(in, plane, taps.index[1] - taps.index[0]);
-            join(self, &(rs_row_pair){upper, lower, taps.weight[0], taps.weight[1]}, taps.t, rs_row_at(out, plane, i));
+            const rs_row_pair rows = {rs_row_at(in, plane, 0), rs_row_at(in, plane, lower - upper), taps->weight[0][k],
+                                      taps->weight[1][k]};
+            join(self, &rows, taps->t[k], rs_row_at(out, plane, i));
         }
     }
 }
@@ -195,18 +194,37 @@ MAKER(make_across, lerp_across) MAKER(make_down, lerp_down)
     return self;
 }
 
-/* Each output's taps across, and the source stage that has their columns, whose places go to `*place`. */
-static rs_stage *open_source(rs_chain *chain, rs_two_tap_rule rule, rs_two_taps **taps, int64_t **place) {
+/* The taps of every output across, a few to each entry, and which of the source stage's pixels they are. */
+typedef struct {
+    rs_two_taps *taps;
+    int64_t *place; /* [output][tap] */
+    rs_stage *source;
+} column_taps;
+
+static column_taps find_column_taps(rs_chain *chain, rs_two_tap_rule rule) {
     const rs_scaling across = chain->axis[RS_ACROSS];
     const rs_two_tap_axis columns = rs_two_taps_of(rule, across, true);
-    *taps = rs_take(chain->arena, across.count, sizeof **taps);
-    *place = rs_take(chain->arena, across.count, 2 * sizeof **place);
-    if (chain->arena->failed) return NULL;
-    for (int64_t x = 0; x < across.count; x++) {
-        (*taps)[x] = rs_find_two_taps(&columns, across.first + x);
-        for (int tap = 0; tap < 2; tap++) (*place)[2 * x + tap] = (*taps)[x].index[tap];
+    rs_two_taps *taps = rs_take(chain->arena, rs_ceil_div(across.count, RS_FEW_OUTPUTS), sizeof *taps);
+    int64_t *place = rs_take(chain->arena, across.count, 2 * sizeof *place);
+    if (!taps || !place) return (column_taps){0};
+    for (int64_t x = 0; x < across.count; x += RS_FEW_OUTPUTS) {
+        rs_two_taps *few = &taps[x / RS_FEW_OUTPUTS];
+        const int64_t count = rs_min(across.count - x, RS_FEW_OUTPUTS);
+        rs_find_two_taps(&columns, across.first + x, count, few);
+        for (int64_t i = 0; i < count; i++)
+            for (int tap = 0; tap < 2; tap++) place[2 * (x + i) + tap] = few->index[tap][i];
     }
-    return rs_source_stage(chain, *place, 2 * across.count, RS_SOME_COLUMNS);
+    return (column_taps){taps, place, rs_source_stage(chain, place, 2 * across.count, RS_SOME_COLUMNS)};
+}
+
+/* Writes two bytes for each of `channels`, and up to six more. */
+RS_INLINE void repeat_pair(uint8_t *out, int64_t channels, int left, int right) {
+    const union {
+        uint8_t bytes[8];
+        uint64_t word;
+    } lefts = {{1, 0, 1, 0, 1, 0, 1, 0}}, rights = {{0, 1, 0, 1, 0, 1, 0, 1}};
+    const uint64_t four = (uint64_t)left * lefts.word + (uint64_t)right * rights.word;
+    for (int64_t c = 0; c < channels; c += 4) memcpy(out + 2 * c, &four, sizeof four);
 }
 
 static void set_blend_weights(blending *self, const rs_two_taps *taps) {
@@ -216,13 +234,11 @@ static void set_blend_weights(blending *self, const rs_two_taps *taps) {
     if (!high || !low) return;
     self->blend.high = high;
     self->blend.low = low;
-    for (int64_t x = 0; x < self->stage.format.pixels; x++) {
-        const int left = taps[x].weight[0], right = taps[x].weight[1];
-        const uint8_t highs[] = {(uint8_t)(left / 16), (uint8_t)(right / 16)}, lows[] = {left & 15, right & 15};
-        for (int64_t sample = x * channels; sample < (x + 1) * channels; sample++) {
-            memcpy(high + 2 * sample, highs, 2);
-            memcpy(low + 2 * sample, lows, 2);
-        }
+    for (uint64_t x = 0, pixels = (uint64_t)self->stage.format.pixels; x < pixels; x++) {
+        const rs_two_taps *few = &taps[x / RS_FEW_OUTPUTS];
+        const int left = few->weight[0][x % RS_FEW_OUTPUTS], right = few->weight[1][x % RS_FEW_OUTPUTS];
+        repeat_pair(high + 2 * x * channels, channels, left >> 4, right >> 4);
+        repeat_pair(low + 2 * x * channels, channels, left & 15, right & 15);
     }
 }
 
@@ -234,15 +250,14 @@ rs_stage *rs_blend_stages(rs_chain *chain, rs_two_tap_rule rule) {
      * output that uses it. That pays once three outputs use more than four rows. */
     const bool at_once = !chain->plain && 3 * down.from > 4 * down.to;
     const bool halves = at_once && rule == RS_CENTRES && has_even_ratio(down) && has_even_ratio(chain->axis[RS_ACROSS]);
-    rs_two_taps *taps;
-    int64_t *place;
-    rs_stage *source = open_source(chain, rule, &taps, &place);
+    const column_taps columns = find_column_taps(chain, rule);
+    rs_stage *source = columns.source;
     blending *first = at_once ? blending_stage(source, halves ? "mean_of_four" : "blend", 1, &rule)
                               : blending_stage(source, "blend_across", sizeof(uint16_t), NULL);
     if (!first) return NULL;
     first->stage.make = at_once ? make_blend_both : make_blend_across;
-    first->blend.pairs = picks_of(source, place, first->stage.format.pixels, 2);
-    if (!halves) set_blend_weights(first, taps);
+    first->blend.pairs = picks_of(source, columns.place, first->stage.format.pixels, 2);
+    if (!halves) set_blend_weights(first, columns.taps);
     if (chain->arena->failed) return NULL;
     if (at_once) return &first->stage;
 
@@ -254,22 +269,22 @@ rs_stage *rs_blend_stages(rs_chain *chain, rs_two_tap_rule rule) {
 
 rs_stage *rs_lerp_stages(rs_chain *chain) {
     const rs_two_tap_rule rule = RS_EXACTLY;
-    rs_two_taps *taps;
-    int64_t *place;
-    rs_stage *source = open_source(chain, rule, &taps, &place);
+    const column_taps columns = find_column_taps(chain, rule);
+    rs_stage *source = columns.source;
     blending *first = blending_stage(source, "lerp_across", sizeof(float), NULL);
     if (!first) return NULL;
     const int64_t pixels = first->stage.format.pixels, samples = samples_of(first), channels = chain->image.channels;
     const int64_t room = 2 * samples + RS_SPILL;
-    int64_t *lefts_then_rights = rs_take(chain->arena, pixels, 2 * sizeof *place);
+    int64_t *lefts_then_rights = rs_take(chain->arena, pixels, 2 * sizeof(int64_t));
     first->t = rs_take(chain->arena, samples, sizeof(float));
     first->picked = rs_take(chain->arena, room, chain->image.itemsize);
     first->floats = chain->image.type == RS_F32 ? (void *)first->picked : rs_take(chain->arena, room, sizeof(float));
     if (chain->arena->failed) return NULL;
     for (int64_t x = 0; x < pixels; x++) {
-        lefts_then_rights[x] = place[2 * x];
-        lefts_then_rights[pixels + x] = place[2 * x + 1];
-        for (int64_t c = 0; c < channels; c++) first->t[x * channels + c] = taps[x].t;
+        lefts_then_rights[x] = columns.place[2 * x];
+        lefts_then_rights[pixels + x] = columns.place[2 * x + 1];
+        for (int64_t c = 0; c < channels; c++)
+            first->t[x * channels + c] = columns.taps[x / RS_FEW_OUTPUTS].t[x % RS_FEW_OUTPUTS];
     }
     first->blend.pairs = picks_of(source, lefts_then_rights, 2 * pixels, 1);
     first->stage.make = make_lerp_across;
