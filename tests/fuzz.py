@@ -5,7 +5,7 @@ import itertools
 import sys
 import time
 
-from support.jobs import CHECKS
+from support.frames import CHECKS
 
 from restride._engine import engine
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 from support.formula import expected
-from support.jobs import CHECKS
+from support.frames import CHECKS
 from support.memory import RESULTS, SOURCES, Guarded, assert_same, like
 
 import restride as rs

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from support import EMULATED, SANITIZED
 from support.formula import expected
-from support.jobs import CHECKS
+from support.frames import CHECKS
 from support.memory import assert_same
 
 import restride as rs

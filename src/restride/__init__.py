@@ -9,6 +9,7 @@ from ._layout.coordinates import Coordinates
 from ._layout.layout import Layout
 from ._slice.layer import StridedSliceLayer
 from ._slice.strided import strided_slice
+from ._tensor.frame import Yuv
 from ._tensor.tensor import Tensor
 from ._values.norm import Norm
 from ._values.quant import Quant
@@ -27,6 +28,7 @@ __all__ = [
     "Resize",
     "StridedSliceLayer",
     "Tensor",
+    "Yuv",
     "convert",
     "copy",
     "get_num_threads",

@@ -1,4 +1,4 @@
-"""Random frames on their way through `resize` and `boxes`, between guard pages. A seed names a job."""
+"""Random frames on their way through decoding, `resize` and `boxes`, between guard pages. A seed names a job."""
 
 import random
 
@@ -6,10 +6,12 @@ import numpy as np
 
 import restride as rs
 
-from . import oracle
+from . import jobs, oracle
 from .formula import expected
 from .jobs import MOVED, WRITTEN, check_call, draw_layout, draw_steps, draw_values
-from .memory import SOURCES, Guarded
+from .memory import SOURCES, Arena, Guarded, read
+
+CHROMA = Arena(), Arena()
 
 
 def draw_sides(r, longest):
@@ -102,3 +104,64 @@ def check_resize(seed, elements=20000, method=None):
     layout = draw_layout(r, shape, dtype, letters, source=True)
     src = Guarded(SOURCES, layout, r.random() < 0.5, draw_pixels(r, shape, dtype))
     check_frames(r, src.tensor, src.values().transpose([*map(letters.index, "NHWC")]), resize, boxes)
+
+
+FORMATS = ["NV12", "NV21", "I420", "YV12", "YUYV", "UYVY"]
+
+
+def plane_layouts(format, size, pitch=None, padded_height=None):
+    """The layouts of Y, U and V in one buffer, as the manual describes each format."""
+    (h, w), half = size, (size[1] + 1) // 2
+    if format in ("YUYV", "UYVY"):
+        pitch, places = pitch or 4 * half, [format.index(letter) for letter in "YUV"]
+        planes = [(size, (pitch, 2)), ((h, half), (pitch, 4)), ((h, half), (pitch, 4))]
+    else:
+        pitch, rows = pitch or w, padded_height or h
+        even = pitch + pitch % 2
+        strides, apart = ((even, 2), 1) if "N" in format else ((even // 2, 1), (rows + 1) // 2 * even // 2)
+        places = [0, *[rows * pitch, rows * pitch + apart][:: 1 if format in ("NV12", "I420") else -1]]
+        planes = [(size, (pitch, 1)), *[(((h + 1) // 2, half), strides)] * 2]
+    return [rs.Layout(shape, "uint8", strides=strides, offset=at) for (shape, strides), at in zip(planes, places)]
+
+
+def draw_frame(r, size, **colour):
+    """A Yuv that touches a guard page, and its three planes."""
+    rng = np.random.default_rng(r.getrandbits(32))
+    if r.random() < 0.3:
+        chroma = r.choice([size, (size[0], (size[1] + 1) // 2), ((size[0] + 1) // 2, (size[1] + 1) // 2)])
+        shapes = zip((SOURCES, *CHROMA), (size, chroma, chroma))
+        planes = [
+            Guarded(arena, draw_layout(r, shape, "uint8", source=True), r.random() < 0.5, rng.integers(0, 256, shape))
+            for arena, shape in shapes
+        ]
+        return rs.Yuv.from_planes(*(plane.tensor for plane in planes), **colour), [plane.values() for plane in planes]
+    format = r.choice(FORMATS)
+    dense = plane_layouts(format, size)[0].strides[0]
+    padding = {"pitch": r.choice([None, dense + r.randint(0, 70)]), "padded_height": r.choice([None, size[0] + 3])}
+    layouts = plane_layouts(format, size, **padding)
+    memory, _ = SOURCES.take(max(layout.span for layout in layouts), r.random() < 0.7)
+    memory[:] = rng.integers(0, 256, len(memory), np.uint8)
+    return rs.Yuv(memory, format, size, **padding, **colour), [read(memory, layout) for layout in layouts]
+
+
+def check_yuv(seed, elements=20000):
+    r = random.Random(seed)
+    method = r.choice([*oracle.METHODS, *["opencv-linear"] * 8])
+    size, resize = draw_geometry(r, method, max(int((elements / 3) ** 0.5), 50))
+    margins = [(r.choice([0, 0, 1, 2, 5]), r.choice([0, 0, 1, 4])) for _ in size]
+    colour = {"matrix": r.choice(["bt601", "bt709", "bt2020"]), "full_range": r.random() < 0.3}
+    frame, planes = draw_frame(r, tuple(n + sum(margin) for n, margin in zip(size, margins)), **colour)
+    rgb = oracle.decoded(*planes, oracle.yuv_matrix(*colour.values()))
+    window = (
+        *(slice(before, before + n) for n, (before, _) in zip(size, margins)),
+        slice(r.choice([0] * 9 + [1, 2]), 3),
+    )
+    flips = tuple(slice(None, None, r.choice([1, 1, -1])) for _ in range(3))
+    for index in r.sample([window, flips], 2):
+        frame, rgb = frame[index], rgb[index]
+    resize = None if r.random() < 0.25 else resize
+    boxes = draw_boxes(r, size) if resize and resize.fit != "crop" and r.random() < 0.3 else None
+    check_frames(r, frame, rgb[None], resize, boxes)
+
+
+CHECKS = {**jobs.CHECKS, "resize": check_resize, "yuv": check_yuv}

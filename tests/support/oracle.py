@@ -1,4 +1,4 @@
-"""Each method of resizing, in plain NumPy. tests/interop holds it to the libraries themselves.
+"""Each method of resizing, and YUV decoding, in plain NumPy. tests/interop holds it to the libraries themselves.
 
 Images are (height, width, channels) arrays, and every size is (height, width).
 """
@@ -6,8 +6,9 @@ Images are (height, width, channels) arrays, and every size is (height, width).
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -189,6 +190,48 @@ METHODS: dict[str, Callable[[Array, Size], Array]] = {
     **{f"torch-{name}": partial(torch_antialias, kernel=name) for name in ("bilinear", "bicubic")},
     "linear": float_bilinear,
 }
+
+
+# Colour
+
+
+class Matrix(NamedTuple):
+    """The black level, and five gains in units of 2**-20."""
+
+    black: int
+    y: int
+    rv: int
+    gu: int
+    gv: int
+    bu: int
+
+
+OPENCV_601 = Matrix(16, 1220542, 1673527, -409993, -852492, 2116026)
+KR_KB = {"bt601": ("0.299", "0.114"), "bt709": ("0.2126", "0.0722"), "bt2020": ("0.2627", "0.0593")}
+
+
+def yuv_matrix(standard: str, full_range: bool) -> Matrix:
+    """The constants of BT.601, BT.709 or BT.2020 (non-constant luminance), rounded once; or OpenCV's."""
+    if (standard, full_range) == ("bt601", False):
+        return OPENCV_601
+    kr, kb = map(Fraction, KR_KB[standard])
+    luma, chroma = (1, 1) if full_range else (Fraction(255, 219), Fraction(255, 224))
+    rv, bu, kg = 2 * (1 - kr) * chroma, 2 * (1 - kb) * chroma, 1 - kr - kb
+    gains = luma, rv, -bu * kb / kg, -rv * kr / kg, bu
+    return Matrix(0 if full_range else 16, *(round(gain * 2**20) for gain in gains))
+
+
+def yuv_to_rgb(y: Array, u: Array, v: Array, m: Matrix = OPENCV_601) -> Array:
+    """Three uint8 planes of one shape to RGB."""
+    luma = np.maximum(y.astype(np.int32) - m.black, 0) * m.y + 2**19
+    u, v = u.astype(np.int32) - 128, v.astype(np.int32) - 128
+    return np.stack([_bytes((luma + chroma) >> 20) for chroma in (m.rv * v, m.gu * u + m.gv * v, m.bu * u)], -1)
+
+
+def decoded(y: Array, u: Array, v: Array, m: Matrix = OPENCV_601) -> Array:
+    """Chroma of any subsampling is repeated."""
+    rows, columns = (np.arange(n) // (1 if n == chroma else 2) for n, chroma in zip(y.shape, u.shape))
+    return yuv_to_rgb(y, u[rows][:, columns], v[rows][:, columns], m)
 
 
 # Geometry

@@ -10,6 +10,7 @@ from .._layout.offsets cimport View, count_elements
 from .._tensor.buffer cimport allocate, as_array
 from .._tensor.operand cimport letters_of, open_out, open_source, quant_of
 from .._tensor.tensor cimport Tensor
+from .._tensor.yuv cimport Planes
 from .border cimport set_fill, set_zeros
 from .geometry cimport Geometry, find_geometry
 from .resizing cimport Resizing, open_resizing
@@ -63,16 +64,20 @@ def convert(
     cdef rs_formula formula
     cdef Element element
     pattern = read_pattern(axes)
-    _keeper = open_source(src, &source, "src")
+    cdef Planes frame = src if isinstance(src, Planes) else None
+    _keeper = open_source(src, &source, "src") if frame is None else frame.held()
+    if frame is not None:
+        frame.describe(&source)
+    letters = letters_of(src) if frame is None else "HWC"
     _out_keeper = None if out is None else open_out(out, &result, "out")
     cdef const View* given = NULL if out is None else &result
     cdef Steps steps = read_steps(dequantize, denormalize, normalize, quantize, quant_of(src), quant_of(out))
 
-    cdef Geometry geometry = find_geometry(pattern, &source, letters_of(src), given, letters_of(out))
+    cdef Geometry geometry = find_geometry(pattern, &source, letters, given, letters_of(out))
     cdef Resizing resizing = None
     cdef const View* canvas = &source
-    if resize is not None or boxes is not None:
-        resizing = open_resizing(resize, boxes, geometry, &source)
+    if resize is not None or boxes is not None or frame is not None:
+        resizing = open_resizing(resize, boxes, geometry, &source, frame)
         canvas = &resizing.canvas
     geometry.find_lengths(canvas, &work.request)
     if resizing is not None:
@@ -101,13 +106,13 @@ def convert(
         out = allocate(&result, False)
     if not count_elements(&result):
         return out
+    if resizing is not None:
+        resizing.write(&work, &source, &result)
+        return out
     if given and count_elements(&source):
         _duplicate = keep_apart(&source, &result)
-    if resizing is None:
-        set_sides(&work.request, &source, geometry.src_axis, &result)
-        run(&work, source.data, result.data, 0)
-    else:
-        resizing.run(&work, &source, &result)
+    set_sides(&work.request, &source, geometry.src_axis, &result)
+    run(&work, source.data, result.data, 0)
     return out
 
 
@@ -141,7 +146,7 @@ def convert_values(values, dtype, dequantize, quantize):
         values = np.asarray(values)
         if cnp.PyArray_TYPE(values) == cnp.NPY_OBJECT and all([isinstance(value, int) for value in values.flat]):
             raise OverflowError("an integer among the values does not fit in 64 bits")
-    if not isinstance(values, Tensor):
+    if not isinstance(values, (Tensor, Planes)):
         values = narrowed(as_array(values, "the values", False), dtype, dequantize is not None)
     result = convert(values, dtype=dtype, dequantize=dequantize, quantize=quantize)
     if not scalar:

@@ -1,4 +1,4 @@
-"""`resize` and `boxes`: they make the source of a conversion a canvas, whose rows the core makes as it goes."""
+"""`resize`, `boxes` and YUV: they make the source of a conversion a canvas, whose rows the core makes as it goes."""
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
@@ -6,9 +6,11 @@ from libc.stdint cimport int64_t, uint8_t
 
 from .._engine.core cimport RS_DST, RS_F32, RS_NO_AXIS, rs_axis, rs_spacing, rs_type
 from .._engine.engine cimport run, run_frames, set_side, set_sides
+from .._engine.move cimport keep_apart
 from .._layout.axes cimport position
 from .._layout.element cimport Element, dtype_of, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
-from .._layout.offsets cimport as_tuple
+from .._layout.offsets cimport as_tuple, count_elements
+from .._tensor.yuv cimport move_samples, view_of_samples
 from .._values.placing cimport (
     LONGEST_SIDE, RS_ACROSS, RS_DOWN, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, as_resize, rs_span,
 )
@@ -44,7 +46,7 @@ cdef class Resizing:
         for side in range(2):
             self.frames.side_axis[side] = g.result_axis[self.src_axis[side]]
             self.frames.source.length[side] = src.shape[self.src_axis[side]]
-            if not 1 <= self.frames.source.length[side] <= LONGEST_SIDE:
+            if self.resize is not None and not 1 <= self.frames.source.length[side] <= LONGEST_SIDE:
                 raise ValueError(
                     f"src has shape {as_tuple(src.shape, src.ndim)}, but to be resized, "
                     f"its H and W must each be from 1 to {LONGEST_SIDE}"
@@ -52,8 +54,12 @@ cdef class Resizing:
         return 0
 
     cdef int find_canvas(self, const View* src) except -1:
+        self.canvas = src[0]
+        if self.resize is None:
+            self.frames.method.family = RS_OPENCV_NEAREST
+            return 0
+        self.frames.method = self.resize.how
         cdef int family = self.resize.how.family
-        self.frames.method, self.canvas = self.resize.how, src[0]
         for side in range(2):
             self.canvas.shape[self.src_axis[side]] = self.resize.canvas[side]
         if family == RS_FLOAT_LINEAR:
@@ -83,11 +89,12 @@ cdef class Resizing:
         for row in range(self.boxes):
             span = self.placements[row].span
             for side in range(2):
-                span[side] = rs_span(0, self.frames.source.length[side], 0, 0)
+                span[side] = rs_span(0, self.frames.source.length[side], self.frames.source.length[side], 0)
                 if boxes is not None:
                     box = <const double*>cnp.PyArray_GETPTR2(boxes, row, side == RS_DOWN)
                     span[side] = rs_span(<int64_t>box[0], <int64_t>(box[2] - box[0]), 0, 0)
-            self.resize.place_spans(span)
+            if self.resize is not None:
+                self.resize.place_spans(span)
         return 0
 
     cdef void set_batch(self, rs_request* request) noexcept:
@@ -96,7 +103,7 @@ cdef class Resizing:
 
     cdef int fit_values(self, Work* work, int scaled_axis, bytes fill, const View* src) except -1:
         """Checks the source's per-axis scales. Takes the fill, which on the border has the canvas's type."""
-        if scaled_axis == self.src_axis[0] or scaled_axis == self.src_axis[1]:
+        if self.resize is not None and scaled_axis in (self.src_axis[0], self.src_axis[1]):
             letter = self.geometry.src_letters[scaled_axis]
             raise ValueError(
                 f"the source has a scale for each index of axis {letter}, which resize changes; "
@@ -119,7 +126,9 @@ cdef class Resizing:
     cdef bint only_places(self, const View* src) noexcept:
         """Whether the source keeps its size and its type, and lies whole on the canvas, as in many letterboxes."""
         cdef rs_span span
-        if self.frames.box_axis != RS_NO_AXIS or self.canvas.element.number != src.element.number:
+        if self.frames.box_axis != RS_NO_AXIS or self.frames.source.yuv:
+            return False
+        if self.canvas.element.number != src.element.number:
             return False
         for side in range(2):
             span = self.placements[0].span[side]
@@ -138,8 +147,20 @@ cdef class Resizing:
         set_sides(&work.request, src, self.geometry.src_axis, result)
         return run(work, src.data, result.data, 0)
 
-    cdef int run(self, Work* work, const View* src, const View* result) except -1:
+    cdef list keep_planes_apart(self, const View* result):
+        """As keep_apart, for each plane of a frame. Gives the owners of the copies."""
+        cdef View samples
+        owners = []
+        for plane in range(3):
+            view_of_samples(&self.yuv, plane, &samples)
+            owners.append(keep_apart(&samples, result))
+            move_samples(&self.yuv, plane, &samples)
+        return owners
+
+    cdef int write(self, Work* work, View* src, const View* result) except -1:
         cdef Geometry g = self.geometry
+        if count_elements(src):
+            _copies = self.keep_planes_apart(result) if self.frames.source.yuv else keep_apart(src, result)
         if self.only_places(src):
             return self.run_as_padded(work, src, result)
         cdef int channels_axis = position(g.src_characters, c"C")
@@ -168,11 +189,15 @@ cdef int find_box_axis(Geometry g, const View* src) except -1:
     return axis
 
 
-cdef Resizing open_resizing(object resize, object boxes, Geometry geometry, const View* src):
-    if resize is None:
+cdef Resizing open_resizing(object resize, object boxes, Geometry geometry, const View* src, Planes frame):
+    """`frame` is the source if that is a Yuv, which needs no `resize`; else None."""
+    if resize is None and boxes is not None:
         raise ValueError('boxes needs resize, such as Resize((112, 112), "opencv-linear"), to give them one size')
     cdef Resizing self = Resizing.__new__(Resizing)
-    self.resize, self.geometry = as_resize(resize), geometry
+    self.resize, self.geometry = None if resize is None else as_resize(resize), geometry
+    if frame is not None:
+        self.yuv = frame.yuv
+        self.frames.source.yuv = &self.yuv
     self.frames.source.fill, self.frames.fill_axis = <const uint8_t*>zero_element(), RS_NO_AXIS
     self.find_sides(src)
     self.find_canvas(src)

@@ -3,6 +3,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
+from .._tensor.yuv cimport rs_yuv
 from .._values.placing cimport rs_method, rs_span
 
 
@@ -104,6 +105,7 @@ cdef extern from "core/job/frames.h" nogil:
 
     ctypedef struct rs_image:
         const uint8_t* data
+        const rs_yuv* yuv
         int64_t itemsize
         rs_type type
         int64_t length[2]

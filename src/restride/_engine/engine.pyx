@@ -66,7 +66,9 @@ cdef void bind(Work* work, Bound* bound) noexcept:
         bound.shortcut = core.rs_recall_shortcut(&bound.formula, count_results(&work.request), settings)
 
 
-cdef bint run_bound(const rs_request* request, const Bound* bound, const char* src, char* dst, double walk_cost) except -1:
+cdef bint run_bound(
+    const rs_request* request, const Bound* bound, const char* src, char* dst, double walk_cost
+) except -1:
     cdef core.rs_operands operands = core.rs_operands(<const uint8_t*>src, <uint8_t*>dst, bound.formula)
     cdef core.rs_entry* entry = core.rs_recall_job(request, bound.formula, settings, core.rs_use(1, walk_cost))
     if entry == NULL:
@@ -127,7 +129,8 @@ cdef int run_frames(Work* work, rs_frames* frames, char* dst) except -1:
     cdef Bound bound
     cdef const core.rs_axis* batch = &work.request.axis[frames.box_axis] if frames.box_axis >= 0 else NULL
     bind(work, &bound)
-    frames.request, frames.formula, frames.border, frames.dst = &work.request, bound.formula, bound.border, <uint8_t*>dst
+    frames.request, frames.dst = &work.request, <uint8_t*>dst
+    frames.formula, frames.border = bound.formula, bound.border
     try:
         if not batch or batch.length:
             run_bands(frames)

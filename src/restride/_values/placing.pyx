@@ -11,7 +11,8 @@ import numpy as np
 
 cdef dict FILTERS = {"bilinear": RS_TRIANGLE, "bicubic": RS_CUBIC, "lanczos": RS_LANCZOS, "box": RS_BOX}
 cdef dict METHODS = {
-    "opencv-linear": (RS_OPENCV_LINEAR, 0), "opencv-area": (RS_OPENCV_AREA, 0), "opencv-nearest": (RS_OPENCV_NEAREST, 0),
+    "opencv-linear": (RS_OPENCV_LINEAR, 0), "opencv-area": (RS_OPENCV_AREA, 0),
+    "opencv-nearest": (RS_OPENCV_NEAREST, 0),
     **{f"pillow-{name}": (RS_PILLOW, shape) for name, shape in FILTERS.items()},
     "pillow-nearest": (RS_PILLOW_NEAREST, 0),
     **{f"pillow12-{name}": (RS_PILLOW_12, shape) for name, shape in FILTERS.items()},
@@ -150,8 +151,8 @@ cdef class PackedResize:
                 span[side].scaled, span[side].corner = self.box[side].scaled, self.box[side].corner
         if max(span[0].scaled, span[1].scaled) > LONGEST_SIDE:
             raise ValueError(
-                f"{self} scales a source of {span[0].length} x {span[1].length} to {span[0].scaled} x {span[1].scaled}, "
-                f"but a side may be {LONGEST_SIDE} at most"
+                f"{self} scales a source of {span[0].length} x {span[1].length} "
+                f"to {span[0].scaled} x {span[1].scaled}, but a side may be {LONGEST_SIDE} at most"
             )
         return 0
 

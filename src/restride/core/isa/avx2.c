@@ -271,6 +271,28 @@ INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *sm
     store_bytes(type, p, half);
 }
 
+/* Decoding */
+
+INLINE vec v_load_half(const uint8_t *p) { return _mm256_broadcastsi128_si256(load_lane(p)); }
+INLINE vec v_subtract_or_zero(vec a, vec b) { return _mm256_subs_epu8(a, b); }
+INLINE vint i_mul(vint a, vint b) { return _mm256_mullo_epi32(a, b); }
+INLINE vec w_high_halves(vint a, vint b) { return _mm256_blend_epi16(_mm256_srli_epi32(a, 16), b, 0xaa); }
+
+/* An index with its top bit set gives 0. */
+#define SPREAD(i) (int)(0x80808000u | (unsigned)((i) * step + k) % RS_LANE)
+
+INLINE vint i_spread(vec v, int step, int k) {
+    return _mm256_shuffle_epi8(
+        v, _mm256_setr_epi32(SPREAD(0), SPREAD(1), SPREAD(2), SPREAD(3), SPREAD(4), SPREAD(5), SPREAD(6), SPREAD(7)));
+}
+
+INLINE int pairs_in_turn(int i, int half) { return i / 4 * 2 + i % 2 + i / 2 % 2 * half; }
+
+INLINE vec w_sixteenths_to_bytes(vec a, vec b) {
+    const vec bytes = _mm256_packus_epi16(_mm256_srai_epi16(a, 4), _mm256_srai_epi16(b, 4));
+    return _mm256_shuffle_epi8(bytes, BYTES(pairs_in_turn, RS_LANE / 2));
+}
+
 /* Floats */
 
 INLINE vfloat f_load(const void *p) { return _mm256_loadu_ps(p); }

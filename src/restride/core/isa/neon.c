@@ -219,6 +219,24 @@ INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *sm
     store_bytes(type, p, half);
 }
 
+/* Decoding */
+
+INLINE vec v_load_half(const uint8_t *p) { return vcombine_u8(vld1_u8(p), vdup_n_u8(0)); }
+INLINE vec v_subtract_or_zero(vec a, vec b) { return vqsubq_u8(a, b); }
+INLINE vint i_mul(vint a, vint b) { return vmulq_s32(a, b); }
+INLINE vec w_high_halves(vint a, vint b) { return (vec)vtrn2q_u16((uint16x8_t)a, (uint16x8_t)b); }
+
+/* An index past the vector gives 0. */
+INLINE vint i_spread(vec v, int step, int k) {
+    const uint32x4_t index = ((uint32x4_t){0, 1, 2, 3} * (uint32_t)step + (uint32_t)k) | 0xffffff00u;
+    return (vint)vqtbl1q_u8(v, (vec)index);
+}
+
+INLINE vec w_sixteenths_to_bytes(vec a, vec b) {
+    const vec bytes = vqshrun_high_n_s16(vqshrun_n_s16((int16x8_t)a, 4), (int16x8_t)b, 4);
+    return vqtbl1q_u8(bytes, (vec){0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15});
+}
+
 /* Floats */
 
 INLINE vfloat f_load(const float *p) { return vld1q_f32(p); }

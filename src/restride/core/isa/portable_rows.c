@@ -126,4 +126,20 @@ static void filter(const rs_filtering *f) {
     }
 }
 
-const rs_row_kernels rs_portable_row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter, NULL};
+INLINE void decode_pixels(int shift, const rs_decoding d, const rs_matrix m) {
+    for (int64_t i = 0; i < d.n; i++) {
+        const int32_t luma = (d.y[i] > m.black ? d.y[i] - m.black : 0) * m.y + (1 << (RS_MATRIX_BITS - 1));
+        const int32_t u = d.u[i >> shift] - 128, v = d.v[i >> shift] - 128;
+        d.rgb[0][i] = saturated((luma + m.rv * v) >> RS_MATRIX_BITS);
+        d.rgb[1][i] = saturated((luma + m.gu * u + m.gv * v) >> RS_MATRIX_BITS);
+        d.rgb[2][i] = saturated((luma + m.bu * u) >> RS_MATRIX_BITS);
+    }
+}
+
+static void decode(const rs_decoding *d) {
+    if (d->shared) decode_pixels(1, *d, *d->matrix);
+    else decode_pixels(0, *d, *d->matrix);
+}
+
+const rs_row_kernels rs_portable_row_kernels = {pick,  blend_across, blend_both, blend_down, lerp,
+                                                strip, filter,       decode,     NULL};

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     rs_method method;
-    /* Only its data, type, lengths and spacings along H and W, `opencv_channels` and `fill` are given.
+    /* Only its data or yuv, type, lengths and spacings along H and W, `opencv_channels` and `fill` are given.
      * The fill has the source's type, and runs along `fill_axis`. */
     rs_image source;
     int64_t fill_axis;

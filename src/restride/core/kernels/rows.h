@@ -116,6 +116,28 @@ typedef struct {
 /* It neither reads nor writes anything else. */
 typedef void rs_filter_kernel(const rs_filtering *);
 
+/* Decoding. With L = max(Y - black, 0) * y + 2^19, u = U - 128 and v = V - 128, each saturated to a byte:
+ *
+ *     R = (L + rv * v) >> 20     G = (L + gu * u + gv * v) >> 20     B = (L + bu * u) >> 20
+ */
+
+enum { RS_MATRIX_BITS = 20 };
+
+typedef struct {
+    int32_t black, y, rv, gu, gv, bu;
+} rs_matrix;
+
+typedef struct {
+    const rs_matrix *matrix;
+    int64_t n;
+    bool shared; /* each chroma sample serves two pixels */
+    const uint8_t *y, *u, *v;
+    uint8_t *rgb[3];
+} rs_decoding;
+
+/* It neither reads nor writes anything else. All but the portable one need a whole vector, and n even if `shared`. */
+typedef void rs_decode_kernel(const rs_decoding *);
+
 typedef struct {
     /* These three need windows, but for the portable ones, which ignore them. */
     rs_pick_kernel *pick;
@@ -126,6 +148,7 @@ typedef struct {
     rs_lerp_kernel *lerp;
     rs_strip_kernel *strip;
     rs_filter_kernel *filter;
+    rs_decode_kernel *decode;
     rs_cover_kernel *cover; /* only where there are vectors */
 } rs_row_kernels;
 

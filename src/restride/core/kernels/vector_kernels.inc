@@ -22,7 +22,12 @@
  * i_sums_to_bytes           the first sums >> bits, saturated, in the bytes' order
  * w_split_sums_to_bytes     the same for both kinds together
  * i_least_unsigned          the least number in some vectors
- * i_splat, i_add
+ * v_load_half               half a vector, for i_spread with a step of 2
+ * v_subtract_or_zero        of bytes
+ * i_spread(v, step, k)      byte step * i + k in each 32-bit lane i
+ * w_high_halves(a, b)       those of a's and b's lanes, side by side in each
+ * w_sixteenths_to_bytes     v >> 4 of two such vectors, saturated, all four side by side in each lane
+ * i_splat, i_add, i_mul
  * v_flip_top_bits           of each byte
  * i_load_block              RS_VALUE_BLOCK integers, widened
  * i_store_block             the inverse, saturating
@@ -44,11 +49,13 @@
 #include "zip.inc"
 
 /* These build on the above. */
+#include "decode.inc"
 #include "filter.inc"
 #include "lerp.inc"
 #include "pick.inc"
 
-static const rs_row_kernels row_kernels = {pick, blend_across, blend_both, blend_down, lerp, strip, filter, cover};
+static const rs_row_kernels row_kernels = {pick,  blend_across, blend_both, blend_down, lerp,
+                                           strip, filter,       decode,     cover};
 
 const rs_kernels TABLE = {
     .name = NAME,

@@ -62,6 +62,10 @@
 /* Resizing, which has no choice of plans: these only say how many threads it is worth. */
 #define RS_RESIZED_BYTE_COST 0.6
 #define RS_FILTERED_BYTE_COST 0.5 /* for each byte of the source */
+#define RS_DECODED_PIXEL_COST 1.0
+
+/* Decoding a list of columns, against the same number that lie side by side. */
+#define RS_LISTED_PIXEL_FACTOR 1.7
 
 /* Searching. A plan so far must cost more than this, which is about twice the search, for it to go on. */
 #define RS_GATHER_SEARCH_COST 16000

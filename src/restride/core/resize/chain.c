@@ -65,11 +65,15 @@ int64_t rs_last_batch(rs_method method, const rs_scaling *axis) {
 }
 
 double rs_chain_cost(rs_method method, const rs_scaling *axis, const rs_image *image) {
-    double made = (double)(image->channels * image->planes * image->itemsize), read = made;
-    for (int side = RS_DOWN; side <= RS_ACROSS; side++) {
-        made *= (double)axis[side].count;
-        read *= (double)axis[side].count * (double)axis[side].from / (double)axis[side].to;
-    }
+    const double pixel_bytes = (double)(image->channels * image->planes * image->itemsize);
     const bool filters = has_pillows_filters(method) || method.family == RS_OPENCV_AREA;
-    return made * RS_RESIZED_BYTE_COST + (filters ? read * RS_FILTERED_BYTE_COST : 0);
+    double made = 1, read = 1;
+    for (int side = RS_DOWN; side <= RS_ACROSS; side++) {
+        const double ratio = (double)axis[side].from / (double)axis[side].to;
+        made *= (double)axis[side].count;
+        read *= (double)axis[side].count * (filters || ratio < 2 ? ratio : 2);
+    }
+    const double read_cost =
+        (filters ? pixel_bytes * RS_FILTERED_BYTE_COST : 0) + (image->yuv ? RS_DECODED_PIXEL_COST : 0);
+    return made * pixel_bytes * RS_RESIZED_BYTE_COST + read * read_cost;
 }

@@ -6,6 +6,7 @@
 #include "../kernels/kernels.h"
 #include "arena.h"
 #include "taps.h"
+#include "yuv.h"
 
 enum { RS_DOWN, RS_ACROSS };
 
@@ -37,6 +38,7 @@ RS_INLINE int64_t rs_offset_along(rs_spacing s, int64_t itemsize, int64_t i) {
 /* What is resized together: planes of pixels of channels. There are several of one or the other at most. */
 typedef struct {
     const uint8_t *data;
+    const rs_yuv *yuv; /* or NULL; its channels are planes, and `data` and the steps are unused */
     int64_t itemsize;
     rs_type type; /* for RS_FLOAT_LINEAR */
     int64_t length[2];

@@ -1,7 +1,9 @@
 /* The first stage of a chain. The rows of the box are read where they lie if the next stage can take them
- * so. Otherwise the wanted columns are brought together, with fill for what lies outside the image. */
+ * so. Otherwise the wanted columns are brought together or decoded, with fill for what lies outside the image. */
 #include <string.h>
 
+#include "../plan/costs.h"
+#include "decoder.h"
 #include "picks.h"
 #include "stages.h"
 
@@ -38,7 +40,8 @@ static void begin_in_place(rs_stage *stage, int64_t first, RS_UNUSED int64_t end
 
 static bool can_read_in_place(const rs_chain *chain, int64_t first, int64_t last, rs_appetite appetite) {
     const rs_image *image = &chain->image;
-    if (chain->plain || image->spacing[RS_DOWN].block > 1 || image->spacing[RS_ACROSS].block > 1) return false;
+    if (chain->plain || image->yuv || image->spacing[RS_DOWN].block > 1 || image->spacing[RS_ACROSS].block > 1)
+        return false;
     if (!lies_inside(chain, RS_ACROSS, first, last) || !lies_inside(chain, RS_DOWN, 0, chain->axis[RS_DOWN].from - 1))
         return false;
     if (appetite == RS_SOME_COLUMNS) return true;
@@ -62,6 +65,7 @@ typedef struct {
     int64_t inside, inside_end; /* the pixels that lie within the image's width */
     uint8_t *filled;            /* a row of fill for each plane, if any is needed */
     rs_picks picks;
+    rs_decoder *decoder; /* in place of the picks, for YUV */
 } gathered;
 
 static void begin_gathered(rs_stage *stage, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
@@ -102,7 +106,9 @@ static void make_gathered(rs_stage *stage, int64_t y, int64_t count, rs_rows out
             continue;
         }
         const rs_rows inside = {row.data + self->inside * stage->format.pixel_step, 0, out.plane_step};
-        pick_inside(self, stage->chain->box_start[RS_DOWN] + y + i, inside);
+        const int64_t image_row = stage->chain->box_start[RS_DOWN] + y + i;
+        if (self->decoder) rs_decode_row(self->decoder, image_row, inside);
+        else pick_inside(self, image_row, inside);
         fill_pixels(self, row, 0, self->inside);
         fill_pixels(self, row, self->inside_end, stage->format.pixels);
     }
@@ -121,7 +127,7 @@ static rs_picks picks_of_columns(const rs_chain *chain, const int64_t *column, i
 /* `column` has the `count` columns of the image, rising, that become its pixels. */
 static rs_stage *gathered_stage(rs_chain *chain, const int64_t *column, int64_t count) {
     const rs_image *image = &chain->image;
-    gathered *self = rs_new_stage(chain, sizeof *self, "gather", NULL, count, image->itemsize);
+    gathered *self = rs_new_stage(chain, sizeof *self, image->yuv ? "decode" : "gather", NULL, count, image->itemsize);
     if (!self) return NULL;
     self->stage.begin = begin_gathered;
     self->stage.make = make_gathered;
@@ -132,7 +138,8 @@ static rs_stage *gathered_stage(rs_chain *chain, const int64_t *column, int64_t 
     const int64_t inside = self->inside_end - self->inside;
     if (inside < count || !lies_inside(chain, RS_DOWN, 0, chain->axis[RS_DOWN].from - 1))
         self->filled = rs_take(chain->arena, image->planes, self->stage.format.bytes);
-    if (inside) self->picks = picks_of_columns(chain, column + self->inside, inside);
+    if (inside && image->yuv) self->decoder = rs_new_decoder(chain, column + self->inside, inside);
+    else if (inside) self->picks = picks_of_columns(chain, column + self->inside, inside);
     return chain->arena->failed ? NULL : &self->stage;
 }
 
@@ -148,10 +155,21 @@ static int64_t list_distinct(int64_t box_start, int64_t *column, int64_t count, 
     return listed;
 }
 
+/* A whole range of pixels shares its chroma and needs no picking, which makes each about half as dear. */
+static bool should_decode_all(const rs_chain *chain, const int64_t *column, int64_t count) {
+    if (!chain->image.yuv || chain->plain) return false;
+    int64_t distinct = 1;
+    for (int64_t i = 1, highest = column[0]; i < count; i++) {
+        distinct += column[i] > highest;
+        highest = rs_max(highest, column[i]);
+    }
+    return column[count - 1] - column[0] < RS_LISTED_PIXEL_FACTOR * (double)distinct;
+}
+
 rs_stage *rs_source_stage(rs_chain *chain, int64_t *column, int64_t count, rs_appetite appetite) {
     const int64_t first = column[0], last = column[count - 1], box_start = chain->box_start[RS_ACROSS];
     const bool direct = can_read_in_place(chain, first, last, appetite);
-    const bool whole_range = direct || appetite == RS_ALL_COLUMNS;
+    const bool whole_range = direct || appetite == RS_ALL_COLUMNS || should_decode_all(chain, column, count);
     for (int64_t i = 0; whole_range && i < count; i++) column[i] -= first;
     if (direct) return in_place_stage(chain, first, last);
 

@@ -1,0 +1,26 @@
+"""Frames as cameras and video decoders deliver them."""
+
+from __future__ import annotations
+
+from .yuv import Planes
+
+
+class Yuv(Planes):
+    """An 8-bit YUV frame in someone else's memory. To `convert` it is a uint8 source with axes "HWC", in RGB order.
+
+    format:        "NV12", "NV21", "I420", "YV12", "YUYV" or "UYVY".
+    size:          (height, width), if `data` is raw memory. Without it, `data` is an array shaped
+                   (H * 3 / 2, W) or (H, W, 2), as OpenCV, PyAV and Picamera2 give it.
+    pitch:         bytes from one luma or packed row to the next.
+    padded_height: rows from the start of the luma to the start of the chroma.
+    matrix:        "bt601", "bt709" or "bt2020"; `full_range` if black is 0, not 16.
+
+    Slices with steps of 1 or -1 give views, at any origin; `frame[..., ::-1]` is BGR.
+
+    >>> frame = Yuv(bytes([120, 120, 120, 120, 90, 180]), "NV12", (2, 2))
+    >>> convert(frame[1:, 1:]).tolist()
+    [[[204, 94, 44]]]
+    """
+
+    __module__ = "restride"
+    __slots__ = ()

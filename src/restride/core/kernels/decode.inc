@@ -1,0 +1,57 @@
+/* rs_row_kernels.decode. Each 32-bit lane takes four pixels in turn, so that nothing crosses lanes. */
+
+typedef struct {
+    vec black;
+    vint y, rv, gu, gv, bu;
+    vint start[3]; /* of each colour's sum: the half that rounds it, less what chroma's 128 adds */
+} decode_constants;
+
+INLINE decode_constants constants_of(const rs_matrix *m) {
+    const int32_t half = 1 << (RS_MATRIX_BITS - 1);
+    return (decode_constants){
+        v_splat((uint64_t)m->black * UINT64_C(0x0101010101010101)),
+        i_splat(m->y),
+        i_splat(m->rv),
+        i_splat(m->gu),
+        i_splat(m->gv),
+        i_splat(m->bu),
+        {i_splat(half - 128 * m->rv), i_splat(half - 128 * (m->gu + m->gv)), i_splat(half - 128 * m->bu)}};
+}
+
+/* What chroma sample k of each lane adds to each colour. Lanes have `step` samples. */
+INLINE void weigh_chroma(const decode_constants *c, vec u_bytes, vec v_bytes, int step, int k, vint *chroma) {
+    const vint u = i_spread(u_bytes, step, k), v = i_spread(v_bytes, step, k);
+    chroma[0] = i_add(c->start[0], i_mul(v, c->rv));
+    chroma[1] = i_add(i_add(c->start[1], i_mul(u, c->gu)), i_mul(v, c->gv));
+    chroma[2] = i_add(c->start[2], i_mul(u, c->bu));
+}
+
+INLINE void decode_rows(bool shared, const rs_decoding d) {
+    const decode_constants c = constants_of(d.matrix);
+    FLUSH_STEPS(i, d.n, VEC) {
+        const vec luma = v_subtract_or_zero(v_load(d.y + i), c.black);
+        const vec u = shared ? v_load_half(d.u + i / 2) : v_load(d.u + i);
+        const vec v = shared ? v_load_half(d.v + i / 2) : v_load(d.v + i);
+        vec words[3][2];
+        EACH(pair, 2) {
+            vint y[2], chroma[2][3];
+            EACH(k, 2) {
+                y[k] = i_mul(i_spread(luma, 4, 2 * pair + k), c.y);
+                weigh_chroma(&c, u, v, shared ? 2 : 4, shared ? pair : 2 * pair + k, chroma[k]);
+            }
+            EACH(colour, 3)
+                words[colour][pair] = w_high_halves(i_add(y[0], chroma[0][colour]), i_add(y[1], chroma[1][colour]));
+        }
+        EACH(colour, 3) v_store(d.rgb[colour] + i, w_sixteenths_to_bytes(words[colour][0], words[colour][1]));
+    }
+}
+
+KERNEL void decode_shared(const rs_decoding *d) { decode_rows(true, *d); }
+KERNEL void decode_unshared(const rs_decoding *d) { decode_rows(false, *d); }
+
+static void decode(const rs_decoding *d) {
+    _Static_assert(RS_MATRIX_BITS == 16 + 4, "the high halves are sixteenths");
+    assert(d->n >= VEC && (!d->shared || d->n % 2 == 0));
+    if (d->shared) decode_shared(d);
+    else decode_unshared(d);
+}
