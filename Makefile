@@ -40,7 +40,7 @@ bench: build/interop/installed ## The benchmarks; ARGS=race picks one, and ARGS=
 	build/interop/bin/python -m bench $(ARGS)
 
 bench-neon: build/aarch64/installed ## NEON instruction counts and pipeline models
-	tools/arm_python.sh build/arm-opencv opencv-python-headless
+	tools/arm_python.sh build/arm-opencv opencv-python-headless pillow
 	PYTHONPATH=build/aarch64/site build/cross/bin/python -m bench.neon build/arm-opencv/python
 
 wheel-aarch64: build/aarch64/built ## Cross-build a manylinux_2_17 wheel into wheelhouse/

@@ -7,11 +7,12 @@ import numpy as np
 
 import restride as rs
 
-from . import calls, changing, race, resizes, scaling, sweep, threads
+from . import calls, changing, frames, race, resizes, scaling, sweep, threads
 from .report import processor
 
 PARTS = {
     "race": race,
+    "frames": frames,
     "calls": calls,
     "changing": changing,
     "sweep": sweep,

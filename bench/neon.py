@@ -1,6 +1,6 @@
 """NEON without hardware: python -m bench.neon EMULATED_PYTHON. `make bench-neon` sets that up.
 
-Counts the instructions that each job of the race executes under qemu, and gives the blocks of code
+Counts the instructions that each job of the races executes under qemu, and gives the blocks of code
 that do restride's work to llvm-mca. Neither is time on a board: both ignore caches and memory.
 """
 
@@ -30,25 +30,29 @@ class Trace:
     blocks: list[tuple[int, tuple[str, ...]]] = field(default_factory=list)  # runs, and machine words
 
 
+Jobs = dict[str, dict[str, Trace]]
+
+
 def output(*command: str, **options: object) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
 
 
-def trace(python: str) -> dict[str, dict[str, Trace]]:
-    """For each job, the shortest trace of each rival."""
+def trace(python: str) -> dict[str, Jobs]:
+    """For each job of each race, the shortest trace of each rival."""
     with TemporaryDirectory() as folder:
         plugin = f"{folder}/icount.so"
         output("cc", "-O2", "-shared", "-fPIC", str(Path(__file__).with_name("icount.c")), "-o", plugin)
         variables = {**os.environ, "QEMU_PLUGIN": plugin, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
         log = output(python, "-m", "bench.neon_guest", env=variables)
-    jobs: dict[str, dict[str, Trace]] = defaultdict(dict)
+    races: dict[str, Jobs] = defaultdict(lambda: defaultdict(dict))
     for section in log.split("RUN ")[1:]:
         header, _, counted, *_ = section.split("COUNT ")
-        (job, rival, nbytes), (count, *lines) = json.loads(header), counted.splitlines()
+        (race, job, rival, nbytes), (count, *lines) = json.loads(header), counted.splitlines()
+        jobs = races[race]
         blocks = [(int(words[2]), tuple(words[3:])) for words in map(str.split, lines)]
         if rival not in jobs[job] or int(count) < jobs[job][rival].instructions:
             jobs[job][rival] = Trace(nbytes, int(count), blocks)
-    return jobs
+    return races
 
 
 @cache
@@ -69,21 +73,23 @@ def modelled(t: Trace, core: str) -> float:
     return (rest + sum(runs * cycles(words, core) for runs, words in t.blocks)) / t.nbytes
 
 
-def main(python: str) -> None:
+def report(jobs: Jobs) -> None:
     rows, ratios = [], []
-    for job, traces in trace(python).items():
+    names = [name for name in ("NumPy", "OpenCV", "Pillow", "restride") if any(name in t for t in jobs.values())]
+    for job, traces in jobs.items():
         ours = traces["restride"]
         peer = min((t for name, t in traces.items() if name != "restride"), key=lambda t: t.instructions)
         ratios.append(ours.instructions / peer.instructions)
-        shown = [traces.get(name) for name in ("NumPy", "OpenCV", "restride")]
+        shown = [traces.get(name) for name in names]
         counts = [f"{t.instructions / t.nbytes:.2f}" if t else "-" for t in shown]
         models = [f"{modelled(ours, core):.2f} ({modelled(peer, core):.2f})" for core in CORES]
         rows.append([job, *counts, f"{ratios[-1]:.2f}", *models])
-    header = ["instructions an output byte", "NumPy", "OpenCV", "restride", "over better peer"]
+    header = ["instructions an output byte", *names, "over better peer"]
     table([*header, *(f"{core[-3:].upper()} cycles (peer's)" for core in CORES)], rows)
     mean, worst = geometric_mean(ratios), max(ratios)
-    print(f"restride runs {mean:.2f} of the better peer's instructions (geometric mean), and {worst:.2f} at worst.")
+    print(f"restride runs {mean:.2f} of the better peer's instructions (geometric mean), and {worst:.2f} at worst.\n")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    for race in trace(sys.argv[1]).values():
+        report(race)

@@ -61,13 +61,14 @@ def peer(name: str, job: Job, x: np.ndarray, want: np.ndarray, **options: np.nda
 
 
 def memcpy(job: Job, x: np.ndarray, want: np.ndarray) -> list[Run]:
-    """Plain copies that move as many bytes as the job must: cache lines read, plus bytes written.
-
-    There are two, because memcpy's speed depends on how its buffers lie against each other.
-    """
+    """Plain copies that move as many bytes as the job must: cache lines read, plus bytes written."""
     touched, offsets = np.zeros(x.size * x.itemsize // 64 + 1, bool), np.arange(x.size).reshape(x.shape)
     touched[offsets[job.slices] * x.itemsize // 64] = True
-    size = (int(touched.sum()) * 64 + want.nbytes) // 2
+    return copies((int(touched.sum()) * 64 + want.nbytes) // 2)
+
+
+def copies(size: int) -> list[Run]:
+    """There are two, because memcpy's speed depends on how its buffers lie against each other."""
     a, b = np.ones(size + 8192, np.uint8), np.ones(size + 8192, np.uint8)
     src = memoryview(a[-a.ctypes.data % 4096 :][:size])
     targets = [memoryview(b[-b.ctypes.data % 4096 + shift :][:size]) for shift in (0, 2048)]

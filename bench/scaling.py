@@ -1,33 +1,72 @@
 """Time and working memory, from a tenth to ten times a job's usual size."""
 
-import tracemalloc
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from restride._timing import best_times
+import numpy as np
+
+import restride as rs
+from restride._engine import engine
+from restride._timing import Run, best_times
 
 from . import runs
 from .report import progress, table
 from .workloads import JOBS
 
+FACTORS = (0.1, 1, 10)
 # Each job, and the axis that grows.
 GROWN = {"mirror u8": 1, "focus nchw f32": 2, "feature to nhwc i8": 2, "bgr to yolo f32": 1, "quantize to nhwc": 2}
+# A name, the usual frame and size, and the method. Their heights grow.
+RESIZES = [
+    ("bgr, linear", (1296, 2304), (360, 640), "opencv-linear"),
+    ("nv12, linear", (1200, 2000), (384, 640), "opencv-linear"),
+    ("bgr, bicubic", (1200, 2000), (600, 640), "pillow-bicubic"),
+]
 
 
-def main(options: Namespace) -> None:
-    rows = []
+def tensor_rows() -> Iterator[list[str]]:
     for usual in progress([job for job in JOBS if job.name in GROWN]):
-        for factor in (0.1, 1, 10):
+        for factor in FACTORS:
             shape = [round(n * factor) if axis == GROWN[usual.name] else n for axis, n in enumerate(usual.shape)]
             job = replace(usual, shape=tuple(shape))
             x = job.input()
             want = job.expected(x)
-            run = runs.ours(job, x, want)
-            tracemalloc.start()
-            run()
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            times = best_times([("ours", run), *(("memcpy", copy) for copy in runs.memcpy(job, x, want))])
-            ratios = (f"{times['ours'] / want.nbytes * 1e12:.0f}", f"{times['ours'] / times['memcpy']:.2f}")
-            rows.append([job.name, str(factor), *ratios, str(peak)])
-    table(["with out=", "size", "picoseconds a byte", "time over memcpy", "bytes allocated"], rows)
+            times = best_times(
+                [("ours", runs.ours(job, x, want)), *(("memcpy", run) for run in runs.memcpy(job, x, want))]
+            )
+            yield [
+                job.name,
+                f"{factor}x",
+                f"{times['ours'] / want.nbytes * 1e12:.0f}",
+                f"{times['ours'] / times['memcpy']:.2f}",
+            ]
+
+
+def tables_and_rows(run: Run) -> int:
+    """The bytes that a resize takes for them, as its printed plan says."""
+    texts: list[str] = []
+    engine.watch(texts)
+    run()
+    engine.watch(None)
+    return int(texts[0].split()[-2])
+
+
+def resize_rows() -> Iterator[list[str]]:
+    for name, (height, width), size, method in progress(RESIZES):
+        for factor in FACTORS:
+            rows = 2 * round(height * factor / 2)
+            x = np.random.default_rng(0).integers(0, 256, (rows, width, 3), np.uint8)
+            src = rs.Yuv(x, "NV12", (rows, width)) if "nv12" in name else x[..., ::-1]
+            resize = rs.Resize((round(size[0] * factor), size[1]), method)
+            run = partial(rs.convert, src, "HWC->CHW", resize=resize, normalize=rs.Norm(divide=255))
+            out = run()
+            seconds = best_times([("ours", partial(run, out=out))])["ours"]
+            geometry = f"{name}, {rows} x {width} to {resize.size[0]} x {size[1]}"
+            yield [geometry, f"{seconds / out[0].size * 1e9:.1f}", f"{tables_and_rows(run) / 1000:.0f}"]
+
+
+def main(options: Namespace) -> None:
+    table(["with out=", "size, over the usual", "picoseconds a byte", "time over memcpy"], list(tensor_rows()))
+    table(["to float32 planes", "nanoseconds a pixel", "kB of tables and rows"], list(resize_rows()))

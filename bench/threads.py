@@ -6,7 +6,7 @@ from functools import partial
 import restride as rs
 from restride._timing import best_times
 
-from . import runs
+from . import frame_jobs, frames, runs
 from .report import microseconds, progress, table
 from .workloads import IMAGENET, JOBS, Job
 
@@ -15,6 +15,7 @@ LARGE = [
     Job("1080p to imagenet f16", FULL_HD, "uint8", (), "NHWC->NCHW", "float16", **IMAGENET),
     Job("1080p f32 normalized to i8", FULL_HD, "float32", (), "NHWC->NHWC", "int8", **IMAGENET, quant=(0.02, -14)),
 ]
+FRAMES = ("3mp bgr yolo f32", "32 people f32", "4mp nv12 yolo f16", "12mp bicubic f32")
 
 
 def on_threads(count: int, run: runs.Run) -> None:
@@ -22,13 +23,19 @@ def on_threads(count: int, run: runs.Run) -> None:
     run()
 
 
+def row(name: str, run: runs.Run) -> list[str]:
+    one, two = best_times([(str(count), partial(on_threads, count, run)) for count in (1, 2)], burst=0.005).values()
+    return [name, microseconds(one), microseconds(two), f"{one / two:.2f}"]
+
+
 def main(options: Namespace) -> None:
     rows = []
     for job in progress([*LARGE, *JOBS]):
         x = job.input()
         rs.set_num_threads(2)
-        run = runs.ours(job, x, job.expected(x))
-        one, two = best_times([(str(count), partial(on_threads, count, run)) for count in (1, 2)], burst=0.005).values()
-        rows.append([job.name, microseconds(one), microseconds(two), f"{one / two:.2f}"])
+        rows.append(row(job.name, runs.ours(job, x, job.expected(x))))
+    for frame in progress([job for job in frame_jobs.JOBS if job.name in FRAMES]):
+        x = frame.input()
+        rows.append(row(frame.name, frames.ours(frame, x, frame.expected(x))))
     rs.set_num_threads(1)
     table(["microseconds", "one thread", "two threads", "gain"], rows)

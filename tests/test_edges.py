@@ -62,7 +62,7 @@ def test_a_wrong_out_is_refused_before_an_overlapping_source_is_copied(call):
         call(np.broadcast_to(out[:1], (2**60,)), out=out)
 
 
-CLASSES = [rs.Coordinates, rs.Layout, rs.Quant, rs.Norm, rs.Tensor, rs.FeatureReader, rs.FeatureView]
+CLASSES = [rs.Coordinates, rs.Layout, rs.Quant, rs.Norm, rs.Resize, rs.Tensor, rs.Yuv, rs.FeatureReader, rs.FeatureView]
 
 
 @pytest.mark.parametrize("kind", CLASSES)
@@ -79,6 +79,8 @@ CLASSES = [rs.Coordinates, rs.Layout, rs.Quant, rs.Norm, rs.Tensor, rs.FeatureRe
         lambda x: rs.convert(bytes(8), normalize=x),
         lambda x: rs.convert(bytes(8), dequantize=x),
         lambda x: rs.convert(bytes(8), out=x),
+        lambda x: rs.convert(np.ones((2, 2), np.uint8), "HW", resize=x),
+        lambda x: rs.convert(x),
     ],
 )
 def test_half_built_objects(kind, use):
@@ -157,13 +159,14 @@ def test_begin_changes_during_run():
 def test_a_million_calls_leak_nothing():
     x, out, norm = np.zeros((8, 8, 3), np.uint8), np.zeros((3, 8, 8), np.float32), rs.Norm(1, 2)
     tensor, begin = rs.Tensor(x, "HWC", quant=rs.Quant(1)), [1000]
-    reader = rs.FeatureView(tensor)
+    reader, resize = rs.FeatureView(tensor), rs.Resize(4, "pillow-box")
     cheap = [
         lambda: rs.strided_slice(x, begin, [0], [-1]),
         lambda: rs.convert(x, "HWC->CHW", normalize=norm, out=out),
         lambda: rs.copy(tensor, out=x),
         lambda: reader.at(0, 0, 0),
         lambda: memoryview(tensor[1:]),
+        lambda: rs.convert(rs.Yuv(x, "NV12", (8, 8))[1:], "->NCHW", boxes=[(0, 0, 9, 9)], resize=resize),
     ]
     failing = [
         lambda: rs.strided_slice(x, begin, [0], [0]),
@@ -175,7 +178,7 @@ def test_a_million_calls_leak_nothing():
 
     def state(rounds):
         for _ in range(rounds):
-            for call in cheap * 19:
+            for call in cheap * 16:
                 call()
             for call in failing:
                 with contextlib.suppress(*CLEAR_ERRORS):

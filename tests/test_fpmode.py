@@ -39,6 +39,7 @@ def mode(name):
 
 TINY = np.float32([1e-40, 3e-41, 0])
 BYTES, ZEROS = np.int8([1, 100] * 40), np.zeros((40, 3), np.float32)
+PICTURE = np.random.default_rng(0).integers(0, 256, (111, 259), np.uint8)
 
 
 def stored(value, dtype):
@@ -71,6 +72,13 @@ CALLS = [
     lambda: rs.Tensor(TINY[:2].view(np.complex64))[0],
     lambda: rs.FeatureReader(rs.Tensor(TINY[None, None], "CHW")).at(0, 0, 1),
     lambda: stored(1e-40, "float32"),
+    *[
+        lambda method=method: rs.convert(PICTURE, "HW", resize=rs.Resize((37, 91), method, fit="pad"))
+        for method in ("opencv-linear", "opencv-area", "opencv-nearest", "pillow-lanczos", "pillow-nearest", "linear")
+    ],
+    lambda: rs.convert(TINY[None], "HW", resize=rs.Resize((1, 7), "linear")),
+    lambda: rs.Resize(8, "linear", fit="pad").place((11, 32)),
+    lambda: rs.Resize(640, "linear", fit="pad").to_source([0.1, 300.7], (1000, 1900)),
     lambda: stored(0.1, "float32"),
 ]
 

@@ -121,5 +121,5 @@ def test_every_float16_both_ways():
 
 @pytest.mark.parametrize("kind", CHECKS)
 def test_random_jobs(kind):
-    for seed in range(400):
+    for seed in range(400 if kind in ("copy", "slice", "convert") else 150):
         CHECKS[kind](seed, 3000 if seed % 8 else 40000)

@@ -39,6 +39,11 @@ REFUSALS = [
     (rs.Layout((2,), "uint8").byte_offset, (), "index"),
     (rs.convert, (b"a", "H"), "fill"),
     (rs.convert, (b"a", "H"), "pad"),
+    (partial(rs.convert, resize=rs.Resize(2, "linear")), (np.ones((1, 1)), "HW->NHW"), "boxes"),
+    (partial(rs.Resize, method="linear"), (), "size"),
+    (partial(rs.Resize(2, "linear").to_source, source_size=2), (), "points"),
+    (partial(rs.Yuv, format="NV12", size=(9, 9)), (), "data"),
+    (partial(rs.Yuv.from_planes, u=None, v=None), (), "y"),
     (partial(rs.strided_slice, end=[1]), (b"a",), "begin"),
     (partial(rs.StridedSliceLayer().configure, end=[1], strides=None, output=bytearray(1)), (b"a",), "begin"),
 ]

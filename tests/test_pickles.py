@@ -24,23 +24,35 @@ VALUES = [
 ]
 
 
+RESIZES = [
+    rs.Resize(640, "opencv-linear", fit="pad"),
+    rs.Resize((224, 200), "pillow-bicubic", fit="crop", edge=256, anchor="center-even"),
+    rs.Resize((48, 320), "linear", fit=(-1, 0, 200, 48)),
+]
+
+
+def test_stored_resizes_open():
+    assert pickle.loads((DATA / "pickles" / "resize.pickle").read_bytes()) == RESIZES
+
+
 @pytest.mark.parametrize("name", ["0.1.0-protocol2", "0.1.0-protocol5"])
 def test_stored_pickles_open(name):
     assert pickle.loads((DATA / "pickles" / f"{name}.pickle").read_bytes()) == VALUES
 
 
-@pytest.mark.parametrize("value", VALUES, ids=repr)
+@pytest.mark.parametrize("value", VALUES + RESIZES, ids=repr)
 def test_round_trips(value):
     for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
         assert pickle.loads(pickle.dumps(value, protocol)) == value
     assert copy.deepcopy(value) == eval(repr(value), vars(rs)) == value
-    assert VALUES.count(value) == 1
+    assert (VALUES + RESIZES).count(value) == 1
 
 
 def test_pickles_name_only_public_constructors():
-    opcodes = pickletools.genops(pickle.dumps(VALUES, 3))
+    opcodes = pickletools.genops(pickle.dumps(VALUES + RESIZES, 3))
     names = {argument for opcode, argument, _ in opcodes if opcode.name == "GLOBAL"}
-    assert names == {"functools partial", *(f"restride {name}" for name in ("Coordinates", "Layout", "Norm", "Quant"))}
+    classes = ("Coordinates", "Layout", "Norm", "Quant", "Resize")
+    assert names == {"functools partial", *(f"restride {name}" for name in classes)}
 
 
 def test_stored_functions_methods_and_classes_open():

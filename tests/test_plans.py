@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from support.plans import HAS_VECTORS, jobs_of, settled_job
+from support.plans import HAS_VECTORS, jobs_of, settled_job, texts_of
 
 import restride as rs
 from restride._engine import engine
@@ -104,11 +104,44 @@ def test_a_blocked_axis_is_its_whole_blocks_and_the_rest():
 
 
 def test_a_job_prints_its_loops_and_tiles():
-    texts = []
-    engine.watch(texts)
-    rs.copy(np.zeros((300, 2000), np.uint8)[:, 8:])
-    engine.watch(None)
-    assert "rows | 1992/1992 300/300 |" in texts[0]
+    assert "rows | 1992/1992 300/300 |" in texts_of(lambda: rs.copy(np.zeros((300, 2000), np.uint8)[:, 8:]))[0]
+
+
+FRAME = np.zeros((360, 600, 3), np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("src", "size", "method", "stages"),
+    [
+        (FRAME[..., ::-1], (120, 200), "opencv-linear", "in_place+pick"),
+        (FRAME, (180, 300), "opencv-linear", "in_place+mean_of_four"),
+        (FRAME, (60, 100), "opencv-linear", "in_place+mean_of_four"),
+        (FRAME, (180, 300), "opencv-area", "in_place+mean_of_four"),
+        (FRAME[:, ::-1], (100, 170), "opencv-linear", "in_place+blend"),
+        (FRAME, (400, 700), "opencv-linear", "in_place+blend_across+blend_down"),
+        (FRAME, (100, 170), "opencv-area", "in_place+filter_across+filter_down"),
+        (FRAME[:, ::-1, ::-1], (100, 170), "pillow-bicubic", "in_place+filter_across+filter_down"),
+        (FRAME, (100, 590), "pillow-bicubic", "in_place+filter_down+filter_across"),
+        (FRAME, (360, 170), "torch-bilinear", "in_place+filter_across"),
+        (FRAME[:, ::3], (100, 170), "pillow12-box", "gather+filter_across+filter_down"),
+        (FRAME, (100, 170), "linear", "in_place+lerp_across+lerp_down"),
+        (rs.Yuv(bytes(324000), "NV12", (360, 600)), (100, 170), "opencv-linear", "decode+blend"),
+        (rs.Yuv(bytes(324000), "NV12", (360, 600))[::-1, ::-1], (360, 600), "opencv-linear", "decode"),
+    ],
+)
+def test_resizes(src, size, method, stages):
+    resize = rs.Resize(size, method)
+    assert settled_job(lambda: rs.convert(src, "HWC->CHW", resize=resize, normalize=IMAGENET)).kernels[-1] == stages
+
+
+def test_what_follows_a_resize():
+    def kernels(pattern, size, **steps):
+        resize = rs.Resize(size, "opencv-linear", fit="pad")
+        return settled_job(lambda: rs.convert(FRAME, pattern, resize=resize, **steps)).kernels
+
+    assert kernels("HWC->CHW", 200, normalize=IMAGENET) == ["unzip+value", "in_place+pick"]
+    assert kernels("HWC", 200) == ["in_place+pick"]
+    assert kernels("HWC", 600) == ["rows", "fill", "fill"]
 
 
 @pytest.mark.usefixtures("as_for_users")
@@ -158,6 +191,8 @@ class TestSearchesArePaidFor:
             frame = rs.Tensor(buffer, rs.Layout((4, 5, 3), "uint8", "HWC", strides={"H": 16}), quant=rs.Quant(0.5, 3))
             rs.convert(frame[1:, :, ::-1], "->CHW")
             layer.run()
+            camera = rs.Yuv(buffer, "NV12", (8, 8))[1:, ::-1]
+            rs.convert(camera, "->NCHW", boxes=[(0, 0, 3, 3)], resize=rs.Resize(5, "pillow-box", fit="pad"))
         finally:
             sys.setprofile(None)
         assert called == []

@@ -42,6 +42,22 @@ def test_results_do_not_depend_on_the_count(threads):
         assert_same(rs.copy(view), view)
 
 
+@pytest.mark.parametrize("method", ["opencv-linear", "opencv-area", "pillow-bicubic", "pillow-nearest", "linear"])
+@pytest.mark.parametrize("axes", ["HWC->NHWC", "HWC->NCHW"])
+def test_frames_and_boxes_do_not_depend_on_the_count(method, axes):
+    def results():
+        boxes = [(k, -k, 300 + 9 * k, 200 + k) for k in range(20)]
+        yield rs.convert(FRAME, axes, resize=rs.Resize((700, 1100), method, fit="pad"), fill=9)
+        yield rs.convert(
+            rs.Yuv(FRAME, "I420", (720, 1280)), axes, resize=rs.Resize(160, method, fit="pad"), boxes=boxes
+        )
+
+    threaded = list(results())
+    rs.set_num_threads(1)
+    for got, wanted in zip(threaded, results()):
+        assert_same(got, wanted)
+
+
 @pytest.mark.parametrize("kind", CHECKS)
 def test_large_random_jobs(kind):
     for seed in range(25):
@@ -64,7 +80,8 @@ def test_callers_share_the_pool_while_its_size_changes():
         assert all(callers.map(work, range(12)))
 
 
-def test_a_large_job_lets_another_thread_release_its_source():
+@pytest.mark.parametrize("resize", [None, rs.Resize((719, 1280), "opencv-nearest")])
+def test_a_large_job_lets_another_thread_release_its_source(resize):
     tensor, go = rs.Tensor(FRAME.copy()), threading.Event()
     releaser = threading.Thread(target=lambda: go.wait() and tensor.release())
     releaser.start()
@@ -74,14 +91,14 @@ def test_a_large_job_lets_another_thread_release_its_source():
     go.set()
     try:
         for _ in range(1000):
-            planes = to_planes(tensor)
+            planes = rs.convert(tensor, "HWC->CHW", normalize=NORM, resize=resize)
             if "released" in repr(tensor):
                 break
         assert "released" in repr(tensor)
     finally:
         sys.setswitchinterval(interval)
         releaser.join()
-    assert_same(planes, PLANES)
+    assert_same(planes, PLANES[:, : planes.shape[1]])
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -101,12 +118,20 @@ def run(program, **variables):
 
 
 @on_linux
-def test_the_pool_starts_late_sleeps_and_follows_affinity():
-    result = run("""
+@pytest.mark.parametrize(
+    "job",
+    [
+        "rs.copy(np.zeros(1 << 25, np.uint8))",
+        "rs.convert(np.zeros((3000, 3000), np.uint8), 'HW', resize=rs.Resize(2000, 'opencv-linear'))",
+        "rs.convert(np.uint8([[1]]), 'HW->NHW', resize=rs.Resize(80, 'pillow-box'), boxes=[(0, 0, 99, 99)] * 900)",
+    ],
+)
+def test_the_pool_starts_late_sleeps_and_follows_affinity(job):
+    result = run(f"""
 def threads(): return set(os.listdir("/proc/self/task"))
-def state(thread): return open(f"/proc/self/task/{thread}/stat").read().rsplit(")")[-1].split()[0]
+def state(thread): return open(f"/proc/self/task/{{thread}}/stat").read().rsplit(")")[-1].split()[0]
 def wait_for(condition): assert any(condition() or time.sleep(0.01) for _ in range(3000))
-def large_job(): rs.copy(np.zeros(1 << 25, np.uint8))
+def large_job(): {job}
 
 before, cpu = threads(), min(os.sched_getaffinity(0))
 rs.set_num_threads(2)
@@ -115,8 +140,8 @@ assert threads() == before
 large_job()
 worker = max(map(int, threads() - before))
 wait_for(lambda: all(state(worker) == "S" for _ in range(100)))
-os.sched_setaffinity(0, {cpu})
-wait_for(lambda: large_job() or os.sched_getaffinity(worker) == {cpu})
+os.sched_setaffinity(0, {{cpu}})
+wait_for(lambda: large_job() or os.sched_getaffinity(worker) == {{cpu}})
 """)
     assert result.returncode == 0, result.stderr
 
@@ -140,6 +165,9 @@ def work():
         rs.copy(np.zeros((1024, 1024), np.uint8).T)
         rs.strided_slice(x, [0, 0], [224, 224], [2, 2])
         rs.copy(blocked[0], out=blocked[1])
+    for method in ("opencv-linear", "opencv-area", "pillow-lanczos", "linear"):
+        for src in (x, rs.Yuv(x, "NV12", (200, 200))):
+            rs.convert(src, "HWC->CHW", resize=rs.Resize(99, method, fit="pad"), normalize=rs.Norm((1, 2, 3), 5))
     rs.copy(deep)
     rs.convert(deep, dtype="float32")
     print("done")

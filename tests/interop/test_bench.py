@@ -9,6 +9,16 @@ from support.manual import ROOT
 def test_every_part_runs(tmp_path):
     command = [sys.executable, "-m", "bench", "--jobs", "9", "--chart", tmp_path / "race.svg"]
     report = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
-    for column in ("torch", "OpenCV", "kornia-rs", "ONNX Runtime", "LiteRT", "two threads", "worst against NumPy"):
+    for column in (
+        "torch",
+        "OpenCV",
+        "kornia-rs",
+        "ONNX Runtime",
+        "LiteRT",
+        "cykooz",
+        "two threads",
+        "opencv-area",
+        "worst against NumPy",
+    ):
         assert column in report
     assert "quantize to nhwc" in (tmp_path / "race.svg").read_text()

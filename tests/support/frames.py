@@ -8,7 +8,7 @@ import restride as rs
 
 from . import jobs, oracle
 from .formula import expected
-from .jobs import MOVED, WRITTEN, check_call, draw_layout, draw_steps, draw_values
+from .jobs import MOVED, WRITTEN, check_call, draw_layout, draw_quant, draw_steps, draw_values
 from .memory import SOURCES, Arena, Guarded, read
 
 CHROMA = Arena(), Arena()
@@ -79,11 +79,13 @@ def check_frames(r, src, images, resize, boxes=None):
         steps = draw_steps(r, images.dtype, dtype, {} if "C" in pad else {"C": channels})
     widths, order = [pad.get(a, (0, 0)) for a in "NHWC"], [*map("NHWC".index, letters)]
     x = np.where(np.pad(np.ones(x.shape, bool), widths), np.pad(x, widths), np.array(fill or 0, x.dtype))
+    if "quantize" in steps and r.random() < 0.4:
+        steps["quantize"] = draw_quant(r, dtype, {a: n for a, n in zip("NHWC", x.shape) if n})
     wanted = expected(x, dtype, "NHWC", **steps)
     if fill is None:
-        wanted = np.where(
-            np.pad(inside, widths), wanted, np.array(steps.get("quantize", rs.Quant(1)).zero_point, dtype)
-        )
+        quant = steps.get("quantize", rs.Quant(1))
+        zero = np.array(quant.zero_point, dtype).reshape([-1 if a == quant.axis else 1 for a in "NHWC"])
+        wanted = np.where(np.pad(inside, widths), wanted, zero)
 
     def call(out):
         options = {"pad": pad or None, "fill": fill, "boxes": boxes, "resize": resize}

@@ -11,14 +11,17 @@ PAGE = mmap.PAGESIZE
 NOISE = np.random.default_rng(0).integers(0, 256, 1 << 16, np.uint8)
 
 
+def protect(page):
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(page), ctypes.c_size_t(PAGE), 0) == 0
+
+
 class Arena:
     """Memory between two pages that fault when touched."""
 
     def __init__(self, size=48 << 20):
         whole = np.frombuffer(mmap.mmap(-1, size + 2 * PAGE), np.uint8)
-        mprotect = ctypes.CDLL(None).mprotect
-        for guard in (whole.ctypes.data, whole.ctypes.data + PAGE + size):
-            assert mprotect(ctypes.c_void_p(guard), ctypes.c_size_t(PAGE), 0) == 0
+        protect(whole.ctypes.data)
+        protect(whole.ctypes.data + PAGE + size)
         self.bytes = whole[PAGE:-PAGE]
 
     def take(self, nbytes, at_end):
@@ -27,6 +30,17 @@ class Arena:
         around = self.bytes[len(self.bytes) - nbytes - 128 :] if at_end else self.bytes[: nbytes + 128]
         around[:] = np.resize(NOISE, len(around)) if len(around) > len(NOISE) else NOISE[: len(around)]
         return (around[128:] if at_end else around[:nbytes]), around
+
+
+def with_unreadable(array, unreadable):
+    """A copy of a page-aligned array, in which every page that holds only `unreadable` elements faults."""
+    copy = np.frombuffer(mmap.mmap(-1, array.nbytes), array.dtype).reshape(array.shape)
+    copy[...] = array
+    pages = np.flatnonzero(np.broadcast_to(unreadable, array.shape).reshape(-1, PAGE // array.itemsize).all(1))
+    assert len(pages)
+    for page in pages.tolist():
+        protect(copy.ctypes.data + page * PAGE)
+    return copy
 
 
 SOURCES, RESULTS = Arena(), Arena()

@@ -11,19 +11,28 @@ HAS_VECTORS = engine.supported_isas()[0] != "scalar"
 class Ran(NamedTuple):
     settled: bool
     formula: str  # its operations
-    kernels: list  # of each part, such as "unzip+value"
+    kernels: list  # of each part, such as "unzip+value"; and last, for a resize, its stages
 
 
-def jobs_of(call):
-    """The jobs that a call runs. A walk is none."""
+def texts_of(call):
     texts = []
     engine.watch(texts)
     try:
         call()
     finally:
         engine.watch(None)
+    return texts
+
+
+def working_memory(call):
+    """The bytes of a resize's tables and rows, on the calling thread."""
+    return int(texts_of(call)[0].split()[-2])
+
+
+def jobs_of(call):
+    """The jobs that a call runs. A walk is none."""
     jobs = []
-    for text in texts:
+    for text in texts_of(call):
         head, *parts = text.splitlines()
         search, _, formula = head.partition(" ")
         jobs.append(Ran(search == "settled", formula, [part.split(" | ")[0] for part in parts]))

@@ -8,11 +8,13 @@ import sys
 
 import numpy as np
 
-from cpython.buffer cimport PyObject_CheckBuffer
+from cpython.buffer cimport PyBuffer_IsContiguous, PyObject_CheckBuffer
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from libc.stdint cimport int64_t, uintptr_t
+from libc.string cimport strcmp
 
 from .._checks cimport MAX_RANK
-from .._layout.element cimport dtype_of, element_of
+from .._layout.element cimport Element, dtype_of, element_of
 from .._layout.offsets cimport as_tuple, count_elements, make_dense
 
 cnp.import_array()
@@ -30,9 +32,14 @@ cdef object POINTER_FORMAT = re.compile(r"[@=<>!]?(P|z|Z$|&|X|O)")
 cdef tuple FOREIGN_ORDER = (">", "!") if sys.byteorder == "little" else ("<",)
 
 
+cdef inline bint holds_bytes(object buffer) noexcept:
+    """As most buffers do. Their formats need no closer look."""
+    return strcmp(PyMemoryView_GET_BUFFER(buffer).format, "B") == 0
+
+
 cdef object exported_buffer(object data, str name):
     buffer = memoryview(data)
-    if POINTER_FORMAT.match(buffer.format):
+    if not holds_bytes(buffer) and POINTER_FORMAT.match(buffer.format):
         raise TypeError(
             f"{name} is a {type(data).__name__}, whose buffer holds a pointer and not the memory that it points to; "
             "use Tensor.from_address(address, nbytes, layout)"
@@ -107,12 +114,20 @@ cdef cnp.ndarray as_array(object data, str name, bint to_write):
     return array
 
 
+cdef void view_bytes(View* view, char* data, int64_t size) noexcept:
+    view.data, view.element, view.ndim, view.block_axis = data, Element(cnp.NPY_UINT8, 1, c"u"), 1, -1
+    view.shape[0], view.strides[0] = size, 1
+
+
 cdef cnp.ndarray as_raw_memory(object data):
     """Views `data` as an array that is one run of bytes, of whatever dtype."""
+    cdef View view
     if not isinstance(data, cnp.ndarray) and PyObject_CheckBuffer(data):
         buffer = exported_buffer(data, "data")
-        if buffer.c_contiguous and not buffer.format.startswith(FOREIGN_ORDER):
-            return np.frombuffer(buffer, np.uint8) if buffer.nbytes else np.empty(0, np.uint8)
+        export = PyMemoryView_GET_BUFFER(buffer)
+        if PyBuffer_IsContiguous(export, c"C") and (holds_bytes(buffer) or not buffer.format.startswith(FOREIGN_ORDER)):
+            view_bytes(&view, <char*>export.buf, export.len)
+            return array_of_view(&view, buffer, export.readonly)
     array = as_array(data, "data", False)
     if (<object>array).dtype.hasobject:
         raise TypeError("data has an object dtype, but must be plain memory")

@@ -27,7 +27,7 @@ cdef str EITHER_PLANAR = 'write "I420" if U comes first, as in Picamera2 and FFm
 cdef dict AMBIGUOUS = {
     "YUV420": EITHER_PLANAR,
     "YUV420P": EITHER_PLANAR,
-    "YUV420SP": 'write "NV12" if U comes first, as from most decoders, or "NV21" if V does, as in OpenCV and on Android',
+    "YUV420SP": 'write "NV12" if U comes first, as from most decoders, or "NV21" if V does, as in OpenCV',
 }
 
 # So that no size in bytes overflows.
@@ -39,9 +39,9 @@ cdef int read_format(object name, Format* format) except -1:
         raise TypeError(f'format must be a string such as "NV12", not {type(name).__name__}')
     known = FORMATS.get(name) or FORMATS.get(name.upper())
     if known is None and name.upper() in AMBIGUOUS:
-        raise ValueError(f"format is {name!r}, which means different things to different libraries; {AMBIGUOUS[name.upper()]}")
+        raise ValueError(f"format is {name!r}, which libraries do not agree on; {AMBIGUOUS[name.upper()]}")
     if known is None:
-        raise ValueError(f"format is {name!r}, but must be one of {', '.join(FORMATS)}; for others, use Yuv.from_planes")
+        raise ValueError(f"format is {name!r}, but must be one of {', '.join(FORMATS)}; or use Yuv.from_planes")
     format.kind, format.place[0], format.place[1], format.place[2] = known
     return 0
 
@@ -74,7 +74,8 @@ cdef int64_t find_sides(const View* view, Kind kind, object name, int64_t* sides
             f"{'(H, W, 2)' if packed else '(H * 3 / 2, W)'}; for raw memory, pass size=(height, width)"
         )
     read_sides((view.shape[0] if packed else view.shape[0] // 3 * 2, view.shape[1]), sides)
-    if view.strides[view.ndim - 1] != 1 or (packed and view.strides[1] != 2) or (view.strides[0] < 0 and view.shape[0] > 1):
+    cdef bint dense = view.strides[view.ndim - 1] == 1 and (not packed or view.strides[1] == 2)
+    if not dense or (view.strides[0] < 0 and view.shape[0] > 1):
         raise ValueError(
             f"data has strides {as_tuple(view.strides, view.ndim)}, but its rows must be dense and in order; "
             "pass the whole frame, and slice the Yuv"

@@ -10,11 +10,11 @@ from libc.string cimport memcpy
 
 from .._checks cimport integer
 from .._layout.axes cimport Axes, axes_text, characters, parse_axes
-from .._layout.element cimport Element, Scalar, dtype_of, encode, load
+from .._layout.element cimport Scalar, dtype_of, encode, load
 from .._layout.offsets cimport as_tuple, axis_offset, count_elements, element_offset, find_reach, without_leading_zeros
 from .._layout.strides cimport OffsetMap
 from .._values.packed cimport as_quant
-from .buffer cimport allocate, array_of_view, as_array, as_raw_memory, hold, view_of_array
+from .buffer cimport allocate, array_of_view, as_array, as_raw_memory, hold, view_bytes, view_of_array
 from .selection cimport Selection, read_index, select, selected_letters, selected_quant
 
 from operator import index as as_integer
@@ -31,11 +31,6 @@ cdef int check_layout(object layout) except -1:
     if not isinstance(layout, Layout):
         raise TypeError(f"layout must be a Layout, not {type(layout).__name__}")
     return 0
-
-
-cdef void view_bytes(View* view, char* data, int64_t size) noexcept:
-    view.data, view.element, view.ndim, view.block_axis = data, Element(cnp.NPY_UINT8, 1, c"u"), 1, -1
-    view.shape[0], view.strides[0] = size, 1
 
 
 cdef tuple as_index(object index, int ndim):

@@ -201,4 +201,5 @@ cdef class Planes:
     def __repr__(self):
         if self.keeper is None:
             return f"<{type(self).__name__}, released>"
-        return f"<{type(self).__name__} {self.shape}, {('4:4:4', '4:2:2', '4:2:0')[self.yuv.shift[0] + self.yuv.shift[1]]}>"
+        subsampling = ("4:4:4", "4:2:2", "4:2:0")[self.yuv.shift[0] + self.yuv.shift[1]]
+        return f"<{type(self).__name__} {self.shape}, {subsampling}>"

@@ -331,10 +331,14 @@ static void run_piece(const rs_frames_job *job, workspace *w, int64_t piece, voi
     const int64_t image = piece / job->cuts % images, placement = piece / job->cuts / images;
     const layout *l = &job->layout[placement];
     int64_t origin[RS_STREAMS] = {0};
-    if (f->box_axis != RS_NO_AXIS)
-        rs_advance_origin(f->request, f->box_axis, f->request->axis[f->box_axis].before + placement, origin);
+    const uint8_t *border = f->border;
+    if (f->box_axis != RS_NO_AXIS) {
+        const int64_t index = f->request->axis[f->box_axis].before + placement;
+        rs_advance_origin(f->request, f->box_axis, index, origin);
+        if (f->request->border_axis == f->box_axis) border += index * f->request->border_stride;
+    }
     if (l->border && image == 0 && cut == 0)
-        rs_job_run_at(l->border->value, &(rs_operands){NULL, f->dst, f->formula}, f->border, origin, scratch);
+        rs_job_run_at(l->border->value, &(rs_operands){NULL, f->dst, f->formula}, border, origin, scratch);
     if (shows_nothing(job, l)) return;
     const int64_t height = l->axis[RS_DOWN].count, bands = rs_ceil_div(height, l->band_rows);
     const int64_t first = share(bands, cut, job->cuts) * l->band_rows;

@@ -47,13 +47,25 @@ KERNEL int cover(const int32_t *wanted, int64_t lanes, int32_t last_start, int32
     return most <= RS_MAX_WINDOWS ? most : 0;
 }
 
+INLINE const int32_t *windows_at(int windows, const rs_picks *picks, uint64_t at) {
+    return (const void *)((const uint8_t *)picks->window + at * windows / (RS_LANE / sizeof(int32_t)));
+}
+
 /* The vector at byte `at` of what `picks` lists. Two rows picked side by side share the reading of the tables. */
 INLINE vec pick_vector(int windows, const rs_picks *picks, uint64_t at, const uint8_t *row) {
     if (windows == RS_ADJACENT) return v_load(row + at);
-    const int32_t *window = (const void *)((const uint8_t *)picks->window + at * windows / (RS_LANE / sizeof *window));
+    const int32_t *window = windows_at(windows, picks, at);
     vec in[RS_MAX_WINDOWS];
     EACH(k, windows) in[k] = v_load_lanes(row + window[k * LANES], row + window[k * LANES + LANES - 1]);
     return v_look_up(windows, in, v_load(picks->index + at));
+}
+
+/* Asks for the same place of the row that lies `ahead` bytes on. Rows are skipped, and start anew too often for the
+ * processor's own prefetcher. */
+INLINE void prefetch_picks(int windows, const rs_picks *picks, uint64_t at, const uint8_t *row, int64_t ahead) {
+    if (windows == RS_ADJACENT) return;
+    __builtin_prefetch((const void *)((uintptr_t)row + (uintptr_t)ahead + (uintptr_t)windows_at(windows, picks, at)[0]),
+                       0, 2);
 }
 
 /* Where to take the pair of vectors at `next`. Tables go on past the end, but a row may not. */
@@ -95,6 +107,8 @@ INLINE void blend_two_rows(int windows, bool halves, const rs_blend blend, const
         vec sum[2];
         EACH(k, 2) {
             const uint64_t here = at + k * VEC;
+            prefetch_picks(windows, &blend.pairs, here, upper, rows.ahead);
+            prefetch_picks(windows, &blend.pairs, here, lower, rows.ahead);
             if (halves)
                 sum[k] = w_add_pairs(pick_vector(windows, &blend.pairs, here, upper),
                                      pick_vector(windows, &blend.pairs, here, lower));

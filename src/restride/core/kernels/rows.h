@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     const uint8_t *upper, *lower;
     int upper_weight, lower_weight;
+    int64_t ahead; /* bytes to the rows that come next */
 } rs_row_pair;
 
 typedef void rs_blend_across_kernel(const rs_blend *, const uint8_t *row, uint8_t *wide);

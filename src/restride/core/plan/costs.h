@@ -60,7 +60,7 @@
 #define RS_CROWDED_LINE_COST 2 /* lines that would fit may still share a set */
 
 /* Resizing, which has no choice of plans: these only say how many threads it is worth. */
-#define RS_RESIZED_BYTE_COST 0.6
+#define RS_RESIZED_BYTE_COST 0.9
 #define RS_FILTERED_BYTE_COST 0.5 /* for each byte of the source */
 #define RS_DECODED_PIXEL_COST 1.0
 

@@ -121,9 +121,11 @@ RS_INLINE void make_down(row_joiner *join, rs_stage *stage, int64_t y, int64_t c
         if (y + i >= self->taps_from + RS_FEW_OUTPUTS) find_row_taps(self, y + i);
         const int64_t k = y + i - self->taps_from, upper = taps->index[0][k], lower = taps->index[1][k];
         const rs_rows in = rs_read_rows(stage->input, upper, lower + 1);
+        const bool next_is_known = k + 1 < RS_FEW_OUTPUTS && y + i + 1 < stage->limit;
+        const int64_t ahead = next_is_known ? (taps->index[0][k + 1] - upper) * in.pitch : 0;
         for (int64_t plane = 0; plane < stage->chain->image.planes; plane++) {
             const rs_row_pair rows = {rs_row_at(in, plane, 0), rs_row_at(in, plane, lower - upper), taps->weight[0][k],
-                                      taps->weight[1][k]};
+                                      taps->weight[1][k], ahead};
             join(self, &rows, taps->t[k], rs_row_at(out, plane, i));
         }
     }
