@@ -34,6 +34,7 @@ lint: build/lint/installed ## Linters, formats, types, stubs and C warnings
 
 examples: build/interop/installed build/models/fetched ## Real models in LiteRT and ONNX Runtime
 	build/interop/bin/python examples/detect_face.py build/models/face_detection_short_range.tflite build/face.png
+	build/interop/bin/python examples/detect_in_video.py build/models/face_detection_short_range.tflite build/pan.mp4
 	build/interop/bin/python examples/text_direction.py build/models/ch_ppocr_mobile_v2.0_cls_mobile.onnx
 
 bench: build/interop/installed ## The benchmarks; ARGS=race picks one, and ARGS=--help lists them
