@@ -44,7 +44,10 @@ def extension(source: Path) -> Extension:
         [str(path) for path in (source, *(sorted(CORE.rglob("*.c")) if engine else ()))],
         depends=[str(path) for path in sorted(CORE.rglob("*.*" if engine else "*.h"))],
         include_dirs=[str(PACKAGE), numpy.get_include()],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        define_macros=[
+            ("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION"),
+            ("NPY_TARGET_VERSION", "NPY_1_21_API_VERSION"),
+        ],
         libraries=["m", "pthread"] if engine else [],
         extra_compile_args=["-O3" if engine else "-O2", *FLAGS, *EXTRA],
         extra_link_args=[*STRIP, *EXTRA],

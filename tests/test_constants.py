@@ -80,7 +80,7 @@ def test_from_litert():
         (lambda: rs.Quant(1, 2**31), OverflowError),
         (lambda: rs.Quant([1, 2]), ValueError),
         (lambda: rs.Quant([1, 2], [0, 0, 0], 0), ValueError),
-        (lambda: rs.Quant([1, 2], axis="c"), ValueError),
+        (lambda: rs.Quant([1, 2], axis="CH"), ValueError),
         (lambda: rs.Quant(1, rounding="up"), ValueError),
         (lambda: rs.Quant(1).quantize(1, "float32"), TypeError),
         (lambda: rs.Quant(1).dequantize(1.5), TypeError),

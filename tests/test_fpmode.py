@@ -25,7 +25,7 @@ pytestmark = pytest.mark.skipif(
 
 @contextmanager
 def mode(name):
-    libm, (word, bits) = ctypes.CDLL("libm.so.6"), MODES[platform.machine()]
+    libm, (word, bits) = ctypes.CDLL(None), MODES[platform.machine()]
     before, changed = (ctypes.c_uint32 * 8)(), (ctypes.c_uint32 * 8)()
     libm.fegetenv(before)
     changed[:] = before

@@ -73,9 +73,9 @@ def test_offsets_are_64_bit():
         ((1,) * 33, {}, ValueError, "32"),
         ((2, 3), {"axes": "HWC"}, ValueError, "3 axes"),
         ((2, 3), {"axes": "HH"}, ValueError, "repeats"),
-        ((2, 3), {"axes": "hw"}, ValueError, "capital"),
+        ((2, 3), {"axes": "H-"}, ValueError, "letter"),
         ((2, 3), {"axes": "HW4c"}, ValueError, "blocks axis C"),
-        ((2, 3), {"axes": "HW0w"}, ValueError, "capital"),
+        ((2, 3), {"axes": "HW0w"}, ValueError, "letter"),
         ((2, 3), {"strides": (4,)}, ValueError, "each axis"),
         ((2, 3), {"strides": (-12, 4)}, ValueError, "at least 12"),
         ((2, 3), {"axes": "HW", "strides": {"C": 4}}, ValueError, "axis 'C'"),
@@ -96,7 +96,7 @@ def test_refuses(shape, options, error, text):
         rs.Layout(shape, "float32", **options)
 
 
-@pytest.mark.parametrize("dtype", [object, "U3", "M8[s]", ">f4", None, [("a", "u1")]])
+@pytest.mark.parametrize("dtype", [object, "U3", "M8[s]", None, [("a", "u1")]])
 def test_refuses_dtype(dtype):
     with pytest.raises(TypeError):
         rs.Layout((2,), dtype)

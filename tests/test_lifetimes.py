@@ -52,7 +52,7 @@ REFUSALS = [
 @pytest.mark.parametrize(("call", "arguments", "name"), REFUSALS)
 def test_any_refused_argument(call, arguments, name):
     memory = mmap.mmap(-1, 24)
-    view = np.frombuffer(memory, np.int64)
+    view = np.frombuffer(memory, np.complex64)
     view[:] = 0, -(2**40), 0
     with pytest.raises((ValueError, TypeError, OverflowError)) as _traceback:
         call(*arguments, **{name: {"H": view} if name == "pad" else view})

@@ -223,7 +223,7 @@ def endless(*shape):
     [
         ({"resize": (4, 4)}, TypeError, "Resize"),
         ({"src": np.float32(IMAGE)}, TypeError, 'float32.*"opencv-linear" reads only uint8.*"linear"'),
-        ({"src": np.int64(IMAGE), "resize": rs.Resize(4, "linear")}, TypeError, "nearest"),
+        ({"src": np.complex64(IMAGE), "resize": rs.Resize(4, "linear")}, TypeError, "nearest"),
         ({"axes": "ABC->NABC"}, ValueError, "named H and W"),
         ({"axes": None}, ValueError, "no letters"),
         ({"src": IMAGE[:0]}, ValueError, "from 1 to"),
@@ -232,7 +232,7 @@ def endless(*shape):
         ({"resize": rs.Resize((4, 5), "opencv-linear")}, ValueError, r"result has shape \(1, 4, 5, 3\)"),
         ({"dequantize": rs.Quant([1] * 9, axis="H")}, ValueError, "dequantize first"),
         ({"boxes": [(0, 0, 1, 1)], "resize": None}, ValueError, "needs resize"),
-        ({"boxes": [(0, 0, 1, 1)], "axes": "HWC", "out": None}, ValueError, '"->NHWC"'),
+        ({"boxes": [(0, 0, 1, 1)], "axes": "HWC", "out": None}, ValueError, '"HWC->NHWC"'),
         ({"boxes": [(0, 0, 1, 1)], "src": endless(2, 4, 4, 3), "axes": "NHWC"}, ValueError, "N is not 1"),
         ({"boxes": [(0, 0, 1, 1)] * 2}, ValueError, r"result has shape \(2, 4, 4, 3\)"),
         ({"boxes": (0, 0, 1, 1)}, ValueError, r"\(K, 4\)"),

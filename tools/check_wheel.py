@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 MOST_BYTES = 1_500_000
+DATA = ("restride/py.typed", "restride/__init__.pxd")
 
 
 def faults(wheel: Path) -> Iterator[str]:
-    if "linux" in wheel.name and "manylinux_2_17" not in wheel.name:
+    if "linux" in wheel.name and "musllinux" not in wheel.name and "manylinux_2_17" not in wheel.name:
         yield "needs a newer glibc than 2.17"
     if wheel.stat().st_size > MOST_BYTES:
         yield f"has more than {MOST_BYTES} bytes"
     with zipfile.ZipFile(wheel) as archive:
-        if "restride/py.typed" not in archive.namelist():
-            yield "lacks py.typed"
+        yield from (f"lacks {name}" for name in DATA if name not in archive.namelist())
         for name in archive.namelist():
-            wanted = name.startswith("restride/") and name.endswith((".py", ".pyi", ".so", ".typed"))
+            wanted = name in DATA or (name.startswith("restride/") and name.endswith((".py", ".pyi", ".so")))
             if not (wanted or ".dist-info/" in name or name.endswith("/")):
                 yield f"holds {name}"
             if name.endswith(".so") and b".debug_info" in archive.read(name):

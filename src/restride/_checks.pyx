@@ -6,6 +6,8 @@ from libc.stdint cimport INT64_MAX
 
 from collections.abc import Mapping, Set
 
+import numpy as np
+
 cnp.import_array()
 
 RANK_LIMIT = MAX_RANK
@@ -34,6 +36,14 @@ cpdef object integer(object value, str name, object least=None, int bits=64):
     if least is not None and number < least:
         raise ValueError(f"{name} is {number}, but must be at least {least}")
     return number
+
+
+cdef int check_unmasked(object array, str name) except -1:
+    """What lies under a mask is not data."""
+    if cnp.PyArray_Check(array) and not cnp.PyArray_CheckExact(array) and hasattr(array, "mask"):
+        if np.ma.is_masked(array):
+            raise ValueError(f"{name} is a masked array with masked elements; pass its filled(value) instead")
+    return 0
 
 
 cdef Py_ssize_t sequence_length(object values, str name) except -1:

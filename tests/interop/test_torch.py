@@ -1,3 +1,4 @@
+import ml_dtypes
 import numpy as np
 import pytest
 import torch
@@ -42,7 +43,6 @@ def test_an_expanded_tensor_is_a_source_but_no_out():
         (lambda: torch.ones(2, requires_grad=True), "detach", lambda t: t.detach()),
         (lambda: torch.tensor([1j]).conj().imag, "resolve_neg", lambda t: t.resolve_neg()),
         (lambda: torch.quantize_per_tensor(torch.ones(2), 0.5, 0, torch.qint8), "int_repr", lambda t: t.int_repr()),
-        (lambda: torch.ones(2, dtype=torch.bfloat16), "torch.int16", lambda t: t.view(torch.int16)),
     ],
 )
 def test_what_cannot_be_shared_gets_advice_that_works(make, advice, follow):
@@ -71,3 +71,28 @@ def test_flush_to_zero_changes_no_bit():
     finally:
         torch.set_flush_denormal(False)
     assert_same(got, wanted)
+
+
+def test_bfloat16_as_source_and_result():
+    x = torch.tensor([1.5, -2, 259])
+    out = torch.zeros(3, dtype=torch.bfloat16)
+    rs.convert(x, out=out)
+    assert out.tolist() == [1.5, -2, 260]
+    assert rs.copy(out, out=torch.zeros_like(out)).tolist() == [1.5, -2, 260]
+    assert rs.convert(out, normalize=rs.Norm(0, 2)).tolist() == [0.75, -1, 130]
+    for dtype in torch.bfloat16, ml_dtypes.bfloat16:
+        got = rs.convert(x, dtype=dtype)
+        assert got.dtype == ml_dtypes.bfloat16
+        assert rs.convert(got, dtype=torch.float32).tolist() == [1.5, -2, 260]
+
+
+def test_the_advice_for_an_out_writes_it():
+    out = torch.zeros(2, requires_grad=True)
+    with pytest.raises(BufferError, match="detach"):
+        rs.copy(torch.ones(2), out=out)
+    rs.copy(torch.ones(2), out=out.detach())
+    assert out.tolist() == [1, 1]
+    negated = torch.tensor([1j, 1j]).conj().imag
+    with pytest.raises(BufferError, match="write to a plain CPU tensor"):
+        rs.copy(torch.ones(2), out=negated)
+    assert negated.copy_(rs.copy(torch.ones(2), out=torch.empty(2))).tolist() == [1, 1]

@@ -22,9 +22,11 @@ cdef object listed(object fill):
     """One number, or a sequence of them."""
     if isinstance(fill, (int, float, tuple, list, range, Number)):
         return fill
-    array = as_array(fill, "fill", False)
+    cdef object array = as_array(fill, "fill", False)
     cdef rs_fpmode mode = rs_fpmode_enter()
     try:
+        if array.ndim > 1 and array.size == max(array.shape):
+            array = array.ravel()  # shaped to broadcast along C
         return array.tolist()
     finally:
         rs_fpmode_leave(mode)

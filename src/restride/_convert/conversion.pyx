@@ -5,7 +5,7 @@ cimport numpy as cnp
 from .._engine.core cimport RS_DST, rs_formula, rs_full_length
 from .._engine.engine cimport Work, run, set_sides
 from .._engine.move cimport keep_apart
-from .._layout.element cimport Element, load, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
+from .._layout.element cimport Element, load, read_dtype, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
 from .._layout.offsets cimport View, count_elements
 from .._tensor.buffer cimport allocate, as_array
 from .._tensor.operand cimport letters_of, open_out, open_source, quant_of
@@ -126,15 +126,13 @@ cdef object as_float32(object values):
 
 
 cdef object narrowed(cnp.ndarray values, object dtype, bint quantized):
-    """Takes wider numbers than `convert` reads. The formula starts by rounding them to float32 anyway."""
-    cdef int number = cnp.PyArray_TYPE(values)
-    cdef bint wide = cnp.PyArray_ISINTEGER(values) and not cnp.PyArray_CanCastSafely(number, cnp.NPY_INT32)
-    if quantized and (wide or not cnp.PyArray_SIZE(values)):
-        if not np.array_equal(values, values.astype(np.int32)):
-            raise OverflowError("q has a value that does not fit in int32")
-        return values.astype(np.int32)
-    if wide or (number == cnp.NPY_FLOAT64 and dtype is not None and np.dtype(dtype) == np.int32):
-        return as_float32(values)
+    """NumPy makes float64 of Python's floats and of an empty list. The formula starts from float32 anyway."""
+    cdef Element result
+    if quantized:
+        return values if cnp.PyArray_SIZE(values) else values.astype(np.int32)
+    if cnp.PyArray_TYPE(values) == cnp.NPY_FLOAT64 and dtype is not None:
+        read_dtype(dtype, &result, "the result")
+        return as_float32(values) if result.size >= 4 else values
     return values
 
 

@@ -27,7 +27,7 @@ cdef str letters_of_side(Axes named, const View* view, str own, str name, str pa
         hint = "" if "->" in pattern else f'; to name the result\'s, write "->{named.text}"'
         raise ValueError(
             f'"{pattern}" gives {name} the axes "{named.text}", '
-            f'but it is a Tensor with axes "{axes_text(own, block_axis, view.block)}"{hint}'
+            f'but it has its own axes "{axes_text(own, block_axis, view.block)}"{hint}'
         )
     if not same_blocks:
         raise ValueError(
@@ -96,7 +96,7 @@ cdef class Geometry:
             if self.result_axis[i] < 0 and src.shape[i] != 1:
                 raise ValueError(
                     f'"{self.src_letters}->{self.letters}" drops axis {self.src_letters[i]}, which must have length 1, '
-                    f"but src has shape {shape_of(src)}"
+                    f"but has length {src.shape[i]}"
                 )
         rs_request_begin(request, self.ndim, src.element.size, 0)
         for i in range(self.ndim):

@@ -8,7 +8,7 @@ from .._engine.core cimport RS_DST, RS_F32, RS_NO_AXIS, rs_axis, rs_spacing, rs_
 from .._engine.engine cimport run, run_frames, set_side, set_sides
 from .._engine.move cimport keep_apart
 from .._layout.axes cimport position
-from .._layout.element cimport Element, dtype_of, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
+from .._layout.element cimport BFLOAT16, dtype_of, float32, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, type_code
 from .._layout.offsets cimport as_tuple, count_elements
 from .._tensor.yuv cimport move_samples, view_of_samples
 from .._values.placing cimport (
@@ -69,7 +69,7 @@ cdef class Resizing:
                     'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
                 )
             self.frames.source.type = <rs_type>value_type(&src.element)
-            self.canvas.element = Element(cnp.NPY_FLOAT32, 4, c"f")
+            self.canvas.element = float32()
         elif family != RS_OPENCV_NEAREST and family != RS_PILLOW_NEAREST and src.element.number != cnp.NPY_UINT8:
             raise TypeError(
                 f'src has dtype {dtype_of(&src.element)}, but "{self.resize.name}" reads only uint8; '
@@ -116,8 +116,11 @@ cdef class Resizing:
             return 0
         cdef rs_fpmode mode = rs_fpmode_enter()
         try:
-            with np.errstate(over="ignore"):
-                self.float_fill = np.frombuffer(fill, dtype_of(&src.element)).astype(np.float32)
+            if src.element.number == BFLOAT16:
+                self.float_fill = np.frombuffer(fill, np.uint16).astype(np.uint32) << 16
+            else:
+                with np.errstate(over="ignore"):
+                    self.float_fill = np.frombuffer(fill, dtype_of(&src.element)).astype(np.float32)
         finally:
             rs_fpmode_leave(mode)
         work.border, work.request.border_stride = cnp.PyArray_BYTES(self.float_fill), sizeof(float)
@@ -128,7 +131,7 @@ cdef class Resizing:
         cdef rs_span span
         if self.frames.box_axis != RS_NO_AXIS or self.frames.source.yuv:
             return False
-        if self.canvas.element.number != src.element.number:
+        if type_code(&self.canvas.element) != type_code(&src.element):
             return False
         for side in range(2):
             span = self.placements[0].span[side]
@@ -179,12 +182,13 @@ cdef int find_box_axis(Geometry g, const View* src) except -1:
     cdef int axis = position(g.characters, c"N")
     if axis < 0:
         raise ValueError(
-            f'boxes gives an image for each box, but the result has axes "{g.letters}"; add N, as in "->N{g.letters}"'
+            f'boxes gives an image for each box, but the result has axes "{g.letters}"; '
+            f'add N, as in "{g.src_letters}->N{g.letters}"'
         )
     if g.src_axis[axis] >= 0 and src.shape[g.src_axis[axis]] != 1:
         raise ValueError(
             f"boxes are cut from one image, but src has shape {as_tuple(src.shape, src.ndim)}, "
-            "whose N is not 1; index one image first"
+            "whose N is not 1; pass src[k:k + 1]"
         )
     return axis
 

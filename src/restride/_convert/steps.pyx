@@ -1,45 +1,38 @@
 """The values of a conversion: its dtype, and its steps as the operations that the kernels run."""
 
 cimport cython
-cimport numpy as cnp
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy
 
 from .._engine cimport core
 from .._layout.axes cimport position
-from .._layout.element cimport dtype_of, element_of, type_code
+from .._layout.element cimport check_native, dtype_of, float32, is_float, read_dtype, type_code
 from .._values.constants cimport Constants
 from .._values.packed cimport as_norm, as_quant
 
-import numpy as np
-
-cnp.import_array()
-
-cdef str STEPS = "value steps and changes of dtype"
-cdef str WRITTEN = "uint8, int8, uint16, int16, int32, float16, float32"
 cdef float ONE = 1
 
 
 cdef int value_type(const Element* element) noexcept:
     """The core's name for a type, or -1 if value steps do not take it."""
-    cdef int size = element.size
-    if element.kind == c"u" and size <= 2:
-        return core.RS_U8 if size == 1 else core.RS_U16
-    if element.kind == c"i" and size <= 4:
-        return core.RS_I8 if size == 1 else core.RS_I16 if size == 2 else core.RS_I32
-    if element.kind == c"f" and size <= 8:
-        return core.RS_F16 if size == 2 else core.RS_F32 if size == 4 else core.RS_F64
+    cdef core.rs_type_info info
+    for name in range(<int>core.RS_TYPE_COUNT):
+        info = core.rs_info(<core.rs_type>name)
+        if info.kind == element.kind and info.size == element.size:
+            return name + core.RS_SWAPPED * element.swapped
     return -1
 
 
 cdef int check_value_types(const Element* src, const Element* dst) except -1:
+    cdef str steps = "value steps and changes of dtype or byte order", types = "integers, and floats of up to 64 bits"
     if value_type(src) < 0:
-        raise TypeError(f"src has dtype {dtype_of(src)}, but {STEPS} read only {WRITTEN}, float64")
-    if value_type(dst) < 0 or value_type(dst) == core.RS_F64:
-        raise TypeError(f"the result has dtype {dtype_of(dst)}, but {STEPS} write only {WRITTEN}")
-    if value_type(src) == core.RS_F64 and value_type(dst) == core.RS_I32:
+        raise TypeError(f"src has dtype {dtype_of(src)}, but {steps} read only bool, {types}")
+    if value_type(dst) < 0 or not core.rs_info(<core.rs_type>value_type(dst)).written:
+        raise TypeError(f"the result has dtype {dtype_of(dst)}, but {steps} write only {types}")
+    if src.kind == c"f" and src.size == 8 and dst.size >= 4 and not is_float(dst):
         raise TypeError(
-            "src has dtype float64, which would lose digits in float32 on its way to int32; use NumPy's rint"
+            f"src has dtype float64, which would lose digits in float32 on its way to {dtype_of(dst)}; "
+            f'use np.rint(src).astype("{dtype_of(dst)}")'
         )
     return 0
 
@@ -88,7 +81,7 @@ cdef bint is_idle(const Compiler* c, core.rs_op op, Constants constants) noexcep
 cdef int add_arithmetic(Compiler* c, core.rs_op op, Constants constants, int axis, str step) except -1:
     """A sequence has one value for each of the source's indices along `axis` of the result."""
     cdef const core.rs_axis* along = &c.request.axis[axis] if axis >= 0 else NULL
-    if constants.sequence and along and (along.before or along.after) and c.request.converts_border:
+    if constants.length != 1 and along and (along.before or along.after) and c.request.converts_border:
         # An axis without a letter cannot be padded.
         letter = chr(c.letters[axis])
         raise ValueError(f"fill must pass through {step}, which has no values for the border of axis {letter}")
@@ -99,11 +92,11 @@ cdef int add_arithmetic(Compiler* c, core.rs_op op, Constants constants, int axi
 
 
 cdef int add_norm_constant(Compiler* c, core.rs_op op, Constants constants, str field, str step) except -1:
-    cdef int axis = position(c.letters, c"C") if constants.sequence else -1
+    cdef int axis = position(c.letters, c"C") if constants.length != 1 else -1
     cdef int64_t channels = c.request.axis[axis].length if axis >= 0 else 1
-    if constants.sequence and axis < 0 and position(c.src_letters, c"C") < 0:
+    if constants.length != 1 and axis < 0 and position(c.src_letters, c"C") < 0:
         raise ValueError(f'{step} has a {field} for each channel, but no axis is named C: pass axes, such as "HWC"')
-    if constants.sequence and constants.length != channels:
+    if constants.length != channels:
         raise ValueError(f"{step} has {constants.length} values of {field}, but axis C has length {channels}")
     return add_arithmetic(c, op, constants, axis, step)
 
@@ -131,7 +124,8 @@ cdef class Steps:
     cdef int choose_dtype(self, object dtype, const View* src, const View* out, Element* element) except -1:
         """`out` may be NULL."""
         if dtype is not None:
-            element_of(np.dtype(dtype), element, "the result")
+            read_dtype(dtype, element, "the result")
+            check_native(element, "the result", "ask for the native one, and use its astype")
             if out and type_code(element) != type_code(&out.element):
                 raise TypeError(
                     f"dtype is {dtype_of(element)}, but out has dtype {dtype_of(&out.element)}; they must agree"
@@ -142,8 +136,9 @@ cdef class Steps:
             raise TypeError('quantize needs an integer dtype for the result: pass dtype="int8", for one, or an out')
         elif self.dequantize is self.src_quant is self.denormalize is self.normalize is None:
             element[0] = src.element
+            element.swapped = False
         else:
-            element[0] = Element(cnp.NPY_FLOAT32, 4, c"f")
+            element[0] = float32()
         return 0
 
     cdef int bind(self, Geometry g, const View* src, const View* result) except -1:
@@ -164,12 +159,16 @@ cdef class Steps:
         """Whether an element stands for the same value on both sides, wherever its axis has gone."""
         if self.denormalize is not None or self.normalize is not None:
             return False
-        if self.src_quant is not None and self.quantize is None and result.element.kind != c"f":
+        if self.src_quant is not None and self.quantize is None and not is_float(&result.element):
+            same = "src.quant"
+            if self.dequantize_axis != self.scaled_axis:
+                moved = self.dequantize_axis if self.dequantize_axis >= 0 else None
+                same = f"Quant(src.quant.scale, src.quant.zero_point, {moved})"
             raise ValueError(
                 f"src is a Tensor with {self.src_quant}, and the result is plain {dtype_of(&result.element)}: "
-                "to move the stored integers, pass quantize=src.quant too; for real values, ask for a float dtype"
+                f"to move the stored integers, pass quantize={same} too; for real values, ask for a float dtype"
             )
-        if type_code(&src.element) != type_code(&result.element):
+        if src.element.kind != result.element.kind or src.element.size != result.element.size:
             return False
         if self.dequantize is None or self.quantize is None:
             return self.dequantize is self.quantize
@@ -178,13 +177,17 @@ cdef class Steps:
     cdef int compile(self, Geometry g, const View* src, const View* result, Work* work, rs_formula* f) except -1:
         """Gives `work` the formula `f`, without the operations that change no bit; or none, for a move."""
         work.formula = NULL
-        if self.keep_bits(src, result):
+        cdef bint same_values = self.keep_bits(src, result)
+        if same_values and not src.element.swapped:
             return 0
         check_value_types(&src.element, &result.element)
         cdef core.rs_type from_type = <core.rs_type>value_type(&src.element)
         cdef core.rs_type to_type = <core.rs_type>value_type(&result.element)
         core.rs_formula_begin(f, from_type, to_type, self.quantize is not None and self.quantize.away)
-        cdef Compiler c = Compiler(f, &work.request, g.src_characters, g.characters, result.element.kind == c"f")
+        work.formula = f
+        if same_values:
+            return 0
+        cdef Compiler c = Compiler(f, &work.request, g.src_characters, g.characters, is_float(&result.element))
         if self.dequantize is not None:
             add_arithmetic(&c, core.RS_SUB, self.dequantize.points, self.dequantize_axis, "dequantize")
             add_arithmetic(&c, core.RS_MUL, self.dequantize.scales, self.dequantize_axis, "dequantize")
@@ -197,14 +200,15 @@ cdef class Steps:
             add_norm_constant(&c, core.RS_SUB, self.normalize.means, "mean", "normalize")
             add_norm_constant(&c, core.RS_DIV, self.normalize.stds, "std", "normalize")
         if self.quantize is not None:
+            self.quantize.check_divides("quantize")
             core.rs_formula_add_op(f, core.RS_QUANTIZE)
             add_column(&c, self.quantize.scales, self.quantize_axis, 0)
             add_column(&c, self.quantize.points, self.quantize_axis, 0)
-        if not f.ops and from_type == to_type == core.RS_I32:
+        cdef bint wide = min(src.element.size, result.element.size) >= 4 and core.RS_F32 not in (from_type, to_type)
+        if wide and not f.ops and self is not NO_STEPS:
             # Steps that do nothing still pass through float32, and a plain cast would not.
             core.rs_formula_add_op(f, core.RS_MUL)
             core.rs_formula_add_column(f, &ONE, 1, 0)
-        work.formula = f
         return 0
 
 

@@ -21,7 +21,14 @@ cdef extern from "core/job/prepare.h" nogil:
         RS_SCRATCH_BYTES
 
     ctypedef enum rs_type:
-        RS_U8, RS_I8, RS_U16, RS_I16, RS_I32, RS_F16, RS_F32, RS_F64
+        RS_F32, RS_F64, RS_TYPE_COUNT, RS_SWAPPED
+
+    ctypedef struct rs_type_info:
+        int size
+        char kind
+        bint written
+
+    rs_type_info rs_info(rs_type)
 
     ctypedef enum rs_op:
         RS_ADD, RS_SUB, RS_MUL, RS_DIV, RS_QUANTIZE
@@ -97,6 +104,7 @@ cdef extern from "core/job/prepare.h" nogil:
 
     int rs_pool_size()
     void rs_pool_resize(int threads)
+    void rs_pool_set_quota(int quota)
 
 
 cdef extern from "core/job/frames.h" nogil:

@@ -11,7 +11,8 @@ def isa() -> Literal["avx2", "neon", "scalar"]:
 def get_num_threads() -> int:
     """The threads that a large job may use, the calling one included.
 
-    Until it is set, this is the number of CPUs that the calling thread may run on, up to 4.
+    Until it is set, this is the number of CPUs that the calling thread may run on, up to 4 and
+    up to a container's CPU quota.
     """
 
 def set_num_threads(n: SupportsIndex) -> None:

@@ -9,6 +9,8 @@ from . cimport core
 
 import os
 
+from .quota import cpu_quota
+
 # Below these, a job takes less time than handing the GIL to another thread and waiting for it.
 cdef double RELEASE_GIL_BYTES = 128 * 1024
 cdef double RELEASE_GIL_CYCLES = 20000
@@ -186,7 +188,8 @@ def isa():
 def get_num_threads():
     """The threads that a large job may use, the calling one included.
 
-    Until it is set, this is the number of CPUs that the calling thread may run on, up to 4.
+    Until it is set, this is the number of CPUs that the calling thread may run on, up to 4 and
+    up to a container's CPU quota.
     """
     return core.rs_pool_size()
 
@@ -208,6 +211,7 @@ cdef int read_environment() except -1:
     if name not in supported:
         raise ImportError(f"RESTRIDE_ISA is {name!r}, but this CPU runs only {' and '.join(supported)}")
     use_isa(name)
+    core.rs_pool_set_quota(cpu_quota() or core.RS_MAX_THREADS)
     threads = os.environ.get("RESTRIDE_NUM_THREADS")
     try:
         if threads:

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr
 from libc.string cimport memcpy
 
 from .._checks cimport MAX_RANK
-from .._layout.element cimport dtype_of, type_code
+from .._layout.element cimport check_native, dtype_of, type_code
 from .._layout.offsets cimport as_tuple, count_elements, find_reach
 from .._tensor.buffer cimport allocate
 from .._tensor.operand cimport letters_of, open_out, open_source, quant_of
@@ -180,6 +180,8 @@ cdef object deliver(object source, View* view, str letters, PackedQuant quant, o
     """Moves a view of `source` into `out`, or into a new array or Tensor, and gives that."""
     cdef View dst
     cdef int64_t count = count_elements(view)
+    if view.element.swapped:
+        check_native(&view.element, "the source", "convert reads that, and gives native values")
     if out is None:
         dst = view[0]
         out = allocate(&dst, False)

@@ -7,7 +7,7 @@ from libc.stdint cimport int8_t, int64_t, uint8_t, uintptr_t
 from libc.string cimport memcpy
 
 from .._layout.element cimport Scalar, encode, load, rs_widen
-from .._layout.offsets cimport View, axis_offset, checked_index, without_leading_zeros
+from .._layout.offsets cimport View, as_tuple, axis_offset, checked_index, without_leading_zeros
 from .._tensor.tensor cimport Tensor
 
 from .._checks import RankError
@@ -60,7 +60,7 @@ cdef class Reader:
     cdef int attach(self, Tensor tensor) except -1:
         memory = PyMemoryView_FromMemory(tensor.memory, tensor.memory_size, PyBUF_READ)
         self.memory = memory
-        self.read_as = self.view.element.number
+        self.read_as = cnp.NPY_VOID if self.view.element.swapped else self.view.element.number
         cdef int64_t skipped = self.origin % 4, count = (tensor.memory_size - skipped) // 4
         if self.read_as == cnp.NPY_FLOAT32 and is_aligned(&self.view) and count > 0:
             self.floats = memory[skipped:skipped + 4 * count].cast("f")
@@ -113,6 +113,16 @@ cdef class Reader:
         """For tests: the type of the memoryview that elements are read through."""
         return {cnp.NPY_FLOAT32: "float32", cnp.NPY_UINT8: "uint8", cnp.NPY_INT8: "int8"}.get(self.read_as, "bytes")
 
+    def _feature_map_1(self):
+        """For open_feature in __init__.pxd. Modules that users have compiled call this, so it never changes."""
+        cdef const View* view = &self.view
+        self.check()
+        blocks = tuple([view.block if axis == view.block_axis else 1 for axis in range(4)])
+        return (
+            self.tensor.held(), <uintptr_t>view.data, view.element.size, self.tensor.frozen,
+            as_tuple(view.shape, 4), as_tuple(view.strides, 4), blocks,
+        )
+
     def _extents(self):
         self.check()
         return self.view.shape[0], self.view.shape[1], self.view.shape[2], self.view.shape[3]
@@ -131,7 +141,7 @@ cdef class Reader:
         return self.read(self.locate_index(index))
 
     def __iter__(self):
-        raise TypeError("a reader is not iterable; restride.convert gives all the elements")
+        raise TypeError("a reader is not iterable; restride.copy of its Tensor gives all the elements")
 
 
 cdef class Writer(Reader):

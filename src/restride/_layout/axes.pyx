@@ -11,8 +11,9 @@ from .._checks import RankError
 
 cdef enum:
     MOST_REMEMBERED = 256  # programs have a few; one that makes up more starts over
+    LOWER_CASE = 0x20  # its bit in ASCII
 
-cdef object AXES = re.compile(r"([A-Z]{0,26})(?:([1-9][0-9]{0,18})([a-z]))?")
+cdef object AXES = re.compile(r"([A-Za-z]{0,26}|[A-Za-z](?: +[A-Za-z]){1,25})(?: *([1-9][0-9]{0,18})([a-z]))?")
 cdef dict known_axes = {}
 
 
@@ -36,16 +37,18 @@ cdef object remember(dict known, str text, object parsed):
 cdef Axes read_axes(str text):
     match = AXES.fullmatch(text)
     if not match:
-        raise ValueError(f'axes is {text!r}, but must be a capital for each axis, such as "NHWC" or "NCHW16c"')
+        raise ValueError(f'axes is {text!r}, but must be a letter for each axis, such as "NHWC" or "NCHW16c"')
     letters, block, blocked = match.groups()
+    letters = letters.replace(" ", "").upper()
     if len(set(letters)) < len(letters):
         raise ValueError(f'axes "{text}" repeats a letter, but each axis needs its own')
     if block and blocked.upper() not in letters:
         raise ValueError(f'axes "{text}" blocks axis {blocked.upper()}, which is not among "{letters}"')
     cdef Axes axes = Axes.__new__(Axes)
-    axes.letters, axes.text = letters, text
+    axes.letters = letters
     axes.block_axis = letters.index(blocked.upper()) if block else -1
     axes.block = integer(int(block), "the block size") if block else 0
+    axes.text = axes_text(letters, axes.block_axis, axes.block)
     return axes
 
 
@@ -73,8 +76,8 @@ cdef int find_axis(object axis, const char* letters, int ndim, str name) except 
     """The position of an axis that is given as a letter or as an index."""
     cdef int64_t index = -1
     if isinstance(axis, str):
-        if len(axis) == 1 and c"A" <= ord(axis) <= c"Z":
-            index = position(letters, ord(axis))
+        if len(axis) == 1 and c"A" <= (<int>ord(axis) & ~LOWER_CASE) <= c"Z":
+            index = position(letters, <int>ord(axis) & ~LOWER_CASE)
         if index < 0:
             have = f'the axes are "{letters.decode()}"' if letters[0] else "the axes have no letters"
             raise ValueError(f"{name} names axis {axis!r}, but {have}")

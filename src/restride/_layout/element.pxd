@@ -5,6 +5,8 @@ from libc.string cimport memcpy
 
 cdef extern from "core/floats.h" nogil:
     float rs_half_to_float(uint16_t) noexcept
+    float rs_bfloat_to_float(uint16_t) noexcept
+    uint16_t rs_float_to_bfloat(float) noexcept
     double rs_widen(float) noexcept
 
 
@@ -16,11 +18,15 @@ cdef extern from "core/fpmode.h" nogil:
     void rs_fpmode_leave(rs_fpmode) noexcept
 
 
+cdef enum:
+    BFLOAT16 = -1  # which has no fixed number in NumPy
+
 # An element type. `number` is NumPy's, of which one type may have two (long and long long).
 cdef struct Element:
     int number
     int size
-    char kind
+    char kind  # NumPy's; "V" is bfloat16
+    bint swapped  # its bytes are in the other order than this machine's
 
 cdef union Scalar:
     int8_t i8
@@ -36,7 +42,9 @@ cdef union Scalar:
     char bytes[32]
 
 cdef int element_of(cnp.dtype dtype, Element* element, str name) except -1
-cdef int read_dtype(object dtype, Element* element) except -1
+cdef int read_dtype(object dtype, Element* element, str name) except -1
+cdef int check_native(const Element* element, str name, str advice) except -1
+cdef cnp.dtype bfloat16()
 cdef cnp.dtype dtype_of(const Element* element)
 cdef object load_rare(const Element* element, const void* address)
 cdef int encode(const Element* element, object value, Scalar* encoded, str name) except -1
@@ -44,13 +52,25 @@ cdef int encode(const Element* element, object value, Scalar* encoded, str name)
 
 cdef inline int type_code(const Element* element) noexcept nogil:
     """Equal for equal dtypes."""
-    return element.kind << 8 | element.size
+    return element.swapped << 16 | element.kind << 8 | element.size
+
+
+cdef inline bint is_float(const Element* element) noexcept nogil:
+    return element.kind == c"f" or element.kind == c"V"
+
+
+cdef inline Element uint8() noexcept nogil:
+    return Element(cnp.NPY_UINT8, 1, c"u", False)
+
+
+cdef inline Element float32() noexcept nogil:
+    return Element(cnp.NPY_FLOAT32, 4, c"f", False)
 
 
 cdef inline object load(const Element* element, const void* address):
     """The element at an address, which may be unaligned, as a Python number."""
     cdef Scalar value
-    if element.kind == c"c" or element.size > 8:
+    if element.kind == c"c" or element.size > 8 or element.swapped:
         return load_rare(element, address)
     if element.size == 1:
         memcpy(&value, address, 1)
@@ -61,6 +81,8 @@ cdef inline object load(const Element* element, const void* address):
         memcpy(&value, address, 2)
         if element.kind == c"f":
             return rs_half_to_float(value.u16)
+        if element.kind == c"V":
+            return rs_widen(rs_bfloat_to_float(value.u16))
         return <int>value.i16 if element.kind == c"i" else <int>value.u16
     if element.size == 4:
         memcpy(&value, address, 4)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 from .._checks import integers
 from .._tracebacks import forgets_arguments
 from .axes import parse_axes
-from .element import checked_dtype
+from .element import checked_dtype, dtype_name
 from .strides import OffsetMap
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Layout(OffsetMap):
         return cls(lengths[::-1], dtype, axes, strides=strides, offset=offset, nbytes=steps[-1])
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.shape, self.dtype.name, self.axes, self.strides, self.offset, self.nbytes
+        return self.shape, dtype_name(self.dtype), self.axes, self.strides, self.offset, self.nbytes
 
     def __eq__(self, other: object) -> bool:
         return self._identity() == other._identity() if isinstance(other, Layout) else NotImplemented
@@ -76,7 +76,7 @@ class Layout(OffsetMap):
 
     def __reduce__(self) -> tuple[Any, ...]:
         constructor = partial(type(self), strides=self.strides, offset=self.offset, nbytes=self.nbytes)
-        return constructor, (self.shape, self.dtype.name, self.axes)
+        return constructor, (self.shape, dtype_name(self.dtype), self.axes)
 
     def __repr__(self) -> str:
         text = "{}, {!r}, {!r}, strides={}, offset={}, nbytes={}".format(*self._identity())

@@ -105,7 +105,7 @@ cdef class OffsetMap:
         cdef View view
         cdef ByAxis extents, given, multiples
         cdef tuple lengths = integers(shape, "shape", 0)
-        read_dtype(dtype, &view.element)
+        read_dtype(dtype, &view.element, "the tensor")
         cdef Axes names = parse_axes(axes)
         if axes is not None and len(names.letters) != len(lengths):
             hint = "; shape follows the capitals, and counts elements, not blocks" if names.block else ""

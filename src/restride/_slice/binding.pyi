@@ -1,29 +1,9 @@
-from typing import Any
+from typing import Any, final
 
-from typing_extensions import disjoint_base
+@final
+class Binding:
+    def run(self) -> None: ...
 
-@disjoint_base
-class Layer:
-    _binding: object
-    def configure(
-        self,
-        input: Any,
-        begin: Any,
-        end: Any,
-        strides: Any,
-        output: Any,
-        begin_mask: int = 0,
-        end_mask: int = 0,
-        shrink_axis_mask: int = 0,
-        rank: int | None = None,
-        *,
-        ellipsis_mask: int = 0,
-        new_axis_mask: int = 0,
-        offset: bool = False,
-    ) -> None:
-        """Binds the operands and keeps them. Their contents need not be ready until `run`.
-
-        Only the first `rank` entries of `begin`, `end` and `strides` count; by default, all.
-        """
-    def run(self) -> None:
-        """Slices what `input` holds now, as `begin`, `end` and `strides` say now, into `output`."""
+def bind(
+    input: Any, begin: Any, end: Any, strides: Any, output: Any, rank: int | None, flags: tuple[int, ...]
+) -> Binding: ...

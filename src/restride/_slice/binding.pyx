@@ -1,4 +1,4 @@
-"""What `StridedSliceLayer` binds, and its compiled methods."""
+"""What `StridedSliceLayer` binds."""
 
 cimport cython
 from cpython.buffer cimport PyObject_CheckBuffer
@@ -7,6 +7,7 @@ from libc.stdint cimport int64_t
 from .._checks cimport integer
 from .._engine.move cimport check_dtype
 from .._layout.offsets cimport View
+from .._tensor.buffer cimport is_foreign_tensor
 from .._tensor.operand cimport open_out, open_source
 from .._tensor.tensor cimport Tensor
 from .strided cimport ALL_ENTRIES, Operands, read_flags, read_lists, slice_into
@@ -14,12 +15,11 @@ from .strided cimport ALL_ENTRIES, Operands, read_flags, read_lists, slice_into
 
 cdef object pinned(object operand):
     """A Tensor that holds an operand's memory. What may give only a copy is left, to be read anew."""
-    shares = PyObject_CheckBuffer(operand) or hasattr(type(operand), "__dlpack__")
+    shares = PyObject_CheckBuffer(operand) or is_foreign_tensor(operand)
     return Tensor(operand) if shares and not isinstance(operand, Tensor) else operand
 
 
 @cython.final
-@cython.internal
 cdef class Binding:
     """The operands of one `configure`. It never changes, so a run is not disturbed by the next one."""
 
@@ -36,40 +36,22 @@ cdef class Binding:
     def __deepcopy__(self, memo):
         return self
 
-
-cdef class Layer:
-    """Layer()
---
-
-    A StridedSlice that is bound once and run many times."""
-
-    cdef public Binding _binding
-
-    def configure(
-        self, input, begin, end, strides, output, begin_mask=0, end_mask=0, shrink_axis_mask=0, rank=None, *,
-        ellipsis_mask=0, new_axis_mask=0, offset=False,
-    ):
-        """Binds the operands and keeps them. Their contents need not be ready until `run`.
-
-        Only the first `rank` entries of `begin`, `end` and `strides` count; by default, all.
-        """
-        cdef View src, dst
-        cdef Operands o
-        _keepers = open_source(input, &src, "input"), open_out(output, &dst, "output")
-        check_dtype(&src, &dst, "output")
-        cdef Binding binding = Binding.__new__(Binding)
-        binding.input, binding.output = pinned(input), pinned(output)
-        binding.begin, binding.end, binding.strides = pinned(begin), pinned(end), pinned(strides)
-        binding.rank = <int64_t>ALL_ENTRIES if rank is None else <int64_t>integer(rank, "rank", 0)
-        binding.flags = (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask, offset)
-        binding.read(&o)  # refuses operands of a kind or length that no contents could make right
-        self._binding = binding
-
     def run(self):
-        """Slices what `input` holds now, as `begin`, `end` and `strides` say now, into `output`."""
         cdef Operands o
-        cdef Binding binding = self._binding
-        if binding is None:
-            raise RuntimeError("run() needs configure() first")
-        binding.read(&o)
-        slice_into(binding.input, &o, binding.output)
+        self.read(&o)
+        slice_into(self.input, &o, self.output)
+
+
+def bind(input, begin, end, strides, output, rank, tuple flags):
+    """`flags` has the five masks and `offset`, in the order of `strided_slice`."""
+    cdef View src, dst
+    cdef Operands o
+    _keepers = open_source(input, &src, "input"), open_out(output, &dst, "output")
+    check_dtype(&src, &dst, "output")
+    cdef Binding binding = Binding.__new__(Binding)
+    binding.input, binding.output = pinned(input), pinned(output)
+    binding.begin, binding.end, binding.strides = pinned(begin), pinned(end), pinned(strides)
+    binding.rank = <int64_t>ALL_ENTRIES if rank is None else <int64_t>integer(rank, "rank", 0)
+    binding.flags = flags
+    binding.read(&o)  # refuses operands of a kind or length that no contents could make right
+    return binding

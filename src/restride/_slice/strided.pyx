@@ -9,7 +9,7 @@ from .._checks cimport read_integer, sequence_length
 from .._engine.move cimport deliver
 from .._layout.element cimport load
 from .._layout.offsets cimport View, as_tuple
-from .._tensor.buffer cimport as_array
+from .._tensor.buffer cimport as_array, is_foreign_tensor
 from .._tensor.operand cimport open_source
 from .._tensor.selection cimport (
     Selection, add_axis, begin_selection, select, selected_letters, selected_quant, take_one, take_range, take_whole,
@@ -56,7 +56,7 @@ cdef int read_array(object values, int64_t* numbers, int64_t rank, str name, str
     if count and view.element.kind != c"i" and view.element.kind != c"u":
         raise TypeError(f"{name} has dtype {values.dtype}, but must hold integers")
     for i in range(count):
-        if view.element.kind == c"i" and view.element.size == 4:  # as runtimes hold them
+        if view.element.kind == c"i" and view.element.size == 4 and not view.element.swapped:  # as runtimes hold them
             memcpy(&narrow, view.data + i * view.strides[0], 4)
             numbers[i] = narrow
         else:
@@ -70,7 +70,7 @@ cdef int read_list(object values, int64_t* numbers, int64_t rank, str name, str 
     if not (type(values) is list or type(values) is tuple):
         if isinstance(values, (Tensor, cnp.ndarray)):
             return read_array(values, numbers, rank, name, entry)
-        if hasattr(type(values), "__dlpack__"):
+        if is_foreign_tensor(values):
             return read_array(as_array(values, name, False), numbers, rank, name, entry)
         values = [values[<object>i] for i in range(count_entries(sequence_length(values, name), rank, name))]
     count = count_entries(PySequence_Fast_GET_SIZE(values), rank, name)

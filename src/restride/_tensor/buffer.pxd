@@ -4,9 +4,10 @@ from libc.stdint cimport int64_t
 from .._layout.offsets cimport View
 
 
+cdef bint is_foreign_tensor(object data) except -1
 cdef cnp.ndarray as_array(object data, str name, bint to_write)
 cdef void view_bytes(View* view, char* data, int64_t size) noexcept
-cdef cnp.ndarray as_raw_memory(object data)
+cdef cnp.ndarray as_raw_memory(object data, bint swapped)
 cdef tuple hold(cnp.ndarray array)
 cdef int view_of_array(cnp.ndarray array, View* view, str name) except -1
 cdef cnp.ndarray array_of_view(const View* view, object owner, bint readonly)

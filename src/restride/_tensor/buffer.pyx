@@ -10,11 +10,12 @@ import numpy as np
 
 from cpython.buffer cimport PyBuffer_IsContiguous, PyObject_CheckBuffer
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
+from cpython.ref cimport Py_INCREF, PyObject
 from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport strcmp
 
-from .._checks cimport MAX_RANK
-from .._layout.element cimport Element, dtype_of, element_of
+from .._checks cimport MAX_RANK, check_unmasked
+from .._layout.element cimport bfloat16, dtype_of, element_of, uint8
 from .._layout.offsets cimport as_tuple, count_elements, make_dense
 
 cnp.import_array()
@@ -22,6 +23,10 @@ cnp.import_array()
 
 cdef extern from "Python.h":
     const Py_ssize_t PY_SSIZE_T_MAX
+
+
+cdef extern from "numpy/arrayobject.h":
+    cnp.ndarray PyArray_NewFromDescr(type, cnp.dtype, int, cnp.npy_intp*, cnp.npy_intp*, void*, int flags, PyObject*)
 
 
 cdef enum:
@@ -54,50 +59,80 @@ cdef bint comes_from(object data, str package) except -1:
     return False
 
 
-cdef object torch_advice(object tensor):
+cdef str torch_advice(object tensor, bint to_write):
+    """Only detach() gives the same memory, so nothing else helps an `out`."""
     remedies = {
         "detach()": tensor.requires_grad, "cpu()": tensor.device.type != "cpu", "int_repr()": tensor.is_quantized,
         "resolve_neg()": tensor.is_neg(), "resolve_conj()": tensor.is_conj(),
-        "float() or view(torch.int16)": str(tensor.dtype) == "torch.bfloat16",
     }
     calls = [call for call, applies in remedies.items() if applies]
-    return f"its {'.'.join(calls)}" if calls else None
+    if to_write and calls != ["detach()"]:
+        return "write to a plain CPU tensor, and copy that over"
+    return f"pass its {'.'.join(calls)}" if calls else None
 
 
-cdef object from_dlpack(object data, str name):
+cdef object view_of_torch(object tensor):
+    if str(tensor.dtype) != "torch.bfloat16":
+        return tensor.numpy()
+    if tensor.requires_grad:
+        raise RuntimeError("it requires grad")  # as numpy() says, but a view as integers would not
+    return tensor.view(sys.modules["torch"].int16).numpy().view(bfloat16())
+
+
+cdef object import_dlpack(object data):
+    """What may be a copy is read-only, so that no write is lost."""
+    try:
+        return np.from_dlpack(data, copy=False)
+    except (AttributeError, BufferError, RuntimeError, TypeError, ValueError):
+        pass
+    if not (hasattr(np, "from_dlpack") or hasattr(data, "__array__")):
+        raise TypeError("DLPack needs NumPy 1.23 or later")
+    array = getattr(np, "from_dlpack", np.asarray)(data).view()
+    array.flags.writeable = False
+    return array
+
+
+cdef bint is_foreign_tensor(object data) except -1:
+    """One of another library, that shares its memory. Before 1.26, ONNX Runtime's has no DLPack."""
+    return hasattr(type(data), "__dlpack__") or (hasattr(type(data), "is_tensor") and comes_from(data, "onnxruntime"))
+
+
+cdef object view_of_foreign(object data, str name, bint to_write):
     """Older NumPy imports DLPack read-only, so torch and ONNX Runtime are asked for their own view."""
     cdef View view
     cdef bint torch = comes_from(data, "torch")
     try:
         if torch:
-            return data.numpy()
+            return view_of_torch(data)
         if comes_from(data, "onnxruntime") and data.device_name() == "cpu":
             # That view does not hold the OrtValue, which alone holds an array that it was made from.
             array = data.numpy()
             view_of_array(array, &view, name)
             return array_of_view(&view, (array, data), False)
-        return np.from_dlpack(data)
+        return import_dlpack(data)
     except (BufferError, RuntimeError, TypeError) as error:
         kind = TypeError if isinstance(error, TypeError) else BufferError
         reason = str(error)
-    advice = torch_advice(data) if torch else None
+    advice = torch_advice(data, to_write) if torch else None
     raise kind(
         f"{name} is a {type(data).__module__}.{type(data).__name__} whose memory cannot be shared ({reason}); "
-        f"pass {advice or 'a dense CPU tensor of a dtype that NumPy has'}"
+        f"{advice or 'pass a dense CPU tensor of a dtype that NumPy has'}"
     )
 
 
 cdef cnp.ndarray as_array(object data, str name, bint to_write):
     """Views `data` with its own shape. `to_write` refuses what may only give a copy."""
     if isinstance(data, cnp.ndarray):
+        if not to_write:
+            check_unmasked(data, name)
         return data
     if isinstance(data, np.generic) and not (to_write or isinstance(data, bytes)):
         return np.asarray(data)  # its buffer may be plain bytes, whatever its dtype
     if PyObject_CheckBuffer(data):
         array = np.asarray(exported_buffer(data, name))
         return array.view(np.uint8) if array.dtype == "S1" else array
-    if hasattr(type(data), "__dlpack__"):
-        return from_dlpack(data, name)
+    if is_foreign_tensor(data):
+        return view_of_foreign(data, name, to_write)
     # Pillow copies its pixels on each look at the attribute, so look in the class first.
     cdef bint interface = hasattr(type(data), "__array_interface__") or hasattr(data, "__array_interface__")
     if not interface and not hasattr(data, "__array__"):
@@ -115,12 +150,12 @@ cdef cnp.ndarray as_array(object data, str name, bint to_write):
 
 
 cdef void view_bytes(View* view, char* data, int64_t size) noexcept:
-    view.data, view.element, view.ndim, view.block_axis = data, Element(cnp.NPY_UINT8, 1, c"u"), 1, -1
+    view.data, view.element, view.ndim, view.block_axis = data, uint8(), 1, -1
     view.shape[0], view.strides[0] = size, 1
 
 
-cdef cnp.ndarray as_raw_memory(object data):
-    """Views `data` as an array that is one run of bytes, of whatever dtype."""
+cdef cnp.ndarray as_raw_memory(object data, bint swapped):
+    """Views `data` as one run of bytes, of whatever dtype. A foreign byte order must be meant: `swapped`."""
     cdef View view
     if not isinstance(data, cnp.ndarray) and PyObject_CheckBuffer(data):
         buffer = exported_buffer(data, "data")
@@ -131,12 +166,12 @@ cdef cnp.ndarray as_raw_memory(object data):
     array = as_array(data, "data", False)
     if (<object>array).dtype.hasobject:
         raise TypeError("data has an object dtype, but must be plain memory")
-    if not (<object>array).dtype.isnative:
-        raise TypeError(f"data has dtype {(<object>array).dtype.str}, in a foreign byte order; convert it with astype")
+    if not (swapped or (<object>array).dtype.isnative):
+        raise TypeError(f"data has dtype {(<object>array).dtype}, in a foreign byte order; give the Layout that too")
     if not cnp.PyArray_IS_C_CONTIGUOUS(array):
         raise ValueError(
-            f"data has strides {(<object>array).strides}, but with a Layout it must be contiguous; "
-            "pass axis letters instead, to keep its own strides"
+            f"data has strides {(<object>array).strides}, but as raw memory it must be contiguous; "
+            "to keep its own strides, pass axis letters in place of a Layout, or no size for a Yuv"
         )
     return array
 
@@ -173,7 +208,9 @@ cdef cnp.ndarray array_of_view(const View* view, object owner, bint readonly):
         if shape[i] != view.shape[i]:
             raise OverflowError(f"shape {as_tuple(view.shape, view.ndim)} is too large for NumPy on this machine")
     cdef int flags = 0 if readonly else cnp.NPY_ARRAY_WRITEABLE
-    array = cnp.PyArray_New(cnp.ndarray, view.ndim, shape, view.element.number, strides, view.data, 0, flags, None)
+    dtype = dtype_of(&view.element)
+    Py_INCREF(dtype)  # which the array takes over
+    array = PyArray_NewFromDescr(cnp.ndarray, dtype, view.ndim, shape, strides, view.data, flags, NULL)
     cnp.set_array_base(array, owner)
     return array
 

@@ -125,7 +125,7 @@ cdef cnp.ndarray lay_out_frame(
         pitch = own_pitch if view.shape[0] > 1 else None
         find_reach(&view, &low, &held)
     else:
-        array = as_raw_memory(data)
+        array = as_raw_memory(data, False)
         read_sides(size, sides)
         held = cnp.PyArray_NBYTES(array)
 

@@ -6,6 +6,7 @@ Opening one gives the object that keeps its memory alive. Hold that until the jo
 cimport numpy as cnp
 
 from .buffer cimport as_array, view_of_array
+from .._layout.element cimport check_native
 from .._layout.offsets cimport as_tuple, count_elements, is_one_to_one
 from .tensor cimport Tensor
 
@@ -16,7 +17,7 @@ cdef object open_source(object source, View* view, str name):
     if isinstance(source, Tensor):
         view[0] = (<Tensor>source).view
         return (<Tensor>source).held()
-    if not isinstance(source, cnp.ndarray):
+    if not cnp.PyArray_CheckExact(source):
         source = as_array(source, name, False)
     view_of_array(<cnp.ndarray>source, view, name)
     return source
@@ -25,12 +26,15 @@ cdef object open_source(object source, View* view, str name):
 cdef object open_out(object out, View* view, str name):
     cdef bint writable, dense = False
     if isinstance(out, Tensor):
-        writable = not (<Tensor>out).frozen
+        writable, keeper = not (<Tensor>out).frozen, open_source(out, view, name)
     else:
         if not isinstance(out, cnp.ndarray):
             out = as_array(out, name, True)
         writable, dense = cnp.PyArray_ISWRITEABLE(<cnp.ndarray>out), cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>out)
-    keeper = open_source(out, view, name)
+        view_of_array(<cnp.ndarray>out, view, name)
+        keeper = out
+    if view.element.swapped:
+        check_native(&view.element, name, "write to a native array, and assign that to it")
     if not writable:
         raise ValueError(f"{name} is read-only, but must be writable")
     if not dense and count_elements(view) and not is_one_to_one(view):

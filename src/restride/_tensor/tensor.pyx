@@ -76,7 +76,7 @@ A view of memory that someone else owns. Nothing is copied.
             return
         if not isinstance(layout, Layout):
             raise TypeError(f"layout must be a Layout, axis letters or None, not {type(layout).__name__}")
-        array = as_raw_memory(data)
+        array = as_raw_memory(data, (<OffsetMap>layout).view.element.swapped)
         self.place(layout, cnp.PyArray_BYTES(array), cnp.PyArray_NBYTES(array), quant)
         self.finish(hold(array), not cnp.PyArray_ISWRITEABLE(array))
 
@@ -91,6 +91,7 @@ A view of memory that someone else owns. Nothing is copied.
         view_bytes(&view, NULL, layout.nbytes)
         memory = allocate(&view, True)
         tensor = cls(memory, layout, quant=quant)
+        quant = (<Tensor>tensor)._quant
         if quant is not None and quant.axis is None and quant.zero_point:
             size = layout.dtype.itemsize
             start = layout.offset % size
@@ -125,7 +126,9 @@ A view of memory that someone else owns. Nothing is copied.
         cdef PackedQuant packed = as_quant(quant, "quant")
         cdef int axis = -1 if packed is None else packed.check_fit(&self.view, characters(letters), "quant")
         self.letters = letters
-        self._quant = packed if axis < 0 else packed.taken(0, 1, self.view.shape[axis], axis)
+        if packed is not None and packed.along is not None:
+            packed = packed.taken(0, 1, packed.scales.length, None if axis < 0 else <object>axis)
+        self._quant = packed
         return 0
 
     cdef int place(self, object layout, char* memory, int64_t size, object quant) except -1:
@@ -146,7 +149,7 @@ A view of memory that someone else owns. Nothing is copied.
         if isinstance(data, Tensor):
             other = data
             keeper, readonly = other.held(), other.frozen
-            if axes is not None and other.letters and axes not in (other.letters, other.axes):
+            if axes is not None and other.letters and names.text not in (other.letters, other.axes):
                 raise ValueError(f'layout is "{axes}", but data is a Tensor with axes "{other.axes}"')
             self.view, self.memory = other.view, other.memory
             self.memory_size, self.nbytes = other.memory_size, other.nbytes
@@ -302,7 +305,8 @@ A view of memory that someone else owns. Nothing is copied.
 
     def __dlpack__(self, **options):
         cdef View view = self.view
-        self.numpy()
+        if not hasattr(self.numpy(), "__dlpack__"):
+            raise BufferError("DLPack needs NumPy 1.23 or later; numpy() gives an array")
         for i in range(view.ndim):
             if view.strides[i] < 0 and view.shape[i] > 1:
                 raise BufferError(

@@ -3,9 +3,9 @@
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 
-from .._layout.element cimport Element, dtype_of
+from .._layout.element cimport dtype_of, uint8
 from .._layout.offsets cimport as_tuple
-from .buffer cimport array_of_view, hold
+from .buffer cimport array_of_view, as_array, hold
 from .formats cimport lay_out_frame
 from .selection cimport Selection, read_index
 from .tensor cimport Tensor
@@ -39,7 +39,7 @@ cdef void view_of_samples(const rs_yuv* yuv, int plane, View* view) noexcept:
     """The samples of one plane that a view needs, in the plane's order. The view is not empty."""
     cdef int64_t low
     cdef int shift
-    view.data, view.element = <char*>yuv.plane[plane].data, Element(cnp.NPY_UINT8, 1, c"u")
+    view.data, view.element = <char*>yuv.plane[plane].data, uint8()
     view.ndim, view.block_axis = 2, -1
     for side in range(2):
         low, shift = lowest_sample(yuv, side), yuv.shift[side] if plane else 0
@@ -57,7 +57,7 @@ cdef void move_samples(rs_yuv* yuv, int plane, const View* view) noexcept:
 
 
 cdef Tensor as_plane(object data, str name):
-    cdef Tensor plane = Tensor(data)
+    cdef Tensor plane = Tensor(data if isinstance(data, Tensor) else as_array(data, name, False))
     if plane.view.element.number != cnp.NPY_UINT8:
         raise TypeError(f"{name} has dtype {dtype_of(&plane.view.element)}, but must hold uint8")
     if plane.view.ndim != 2 or plane.view.block_axis >= 0:
@@ -141,7 +141,7 @@ cdef class Planes:
 
     cdef void describe(self, View* view) noexcept:
         """The shape and dtype of the decoded frame, which lies nowhere."""
-        view.data, view.element, view.ndim, view.block_axis = NULL, Element(cnp.NPY_UINT8, 1, c"u"), 3, -1
+        view.data, view.element, view.ndim, view.block_axis = NULL, uint8(), 3, -1
         for axis in range(3):
             view.shape[axis], view.strides[axis] = self.yuv.length[axis], 0
 

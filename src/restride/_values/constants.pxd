@@ -5,7 +5,7 @@ cdef enum:
     FEW = 4  # as many as an image has channels
 
 cdef enum Rule:
-    FINITE, POSITIVE, NOT_ZERO
+    FINITE, POSITIVE, NOT_ZERO, NOT_NEGATIVE
 
 cdef class Constants:
     cdef float* values

@@ -6,18 +6,18 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport INT32_MAX, INT32_MIN, UINT32_MAX, uint32_t
 from libc.string cimport memcmp, memcpy
 
-from .._checks cimport integer, is_plain_integer
+from .._checks cimport check_unmasked, integer, is_plain_integer
 from .._layout.element cimport rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_widen
 
 import reprlib
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
 cnp.import_array()
 
 cdef object FLOAT32 = np.float32
-cdef tuple RULES = ("finite", "finite and positive", "finite and not 0")
+cdef tuple RULES = ("finite", "finite and positive", "finite and not 0", "finite and not negative")
 
 
 @cython.no_gc
@@ -87,21 +87,22 @@ cdef inline bint is_plain_sequence(object given) noexcept:
     return type(given) is tuple or type(given) is list
 
 
-cdef str culprit(object given, str name, object kind):
-    """Names the first item of a sequence that is not of that kind, or else all of `given`."""
+cdef str culprit(object given, str name):
+    """Names the first item of a sequence that is no real number, or else all of `given`."""
     if isinstance(given, (tuple, list, np.ndarray)) and getattr(given, "ndim", 1):
         for i, item in enumerate(given):
-            if not isinstance(item, kind):
+            if not isinstance(item, Real):
                 return f"{reprlib.repr(item)} ({name}[{i}])"
     return reprlib.repr(given)
 
 
 cdef cnp.ndarray as_numbers(object given, str name):
-    """An array of integers or floats, with one axis at most."""
+    """An array of integers or floats, with one axis at most. One shaped to broadcast along an axis is made flat."""
+    check_unmasked(given, name)
     try:
         array = np.asarray(given)
     except ValueError:
-        raise ValueError(f"{name} must be a number or a flat sequence, not {culprit(given, name, Real)}") from None
+        raise ValueError(f"{name} must be a number or a flat sequence, not {culprit(given, name)}") from None
     if cnp.PyArray_TYPE(array) == cnp.NPY_OBJECT:
         if all([isinstance(item, int) for item in array.flat]):
             place = f" ({name}[{np.abs(array).argmax()}])" if array.ndim == 1 and array.size else ""
@@ -109,7 +110,9 @@ cdef cnp.ndarray as_numbers(object given, str name):
         if all([isinstance(item, Real) for item in array.flat]):
             array = array.astype(np.float64)
     if not (cnp.PyArray_ISINTEGER(array) or cnp.PyArray_ISFLOAT(array)):
-        raise TypeError(f"{name} must be a real number or a sequence of them, not {culprit(given, name, Real)}")
+        raise TypeError(f"{name} must be a real number or a sequence of them, not {culprit(given, name)}")
+    if cnp.PyArray_NDIM(array) > 1 and array.size == max(array.shape):
+        return array.ravel()
     if cnp.PyArray_NDIM(array) > 1:
         raise ValueError(f"{name} must be a number or a flat sequence, but has shape {array.shape}")
     return array
@@ -160,8 +163,8 @@ cdef int fill_from_array(Constants c, cnp.ndarray array) except -1:
 
 cdef int64_t first_breach(const float* values, int64_t length, Rule rule) noexcept:
     """Compares bits, which grow with the magnitude. A negative number's lie above those of infinity."""
-    cdef uint32_t bits = 0, infinity = 0x7F800000, least = rule != FINITE
-    cdef uint32_t kept = UINT32_MAX if rule == POSITIVE else UINT32_MAX >> 1
+    cdef uint32_t bits = 0, infinity = 0x7F800000, least = rule == POSITIVE or rule == NOT_ZERO
+    cdef uint32_t kept = UINT32_MAX if rule == POSITIVE or rule == NOT_NEGATIVE else UINT32_MAX >> 1
     for i in range(length):
         memcpy(&bits, &values[i], 4)
         if (bits & kept) - least >= infinity - least:
@@ -176,14 +179,25 @@ cdef Constants read_floats(object given, str name, Rule rule):
     try:
         if not fill_from_plain(c, given):
             fill_from_array(c, as_numbers(given, name))
+        if rule == POSITIVE and c.sequence:
+            rule = NOT_NEGATIVE  # real models have channels whose scale is 0
         bad = first_breach(c.values, c.length, rule)
         if bad >= 0:
-            subject = f"{name}[{bad}] is {np.asarray(given)[bad]}" if c.sequence else f"{name} is {given!r}"
+            subject = f"{name}[{bad}] is {np.ravel(given)[bad]}" if c.sequence else f"{name} is {given!r}"
             raise ValueError(f"{subject}, but must be {RULES[<int>rule]} as a float32")
     finally:
         rs_fpmode_leave(mode)
     c.uniform = c.length <= 1 or memcmp(c.values, c.values + 1, (c.length - 1) * sizeof(float)) == 0
     return c
+
+
+cdef cnp.ndarray as_whole_numbers(object floats):
+    """Some runtimes report zero points as floats."""
+    broken = np.flatnonzero(~np.isfinite(floats) | (floats != np.floor(floats)))
+    if len(broken):
+        shown = f"{floats[broken[0]]} (zero_point[{broken[0]}])" if floats.ndim else floats
+        raise TypeError(f"zero_point must be an integer or a sequence of them, not {shown}")
+    return np.asarray(floats.astype(np.float64).clip(-2.0 ** 62, 2.0 ** 62))  # still too large, but castable
 
 
 cdef int fill_with_integers(Constants c, object given) except -1:
@@ -193,9 +207,8 @@ cdef int fill_with_integers(Constants c, object given) except -1:
         c.integers[0] = whole
         return 0
     cdef cnp.ndarray array = as_numbers(given, "zero_point")
-    if cnp.PyArray_SIZE(array) and cnp.PyArray_ISFLOAT(array):
-        shown = culprit(given, "zero_point", Integral)
-        raise TypeError(f"zero_point must be an integer or a sequence of them, not {shown}")
+    if cnp.PyArray_ISFLOAT(array):
+        array = as_whole_numbers(array)
     c.sequence = cnp.PyArray_NDIM(array) == 1
     c.reserve(cnp.PyArray_SIZE(array), True)
     if cnp.PyArray_ISUNSIGNED(array) and cnp.PyArray_ITEMSIZE(array) == 8:
@@ -211,7 +224,7 @@ cdef Constants read_zero_points(object given):
     c.lowest, c.highest = INT32_MAX, INT32_MIN
     for i in range(c.length):
         if not INT32_MIN <= c.integers[i] <= INT32_MAX:
-            integer(np.ravel(given)[i], f"zero_point[{i}]" if c.sequence else "zero_point", None, 32)
+            integer(int(np.ravel(given)[i]), f"zero_point[{i}]" if c.sequence else "zero_point", None, 32)
         c.lowest, c.highest = min(c.lowest, c.integers[i]), max(c.highest, c.integers[i])
     cdef rs_fpmode mode = rs_fpmode_enter()
     for i in range(c.length):

@@ -13,6 +13,7 @@ cdef class PackedQuant:
     cdef bint away
 
     cdef int check_fit(self, const View* view, const char* letters, str name) except -2
+    cdef int check_divides(self, str name) except -1
     cdef PackedQuant taken(self, int64_t start, int64_t step, int64_t count, object axis)
     cdef bint same_values(self, PackedQuant other) noexcept
     cdef bint equals(self, PackedQuant other) except -1

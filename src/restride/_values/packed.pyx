@@ -2,7 +2,8 @@
 
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
-from libc.stdint cimport INT64_MAX
+from libc.stdint cimport INT64_MAX, uint32_t
+from libc.string cimport memcpy
 
 from .._checks cimport integer
 from .._layout.axes cimport find_axis
@@ -37,15 +38,16 @@ cdef class PackedNorm:
     def __init__(self, mean=0, std=1, divide=1):
         cdef Constants means = read_floats(mean, "mean", FINITE), stds = read_floats(std, "std", NOT_ZERO)
         cdef Constants divisor = read_floats(divide, "divide", NOT_ZERO)
-        if divisor.sequence:
+        if divisor.length != 1:
             raise ValueError(f"divide is {reprlib.repr(divide)}, but must be one number; std may be per-channel")
-        if not (means.length and stds.length) or (means.sequence and stds.sequence and means.length != stds.length):
+        if not (means.length and stds.length) or (1 != means.length != stds.length != 1):
             raise ValueError(
                 f"mean has {means.length} values and std {stds.length}, but each needs one for each channel"
             )
         if self.means is not None:
             refuse_change(self)
         self.means, self.stds, self.divisor = means, stds, divisor
+        divisor.sequence = False
 
     @property
     def mean(self):
@@ -66,9 +68,9 @@ cdef class PackedNorm:
 cdef object read_axis(object axis):
     if not isinstance(axis, str):
         return None if axis is None else integer(axis, "axis")
-    if len(axis) != 1 or not "A" <= axis <= "Z":
-        raise ValueError(f'axis is {axis!r}, but must be an integer or one capital, such as "C"')
-    return str(axis)
+    if len(axis) != 1 or not (axis.isascii() and axis.isalpha()):
+        raise ValueError(f'axis is {axis!r}, but must be an integer or one letter, such as "C"')
+    return str(axis).upper()
 
 
 cdef object convert_values = None
@@ -94,13 +96,15 @@ cdef class PackedQuant:
         if not isinstance(rounding, str) or rounding not in ("even", "away"):
             raise ValueError(f'rounding is {rounding!r}, but must be "even" or "away"')
         axis = read_axis(axis)
+        if axis is None and scales.length == points.length == 1:
+            scales.sequence = points.sequence = False
         if not (scales.sequence or points.sequence):
             axis = None
         elif axis is None:
             raise ValueError("scale or zero_point is a sequence, so axis must say which axis it runs along")
-        elif scales.length and points.length and not points.sequence:
+        elif scales.length and points.length == 1 and scales.sequence:
             points = points.taken(0, 0, scales.length, True)
-        elif scales.length and points.length and not scales.sequence:
+        elif points.length and scales.length == 1:
             scales = scales.taken(0, 0, points.length, True)
         # Two empty sequences describe an axis that a slice has emptied.
         elif scales.length != points.length:
@@ -154,12 +158,24 @@ cdef class PackedQuant:
         if self.along is None:
             return -1
         cdef int axis = find_axis(self.along, letters, view.ndim, name)
+        if points.length == 1 != view.shape[axis]:
+            return -1  # one value serves every index
         if points.length != view.shape[axis]:
             raise ValueError(
                 f"{name} has {points.length} scales, "
                 f"but axis {self.along} of shape {as_tuple(view.shape, view.ndim)} has length {view.shape[axis]}"
             )
         return axis
+
+    cdef int check_divides(self, str name) except -1:
+        """No scale is negative, so only 0 has no bit set."""
+        cdef Constants scales = self.scales
+        cdef uint32_t bits = 0
+        for i in range(min(scales.length, 1) if scales.uniform else scales.length):
+            memcpy(&bits, &scales.values[i * scales.step], 4)
+            if not bits:
+                raise ValueError(f"{name} has scale[{i}] = 0, which can dequantize, but nothing can be divided by it")
+        return 0
 
     cdef PackedQuant taken(self, int64_t start, int64_t step, int64_t count, object axis):
         """Some of the per-axis values, now along `axis`; with None, the one value is per-tensor."""
@@ -173,7 +189,7 @@ cdef class PackedQuant:
 
     cdef bint same_values(self, PackedQuant other) noexcept:
         return self is other or (
-            self.scales.sequence == other.scales.sequence and self.scales.length == other.scales.length
+            self.scales.length == other.scales.length
             and self.scales.first_difference(other.scales) < 0 and self.points.first_difference(other.points) < 0
         )
 

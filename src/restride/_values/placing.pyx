@@ -4,7 +4,7 @@ cimport cython
 from cpython.number cimport PyIndex_Check
 from libc.math cimport rint
 
-from .._checks cimport integer, integers
+from .._checks cimport check_unmasked, integer, integers
 from .._layout.element cimport rs_fpmode, rs_fpmode_enter, rs_fpmode_leave
 
 import numpy as np
@@ -105,7 +105,7 @@ cdef class PackedResize:
         if not isinstance(anchor, str) or anchor not in ANCHORS:
             raise ValueError(f"anchor is {anchor!r}, but must be one of {listing(ANCHORS)}")
         self.anchoring = <Anchor>ANCHORS.index(anchor)
-        self.name = str(method)
+        self.name = str.__str__(method)  # an enum member's value, where str() gives its name
 
     @property
     def size(self):
@@ -169,6 +169,7 @@ cdef class PackedResize:
         """
         cdef rs_span span[2]
         place_source(as_resize(self), source_size, span)
+        check_unmasked(points, "points")
         given = np.asarray(points)
         if given.dtype.kind not in "iuf":
             raise TypeError(f"points has dtype {given.dtype}, but must hold real numbers")

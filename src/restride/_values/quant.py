@@ -27,6 +27,10 @@ class Quant(Value, PackedQuant):
     __slots__ = ()
     _defaults: ClassVar[dict[str, object]] = {"scale": None, "zero_point": 0, "axis": None, "rounding": "even"}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One index of a per-axis tensor may have a scale of 0, which only a sequence can say."""
+        return type(self), ((0.0,) if self.scale == 0 else self.scale, self.zero_point, self.axis, self.rounding)
+
     @classmethod
     @forgets_arguments
     def from_litert(cls, details: Mapping[str, Any]) -> Quant | None:

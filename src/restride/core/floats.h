@@ -1,4 +1,4 @@
-/* Conversions between float formats: binary16 in portable C, and float32 whatever the caller's mode. */
+/* Conversions between float formats: binary16 and bfloat16 in portable C, and float32 whatever the caller's mode. */
 #ifndef RS_FLOATS_H
 #define RS_FLOATS_H
 
@@ -51,6 +51,15 @@ RS_INLINE uint16_t rs_float_to_half(float value) {
                     : magnitude >= rs_float_bits(0x1p-14f) ? normal
                                                            : subnormal;
     return (uint16_t)(half | (bits >> 16 & 0x8000u));
+}
+
+/* A bfloat16 is the high half of a float32. */
+RS_INLINE float rs_bfloat_to_float(uint16_t bits) { return rs_bits_float((uint32_t)bits << 16); }
+
+/* Rounds to nearest, ties to even. */
+RS_INLINE uint16_t rs_float_to_bfloat(float value) {
+    const uint32_t bits = rs_float_bits(value);
+    return (uint16_t)(value != value ? bits >> 16 | 0x40u : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16);
 }
 
 #endif

@@ -39,6 +39,21 @@ RS_INLINE rs_fpmode rs_fpmode_get(void) {
 
 #define RS_FPMODE_DEFAULT 0u
 
+#elif defined(__arm__) && defined(__ARM_FP)
+
+typedef uint32_t rs_fpmode;
+
+RS_INLINE void rs_fpmode_set(rs_fpmode mode) { __asm__ volatile("vmsr fpscr, %0" ::"r"(mode) : "memory"); }
+
+/* Bits 22 to 26: the rounding, flush-to-zero, default NaN and half format. */
+RS_INLINE rs_fpmode rs_fpmode_get(void) {
+    rs_fpmode bits;
+    __asm__ volatile("vmrs %0, fpscr" : "=r"(bits));
+    return bits & 0x07c00000u;
+}
+
+#define RS_FPMODE_DEFAULT 0u
+
 #else /* Standard C reaches the rounding direction only. */
 
 #include <fenv.h>

@@ -33,9 +33,9 @@ static void move_to_cpus(cpus *current, const cpus *wanted) { *current = *wanted
 typedef struct {
     rs_task *task;
     void *context;
-    int64_t count;
+    int count;
     cpus cpus;
-    atomic_int_fast64_t next;
+    atomic_int next;    /* 32-bit ARM has no wider one without a library */
     atomic_int helpers; /* workers inside the batch; changed under the lock */
 } batch;
 
@@ -50,18 +50,20 @@ typedef struct {
 #define IDLE_POOL {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0}
 
 static pool_state pool = IDLE_POOL;
-static atomic_int chosen_size;
+static atomic_int chosen_size, cpu_quota = DEFAULT_THREADS;
 
 int rs_pool_size(void) {
     const int chosen = atomic_load(&chosen_size);
     cpus set;
-    return chosen ? chosen : (int)rs_max(1, rs_min(get_cpus(&set), DEFAULT_THREADS));
+    return chosen ? chosen : (int)rs_max(1, rs_min(get_cpus(&set), atomic_load(&cpu_quota)));
 }
 
 void rs_pool_resize(int threads) { atomic_store(&chosen_size, threads); }
 
+void rs_pool_set_quota(int quota) { atomic_store(&cpu_quota, (int)rs_min(quota, DEFAULT_THREADS)); }
+
 static void work_on(batch *b, rs_seat seat) {
-    for (int64_t i; (i = atomic_fetch_add(&b->next, 1)) < b->count;) b->task(b->context, i, seat);
+    for (int i; (i = atomic_fetch_add(&b->next, 1)) < b->count;) b->task(b->context, i, seat);
 }
 
 static void *worker(void *unused) {
@@ -132,7 +134,7 @@ static void withdraw(batch *b) {
 }
 
 void rs_pool_run(rs_task *task, void *context, int64_t count, int threads, void *scratch) {
-    batch b = {.task = task, .context = context, .count = count};
+    batch b = {.task = task, .context = context, .count = (int)count};
     const int helpers = (int)rs_min(threads, count) - 1;
     const bool posted = helpers > 0 && post(&b, helpers);
     work_on(&b, (rs_seat){0, scratch});

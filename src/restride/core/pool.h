@@ -22,6 +22,9 @@ typedef void rs_task(void *context, int64_t index, rs_seat seat);
 int rs_pool_size(void);
 void rs_pool_resize(int threads);
 
+/* Lowers that default to the CPUs' worth of time that a container gets. */
+void rs_pool_set_quota(int quota);
+
 /* Runs task(context, i, ...) for i in [0, count) on up to `threads` threads, and returns when all
  * are done. The caller works too, with `scratch`; it works alone if the pool is busy or cannot start. */
 void rs_pool_run(rs_task *task, void *context, int64_t count, int threads, void *scratch);

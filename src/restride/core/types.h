@@ -8,17 +8,51 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Integers come first. RS_F64 is only ever read. */
-typedef enum { RS_U8, RS_I8, RS_U16, RS_I16, RS_I32, RS_F16, RS_F32, RS_F64 } rs_type;
-
 #define RS_INLINE static inline __attribute__((always_inline))
-
 #define RS_UNUSED __attribute__((unused))
 
-RS_INLINE bool rs_is_integer(rs_type type) { return type <= RS_I32; }
+/* Every type, as X(name, C type, NumPy's kind, least, greatest, whether it is written, whether vectors take it).
+ * The portable kernel takes them all. */
+#define RS_TYPES(X) \
+    X(U8, uint8_t, 'u', 0, UINT8_MAX, true, true) \
+    X(I8, int8_t, 'i', INT8_MIN, INT8_MAX, true, true) \
+    X(U16, uint16_t, 'u', 0, UINT16_MAX, true, true) \
+    X(I16, int16_t, 'i', INT16_MIN, INT16_MAX, true, true) \
+    X(I32, int32_t, 'i', INT32_MIN, INT32_MAX, true, true) \
+    X(U32, uint32_t, 'u', 0, UINT32_MAX, true, false) \
+    X(I64, int64_t, 'i', INT64_MIN, INT64_MAX, true, false) \
+    X(U64, uint64_t, 'u', 0, INT64_MAX, true, false) \
+    X(BOOL, uint8_t, 'b', 0, 1, false, false) \
+    X(F16, uint16_t, 'f', 0, 0, true, true) \
+    X(BF16, uint16_t, 'V', 0, 0, true, true) \
+    X(F32, float, 'f', 0, 0, true, true) \
+    X(F64, double, 'f', 0, 0, true, true)
 
-RS_INLINE int rs_size(rs_type type) {
-    return type <= RS_I8 ? 1 : type == RS_F64 ? 8 : type == RS_I32 || type == RS_F32 ? 4 : 2;
+#define RS_NAME_TYPE(name, ...) RS_##name,
+
+/* A source's type may have RS_SWAPPED added: its bytes are in the other order. */
+typedef enum { RS_TYPES(RS_NAME_TYPE) RS_TYPE_COUNT, RS_SWAPPED = 16 } rs_type;
+
+typedef struct {
+    int size;
+    char kind;
+    int64_t least, greatest; /* of an integer, as far as int64 goes */
+    bool written, vectors;
+} rs_type_info;
+
+#define RS_DESCRIBE_TYPE(name, type, ...) {sizeof(type), __VA_ARGS__},
+
+RS_INLINE rs_type_info rs_info(rs_type type) {
+    static const rs_type_info info[] = {RS_TYPES(RS_DESCRIBE_TYPE)};
+    return info[type % RS_SWAPPED];
+}
+
+RS_INLINE int rs_size(rs_type type) { return rs_info(type).size; }
+RS_INLINE bool rs_is_integer(rs_type type) { return rs_info(type).greatest > 0; }
+
+/* Vectors read float64, but do not write it. */
+RS_INLINE bool rs_vectors_take(rs_type src, rs_type dst) {
+    return src < RS_SWAPPED && rs_info(src).vectors && rs_info(dst).vectors && dst != RS_F64;
 }
 
 RS_INLINE int64_t rs_min(int64_t a, int64_t b) { return a < b ? a : b; }

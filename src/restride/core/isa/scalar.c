@@ -41,26 +41,60 @@ INLINE int32_t saturate(float v, float low, float high) {
     return (int32_t)round_even(v < high ? v : high);
 }
 
+/* To 32 or 64 bits, where float32 has no room for the limits. */
+INLINE uint64_t saturate_widely(float v, float low, float end, uint64_t greatest) {
+    v = round_even(nan_to_zero(v));
+    if (v >= end) return greatest;
+    return v >= 0 ? (uint64_t)v : (uint64_t)(int64_t)(v > low ? v : low);
+}
+
+/* Gives a run in this machine's byte order, which is in `room` unless it was so already. */
+static const uint8_t *in_native_order(rs_type type, const uint8_t *src, int64_t n, uint8_t *restrict room) {
+#define SWAP(bits) \
+    for (int64_t i = 0; rs_size(type) * 8 == bits && i < n; i++) { \
+        uint##bits##_t x; \
+        memcpy(&x, src + i * (bits / 8), sizeof x); \
+        x = __builtin_bswap##bits(x); \
+        memcpy(room + i * (bits / 8), &x, sizeof x); \
+    }
+    if (type < RS_SWAPPED) return src;
+    SWAP(16)
+    SWAP(32)
+    SWAP(64)
+    return room;
+}
+
 #define LOAD(type, value) \
     for (int64_t i = 0; i < n; i++) { \
         type x; \
         memcpy(&x, src + i * (int64_t)sizeof x, sizeof x); \
-        v[i] = (float)(value); \
+        v[i] = (__typeof__(*v))(value); \
     } \
     break
 
-static void load(rs_type type, const uint8_t *src, float *restrict v, int64_t n) {
-    switch (type) {
-    case RS_U8: LOAD(uint8_t, x);
-    case RS_I8: LOAD(int8_t, x);
-    case RS_U16: LOAD(uint16_t, x);
-    case RS_I16: LOAD(int16_t, x);
-    case RS_I32: LOAD(int32_t, x);
-    case RS_F16: LOAD(uint16_t, rs_half_to_float(x));
-    case RS_F32: LOAD(float, x);
-    case RS_F64: LOAD(double, x);
+/* Defines a function that reads any type into `number`s. `unsigned_64` is what x becomes for uint64. */
+#define LOADER(name, number, unsigned_64) \
+    static void name(rs_type type, const uint8_t *src, number *restrict v, int64_t n) { \
+        switch (type % RS_SWAPPED) { \
+        case RS_U8: LOAD(uint8_t, x); \
+        case RS_I8: LOAD(int8_t, x); \
+        case RS_U16: LOAD(uint16_t, x); \
+        case RS_I16: LOAD(int16_t, x); \
+        case RS_I32: LOAD(int32_t, x); \
+        case RS_U32: LOAD(uint32_t, x); \
+        case RS_I64: LOAD(int64_t, x); \
+        case RS_U64: LOAD(uint64_t, unsigned_64); \
+        case RS_BOOL: LOAD(uint8_t, x != 0); \
+        case RS_F16: LOAD(uint16_t, rs_half_to_float(x)); \
+        case RS_BF16: LOAD(uint16_t, rs_bfloat_to_float(x)); \
+        case RS_F32: LOAD(float, x); \
+        case RS_F64: LOAD(double, x); \
+        } \
     }
-}
+
+LOADER(load_floats, float, x)
+LOADER(load_doubles, double, x)
+LOADER(load_integers, int64_t, x < INT64_MAX ? x : INT64_MAX)
 
 #define STORE(type, value) \
     for (int64_t i = 0; i < n; i++) { \
@@ -69,16 +103,51 @@ static void load(rs_type type, const uint8_t *src, float *restrict v, int64_t n)
     } \
     break
 
-static void store(rs_type type, uint8_t *dst, const float *restrict v, int64_t n) {
+static void store_floats(rs_type type, uint8_t *dst, const float *restrict v, int64_t n) {
     switch (type) {
     case RS_U8: STORE(uint8_t, saturate(v[i], 0, UINT8_MAX));
     case RS_I8: STORE(int8_t, saturate(v[i], INT8_MIN, INT8_MAX));
     case RS_U16: STORE(uint16_t, saturate(v[i], 0, UINT16_MAX));
     case RS_I16: STORE(int16_t, saturate(v[i], INT16_MIN, INT16_MAX));
     case RS_I32: STORE(int32_t, v[i] >= 0x1p31f ? INT32_MAX : saturate(v[i], -0x1p31f, 0x1.fffffep30f));
+    case RS_U32: STORE(uint32_t, saturate_widely(v[i], 0, 0x1p32f, UINT32_MAX));
+    case RS_I64: STORE(uint64_t, saturate_widely(v[i], -0x1p63f, 0x1p63f, INT64_MAX));
+    case RS_U64: STORE(uint64_t, saturate_widely(v[i], 0, 0x1p64f, UINT64_MAX));
     case RS_F16: STORE(uint16_t, rs_float_to_half(v[i]));
+    case RS_BF16: STORE(uint16_t, rs_float_to_bfloat(v[i]));
+    case RS_F64: STORE(double, v[i]);
     default: STORE(float, v[i]);
     }
+}
+
+static void store_integers(rs_type type, uint8_t *dst, const int64_t *restrict v, int64_t n) {
+    const int64_t least = rs_info(type).least, greatest = rs_info(type).greatest;
+    switch (rs_size(type)) {
+    case 1: STORE(uint8_t, rs_max(least, rs_min(v[i], greatest)));
+    case 2: STORE(uint16_t, rs_max(least, rs_min(v[i], greatest)));
+    case 4: STORE(uint32_t, rs_max(least, rs_min(v[i], greatest)));
+    default: STORE(uint64_t, rs_max(least, v[i]));
+    }
+}
+
+/* A cast with no step loses nothing that the result can hold. False if float32 sees to that. */
+static bool cast_exactly(rs_type from, rs_type to, const uint8_t *src, uint8_t *dst, int64_t n) {
+    union {
+        int64_t integers[RUN];
+        double doubles[RUN];
+    } v;
+    if (from % RS_SWAPPED == to) {
+        memcpy(dst, src, (size_t)(n * rs_size(to)));
+    } else if (to == RS_F64) {
+        load_doubles(from, src, v.doubles, n);
+        memcpy(dst, v.doubles, (size_t)n * sizeof(double));
+    } else if (rs_is_integer(from) && rs_is_integer(to) && rs_size(from) + rs_size(to) > 4) {
+        load_integers(from, src, v.integers, n);
+        store_integers(to, dst, v.integers, n);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 /* `step` is 1 if the constants a and b vary along the run, else 0. */
@@ -97,24 +166,33 @@ INLINE void apply(rs_op op, bool away, float *restrict v, int64_t n, const float
         for (int64_t i = 0; i < n; i++) v[i] = round_even(nan_to_zero(v[i] / a[i * step])) + b[i * step];
 }
 
-void rs_scalar_value(const rs_patch *p, const rs_constants *c) {
+/* One run of a row, from `phase` of the constants' period. */
+static void convert_run(const rs_constants *c, int64_t row, int64_t phase, const uint8_t *src, uint8_t *dst,
+                        int64_t n) {
     const rs_formula *f = c->formula;
+    uint8_t swapped[RUN * sizeof(double)];
     float v[RUN];
+    src = in_native_order(f->src, src, n, swapped);
+    if (!f->ops && cast_exactly(f->src, f->dst, src, dst, n)) return;
+    load_floats(f->src, src, v, n);
+    int k = 0;
+    for (rs_ops ops = f->ops; ops; ops >>= 4) {
+        const rs_op op = rs_first_op(ops);
+        const int last = k + rs_op_columns(op) - 1;
+        if (c->period) apply(op, f->away, v, n, c->column[k] + phase, c->column[last] + phase, 1);
+        else apply(op, f->away, v, n, c->column[k] + row * c->pitch[k], c->column[last] + row * c->pitch[last], 0);
+        k = last + 1;
+    }
+    store_floats(f->dst, dst, v, n);
+}
+
+void rs_scalar_value(const rs_patch *p, const rs_constants *c) {
+    const int64_t src_size = rs_size(c->formula->src), dst_size = rs_size(c->formula->dst);
     for (int64_t row = 0; row < p->rows; row++) {
         for (int64_t i = 0, phase = 0, n; i < p->n; i += n) {
             n = rs_min(p->n - i, c->period ? rs_min(RUN, c->period - phase) : RUN);
-            load(f->src, p->src + row * p->src_pitch + i * rs_size(f->src), v, n);
-            int k = 0;
-            for (rs_ops ops = f->ops; ops; ops >>= 4) {
-                const rs_op op = rs_first_op(ops);
-                const int last = k + rs_op_columns(op) - 1;
-                if (c->period) apply(op, f->away, v, n, c->column[k] + phase, c->column[last] + phase, 1);
-                else
-                    apply(op, f->away, v, n, c->column[k] + row * c->pitch[k], c->column[last] + row * c->pitch[last],
-                          0);
-                k = last + 1;
-            }
-            store(f->dst, p->dst + row * p->dst_pitch + i * rs_size(f->dst), v, n);
+            convert_run(c, row, phase, p->src + row * p->src_pitch + i * src_size,
+                        p->dst + row * p->dst_pitch + i * dst_size, n);
             phase = phase + n == c->period ? 0 : phase + n;
         }
     }

@@ -32,7 +32,7 @@ INLINE void decode_rows(bool shared, const rs_decoding d) {
         const vec luma = v_subtract_or_zero(v_load(d.y + i), c.black);
         const vec u = shared ? v_load_half(d.u + i / 2) : v_load(d.u + i);
         const vec v = shared ? v_load_half(d.v + i / 2) : v_load(d.v + i);
-        vec words[3][2];
+        vec halves[3][2];
         EACH(pair, 2) {
             vint y[2], chroma[2][3];
             EACH(k, 2) {
@@ -40,9 +40,9 @@ INLINE void decode_rows(bool shared, const rs_decoding d) {
                 weigh_chroma(&c, u, v, shared ? 2 : 4, shared ? pair : 2 * pair + k, chroma[k]);
             }
             EACH(colour, 3)
-                words[colour][pair] = w_high_halves(i_add(y[0], chroma[0][colour]), i_add(y[1], chroma[1][colour]));
+                halves[colour][pair] = w_high_halves(i_add(y[0], chroma[0][colour]), i_add(y[1], chroma[1][colour]));
         }
-        EACH(colour, 3) v_store(d.rgb[colour] + i, w_sixteenths_to_bytes(words[colour][0], words[colour][1]));
+        EACH(colour, 3) v_store(d.rgb[colour] + i, w_sixteenths_to_bytes(halves[colour][0], halves[colour][1]));
     }
 }
 

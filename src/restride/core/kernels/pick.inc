@@ -2,8 +2,6 @@
 
 enum { LANE_VECTORS = RS_LANE / FLOATS, BLOCK_LANES = RS_VALUE_BLOCK / RS_LANE };
 
-typedef int32_t ints __attribute__((vector_size(VEC)));
-
 /* From the lowest byte upwards. Gives each byte's index in `place`. */
 INLINE int cover_lane(const int32_t *bytes, int32_t last_start, int32_t *start, vint *place) {
     ints wanted[LANE_VECTORS];

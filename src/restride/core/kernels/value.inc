@@ -30,6 +30,34 @@ typedef struct {
      : c->held == CYCLE ? c->vector[column + (k)][(phase / FLOATS + i) % CYCLE] \
                         : f_load(c->column[column + (k)] + phase + i * FLOATS))
 
+typedef int32_t ints __attribute__((vector_size(VEC)));
+typedef uint32_t words __attribute__((vector_size(VEC)));
+
+INLINE void load_floats(rs_type type, const uint8_t *src, vfloat *v) {
+    if (type != RS_BF16) {
+        f_load_block(type, src, v);
+        return;
+    }
+    vint high[BLOCK_VECTORS];
+    i_load_block(RS_U16, src, high);
+    EACH(i, BLOCK_VECTORS) v[i] = (vfloat)((words)high[i] << 16);
+}
+
+/* For bfloat16, as rs_float_to_bfloat. */
+INLINE void store_floats(rs_type type, uint8_t *dst, const vfloat *v) {
+    if (type != RS_BF16) {
+        f_store_block(type, dst, v);
+        return;
+    }
+    vint high[BLOCK_VECTORS];
+    EACH(i, BLOCK_VECTORS) {
+        const words bits = (words)v[i], is_nan = (words)(v[i] != v[i]);
+        const words rounded = bits + 0x7fff + (bits >> 16 & 1), quiet = bits | 0x400000;
+        high[i] = (vint)(((is_nan & quiet) | (~is_nan & rounded)) >> 16);
+    }
+    i_store_block(RS_U16, dst, high);
+}
+
 /* Rounds quotients, adds the zero point and stores bytes. */
 INLINE void quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const row_constants *c, int column,
                               int64_t phase) {
@@ -101,7 +129,7 @@ INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, ui
         }
         EACH(i, BLOCK_VECTORS) v[i] = i_to_float(whole[i]);
     } else {
-        f_load_block(from, src, v);
+        load_floats(from, src, v);
     }
 
     int column = 0;
@@ -119,7 +147,7 @@ INLINE void value_block(rs_type from, rs_type to, rs_ops ops, bool fixed_ops, ui
     }
 
     if (!rs_is_integer(to)) {
-        f_store_block(to, dst, v);
+        store_floats(to, dst, v);
         return;
     }
     if (!c->careful)
@@ -224,7 +252,7 @@ INLINE void value(rs_type from, rs_type to, rs_ops ops, bool periodic, const rs_
 #define CASTS(X) \
     CASTS_FROM(X, U8) CASTS_FROM(X, I8) CASTS_FROM(X, U16) CASTS_FROM(X, I16) \
     CASTS_FROM(X, I32) CASTS_FROM(X, F16) CASTS_FROM(X, F32) CASTS_FROM(X, F64) \
-    X(U8, I8, RS_FLIP, 0, 0)
+    X(F32, BF16, 0, 0, 0) X(BF16, F32, 0, 0, 0) X(U8, I8, RS_FLIP, 0, 0)
 
 #define DEQUANTIZING(X, from, to) X(from, to, RS_MUL, 0, 0) X(from, to, RS_SUB, RS_MUL, 0)
 #define NORMALIZING_PIXELS(X, to) \
@@ -267,6 +295,7 @@ DEFINE(uniform_any, c->formula->src, c->formula->dst, ANY_OPS, false)
 DEFINE(periodic_any, c->formula->src, c->formula->dst, ANY_OPS, true)
 
 static rs_value_kernel *find_value(const rs_formula *f, bool periodic) {
+    if (!rs_vectors_take(f->src, f->dst)) return rs_scalar_value;
     const bool flips = f->ops == RS_FLIP; /* which is the same in both directions */
     switch (FORM_CODE(flips ? RS_U8 : f->src, flips ? RS_I8 : f->dst, f->ops, periodic)) {
     CASTS(FIND_UNIFORM) FORMULAS(FIND_UNIFORM) FORMULAS(FIND_PERIODIC)

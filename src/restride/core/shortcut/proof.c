@@ -43,7 +43,7 @@ bool rs_agrees_near_ties(const rs_formula *exact, const rs_formula *candidate, c
     enum { NEIGHBOURS = 8 };
     const rs_formula divided = last_step(exact, RS_QUANTIZE), split = last_step(candidate, RS_SPLIT_QUANTIZE);
     const int32_t levels = 1 << 8 * rs_size(exact->dst);
-    const int32_t lowest = exact->dst == RS_U8 || exact->dst == RS_U16 ? 0 : -levels / 2;
+    const int32_t lowest = (int32_t)rs_info(exact->dst).least;
     const rs_column *scales = &divided.column[0], *zero_points = &divided.column[1];
     for (int64_t channel = 0; channel < rs_max(scales->length, zero_points->length); channel++) {
         const float scale = *rs_column_at(scales, channel), zero_point = *rs_column_at(zero_points, channel);

@@ -112,7 +112,7 @@ typedef struct {
 
 static search choose_search(const rs_formula *f, const rs_kernels *kernels) {
     search s = {NOTHING, f, kernels, 1, 0};
-    if (!kernels || !kernels->vector || !f->ops) return s;
+    if (!kernels || !kernels->vector || !f->ops || !rs_vectors_take(f->src, f->dst)) return s;
     bool one_stream = true;
     for (const rs_column *column = f->column; column < f->column + f->columns; column++) {
         if (column->length == 1) continue;
