@@ -7,9 +7,9 @@ dir=$PWD/build/workflows
 
 python3 -m venv "$dir/venv"
 "$dir/venv/bin/python" -m pip install -q cibuildwheel==4.4.0
-for target in linux:aarch64:manylinux linux:x86_64:manylinux macos:arm64:macosx; do
-    IFS=: read -r platform arch tag <<<"$target"
+for target in linux:aarch64:manylinux,musllinux linux:x86_64:manylinux,musllinux macos:arm64:macosx; do
+    IFS=: read -r platform arch tags <<<"$target"
     diff <("$dir/venv/bin/cibuildwheel" --print-build-identifiers --platform "$platform" --archs "$arch") \
-        <(printf "cp3%s-${tag}_$arch\n" 9 10 11 12 13 14 15)
+        <(for tag in ${tags//,/ }; do printf "cp3%s-${tag}_$arch\n" 9 10 11 12 13 14 15; done)
 done
 echo "The workflows and cibuildwheel's build identifiers are in order."

@@ -17,10 +17,10 @@ jobs:
     # macOS is untested, and must not hold back the Linux wheels.
     continue-on-error: ${{ startsWith(matrix.runner, 'macos') }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - uses: pypa/cibuildwheel@v4.4.0
       - run: python3 tools/check_wheel.py wheelhouse/*.whl
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@v7
         with:
           name: wheels-${{ matrix.runner }}
           path: wheelhouse/*.whl
@@ -28,11 +28,11 @@ jobs:
   sdist:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
       - run: make build/sdist/built
       - run: build/build/bin/python -m pip install --group test build/sdist/*.tar.gz
       - run: build/build/bin/python -m pytest -q
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: build/sdist/*.tar.gz
@@ -46,9 +46,23 @@ jobs:
       GH_TOKEN: ${{ github.token }}
       GH_REPO: ${{ github.repository }}
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
       - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --generate-notes
       - run: gh release upload "$GITHUB_REF_NAME" dist/* --clobber
+
+  # PyPI must list this workflow and the environment "pypi" as the project's trusted publisher.
+  publish:
+    needs: [wheels, sdist]
+    runs-on: ubuntu-24.04
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1
