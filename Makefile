@@ -1,5 +1,6 @@
 # Everything that these targets make lies in build/, apart from the wheel in wheelhouse/.
 PYTHON ?= python3
+PEERS ?= bench
 export PYTHONDONTWRITEBYTECODE = 1
 export PIP_DISABLE_PIP_VERSION_CHECK = 1
 
@@ -32,15 +33,19 @@ lint: build/lint/installed ## Linters, formats, types, stubs and C warnings
 		build/lint/bin/python -m ziglang cc -target aarch64-linux-gnu $(WARNINGS) -c $$file -o build/lint/arm.o || exit; \
 	done
 
-examples: build/interop/installed build/models/fetched ## Real models in LiteRT and ONNX Runtime
-	build/interop/bin/python examples/detect_face.py build/models/face_detection_short_range.tflite build/face.png
-	build/interop/bin/python examples/detect_in_video.py build/models/face_detection_short_range.tflite build/pan.mp4
-	build/interop/bin/python examples/text_direction.py build/models/ch_ppocr_mobile_v2.0_cls_mobile.onnx
+examples: build/examples/installed build/models/fetched ## Real models in LiteRT and ONNX Runtime
+	build/examples/bin/python examples/detect_face.py build/models/face_detection_short_range.tflite build/face.png
+	build/examples/bin/python examples/detect_in_video.py build/models/face_detection_short_range.tflite build/pan.mp4
+	build/examples/bin/python examples/text_direction.py build/models/ch_ppocr_mobile_v2.0_cls_mobile.onnx
 
-bench: build/interop/installed ## The benchmarks; ARGS=race picks one, and ARGS=--help lists them
-	build/interop/bin/python -m bench $(ARGS)
+bench: build/$(PEERS)/installed ## The benchmarks; ARGS=race picks one, ARGS=--help lists them, PEERS=interop adds torch
+	build/$(PEERS)/bin/python -m bench $(ARGS)
 
-bench-neon: build/aarch64/installed ## NEON instruction counts and pipeline models
+bench-neon: ## NEON instruction counts and pipeline models
+	@for tool in qemu-aarch64 llvm-mca-16 micromamba; do \
+		command -v $$tool >/dev/null || { echo "bench-neon needs $$tool: see docs/aarch64.md" >&2; exit 1; }; \
+	done
+	$(MAKE) build/aarch64/installed
 	tools/arm_python.sh build/arm-opencv opencv-python-headless pillow
 	PYTHONPATH=build/aarch64/site build/cross/bin/python -m bench.neon build/arm-opencv/python
 
@@ -96,6 +101,6 @@ build/aarch64/installed: build/aarch64/built
 		$(@D)/repaired/*.whl
 	@touch $@
 
-build/models/fetched: examples/fetch_models.py | build/interop/ready
-	build/interop/bin/python examples/fetch_models.py $(@D)
+build/models/fetched: examples/fetch_models.py | build/examples/ready
+	build/examples/bin/python examples/fetch_models.py $(@D)
 	@touch $@

@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from statistics import geometric_mean
 
 import numpy as np
@@ -88,7 +89,8 @@ def measure(case: Case) -> dict[str, float]:
 
 def main(options: Namespace) -> None:
     drawn = map(draw_case, range(options.seed, options.seed + options.jobs))
-    times = {case: measure(case) for case in progress([case for case in drawn if options.only in str(case)])}
+    cases = [case for case in drawn if options.only in str(case) and ("torch" not in case.method or find_spec("torch"))]
+    times = {case: measure(case) for case in progress(cases)}
     gain = {case: t["library"] / t["restride"] for case, t in times.items()}
     rows = [
         [str(case), *map(microseconds, times[case].values()), f"{gain[case]:.2f}"]

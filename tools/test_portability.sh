@@ -9,7 +9,7 @@ python_of() { micromamba create -qy -p "$dir/$1" -c conda-forge --override-chann
 
 echo "== The oldest Python and NumPy, from the sdist"
 python_of 3.9
-"$dir/3.9/bin/python" -m pip install -q build/sdist/*.tar.gz 'numpy==1.23.*' pytest
+"$dir/3.9/bin/python" -m pip install -q build/sdist/*.tar.gz 'numpy==1.21.*' pytest
 "$dir/3.9/bin/python" -m pytest -q
 
 echo "== The newest Python, from a git URL (so: the last commit)"
@@ -24,9 +24,9 @@ CC=$gcc9 LDSHARED="$gcc9 -shared" "$dir/3.9/bin/python" -m pip install -q --no-d
     build/sdist/*.tar.gz
 "$dir/3.9/bin/python" -m pytest -q
 
-echo "== torch and ONNX Runtime on NumPy 1, which imports DLPack read-only"
+echo "== torch on NumPy 1, which imports DLPack read-only, and an ONNX Runtime without DLPack"
 build/test/bin/python -m venv "$dir/numpy1"
-"$dir/numpy1/bin/python" -m pip install -q build/wheel/*.whl 'numpy<2' torch==2.13.0 onnxruntime pytest
+"$dir/numpy1/bin/python" -m pip install -q build/wheel/*.whl 'numpy<2' torch==2.13.0 'onnxruntime==1.23.*' ml_dtypes pytest
 "$dir/numpy1/bin/python" -m pytest -q tests/interop/test_torch.py tests/interop/test_onnxruntime.py
 
 echo "== A CPU without AVX2"
