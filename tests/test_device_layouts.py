@@ -49,7 +49,7 @@ DEVICES = {
         lambda n, c, h, w: (n * H + h) * up(W * 4, 32) + w * 4 + c,
     ),
     "Hailo NHWC": (layout("HWC", padded_shape=(H, 8, 24)), lambda n, c, h, w: (h * 8 + w) * 24 + c),
-    "Hailo NHCW": (layout("HCW", align={"C": 8}), lambda n, c, h, w: (h * C + c) * 8 + w),
+    "Hailo NHCW": (layout("HCW", padded_shape=(H, 24, 8)), lambda n, c, h, w: (h * 24 + c) * 8 + w),
     "Hailo F8CR": (
         layout("HCW8c", padded_shape=(H, 24, 8)),
         lambda n, c, h, w: h * 8 * 24 + c // 8 * 8 * 8 + w * 8 + c % 8,
@@ -66,6 +66,7 @@ DEVICES = {
     "Ethos-U NHCWB16": (layout("HCW16c"), lambda n, c, h, w: h * W * up(C, 16) + c // 16 * W * 16 + w * 16 + c % 16),
     "Horizon X3": (layout("NHWC", padded_shape=(N, H, W, 32)), lambda n, c, h, w: ((n * H + h) * W + w) * 32 + c),
     "Horizon J6": (layout("NCHW", strides=(4096, 192, 32, 1)), lambda n, c, h, w: n * 4096 + c * 192 + h * 32 + w),
+    "V4L2 XRGB32": (layout("HWC", c=3, strides={"H": 64, "W": 4}, offset=1), lambda n, c, h, w: h * 64 + w * 4 + 1 + c),
     "V4L2 XBGR32 as RGB": (
         layout("HWC", "uint8", c=3, strides=(64, 4, -1), offset=2),
         lambda n, c, h, w: h * 64 + w * 4 + 2 - c,
