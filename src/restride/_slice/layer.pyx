@@ -54,6 +54,7 @@ class StridedSliceLayer:
     __module__ = "restride"
     _binding = None
 
+    @cython.embedsignature(False)
     def configure(
         self, input, begin, end, strides, output, begin_mask=0, end_mask=0, shrink_axis_mask=0, rank=None, *,
         ellipsis_mask=0, new_axis_mask=0, offset=False,
@@ -74,6 +75,7 @@ class StridedSliceLayer:
         binding.read(&o)  # refuses operands of a kind or length that no contents could make right
         self._binding = binding
 
+    @cython.embedsignature(False)
     def run(self):
         """Slices what `input` holds now, as `begin`, `end` and `strides` say now, into `output`."""
         cdef Operands o
