@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import needs_dlpack
 
 import restride as rs
 
@@ -73,6 +74,8 @@ def test_a_reverse_slice_loses_no_element():
 
 
 def test_a_negative_stride_arrives_by_dlpack():
+    needs_dlpack()
+
     class OnlyDlpack:
         def __dlpack__(self, **options):
             return np.arange(6).reshape(2, 3)[:, ::-1].__dlpack__(**options)

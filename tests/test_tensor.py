@@ -5,6 +5,7 @@ import weakref
 
 import numpy as np
 import pytest
+from support import from_dlpack
 
 import restride as rs
 
@@ -114,7 +115,7 @@ def test_blocked_views_keep_whole_blocks():
             tensor[index]
 
 
-@pytest.mark.parametrize("export", [rs.Tensor.numpy, np.asarray, memoryview, np.from_dlpack])
+@pytest.mark.parametrize("export", [rs.Tensor.numpy, np.asarray, memoryview, from_dlpack])
 def test_exports(export):
     array = np.arange(12.0).reshape(3, 4)
     assert np.shares_memory(np.asarray(export(rs.Tensor(array)[:, ::2])), array)
@@ -124,7 +125,7 @@ def test_exports(export):
 
 def test_dlpack_refuses_negative_strides():
     with pytest.raises(BufferError, match="negative"):
-        np.from_dlpack(rs.Tensor(np.arange(4))[::-1])
+        from_dlpack(rs.Tensor(np.arange(4))[::-1])
 
 
 def test_a_strided_tensor_is_not_exported_as_plain_bytes():
@@ -184,7 +185,7 @@ def test_use_after_release(use):
         use(tensor)
 
 
-@pytest.mark.parametrize("view", [lambda t: t[:], lambda t: t.raw, rs.Tensor.numpy, memoryview, np.from_dlpack])
+@pytest.mark.parametrize("view", [lambda t: t[:], lambda t: t.raw, rs.Tensor.numpy, memoryview, from_dlpack])
 def test_views_outlive_release_and_then_let_go(view, no_collector):
     memory = bytearray(b"\1\2")
     with rs.Tensor(memory) as tensor:

@@ -47,9 +47,9 @@ def test_pillows_copy_is_made_once_and_kept(monkeypatch):
     assert_same(tensor, PIXELS)
 
 
-def test_big_endian_pixels_are_refused_with_advice():
-    with pytest.raises(TypeError, match=r"astype\('uint16'\)"):
-        rs.convert(Image.new("I;16B", (2, 2), 1), dtype="float32")
+def test_big_endian_pixels():
+    image = Image.frombytes("I;16B", (2, 1), bytes([1, 2, 0, 255]))
+    assert rs.convert(image, dtype="float32").tolist() == [[258, 255]]
 
 
 def test_a_layer_reads_an_image_anew():

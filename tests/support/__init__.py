@@ -4,6 +4,9 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 DATA = Path(__file__).parent.parent / "data"
 EMULATED = "EMULATED" in os.environ  # `make test-aarch64` says so
 SANITIZED = "san.so" in os.environ.get("LD_PRELOAD", "")
@@ -12,3 +15,12 @@ SANITIZED = "san.so" in os.environ.get("LD_PRELOAD", "")
 def recorded(name):
     """The cases of a conformance file."""
     return [json.loads(line) for line in (DATA / f"{name}.jsonl").read_text().splitlines()]
+
+
+def from_dlpack(tensor):
+    needs_dlpack()
+    return np.from_dlpack(tensor)
+
+
+def needs_dlpack():
+    pytest.importorskip("numpy", minversion="1.23")

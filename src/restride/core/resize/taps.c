@@ -83,7 +83,8 @@ void rs_find_two_taps(const rs_two_tap_axis *axis, int64_t first, int64_t count,
     const int32_t lowest = axis->columns ? 0 : INT32_MIN, highest = axis->columns ? last - 1 : INT32_MAX;
     for (int i = 0; i < count; i++) {
         const int32_t index = taps->index[0][i];
-        const float given = taps->t[i], t = (index >= lowest) & (index <= highest) ? given : 0;
+        const bool wanted = (index >= lowest) & (index <= highest);
+        const float given = taps->t[i], t = wanted ? given : 0;
         const int32_t left = rs_round_small((1 - t) * RS_BLEND_ONE), right = rs_round_small(t * RS_BLEND_ONE);
         taps->index[0][i] = at_most(index + (left == 0), last);
         taps->index[1][i] = at_most(index + (right > 0), last);
