@@ -43,15 +43,11 @@ typedef struct {
 
 INLINE void add_two_lines(bool split, fixed_sums *sums, const uint8_t *a, const uint8_t *b,
                           const rs_weight_pair *pair) {
-    vec first[STRIP_VECTORS], second[STRIP_VECTORS];
     EACH(k, STRIP_VECTORS) {
-        first[k] = v_load(a + k * VEC);
-        second[k] = v_load(b + k * VEC);
-        i_weigh_two(sums->low[k], first[k], second[k], pair);
+        const vec first = v_load(a + k * VEC), second = v_load(b + k * VEC);
+        i_weigh_two(sums->low[k], first, second, pair);
+        if (split) w_weigh_two(sums->high[k], first, second, pair);
     }
-    /* The outer taps of a wide filter have no high parts. Asking pays where a line is several vectors. */
-    if (!split || (STRIP_VECTORS > 1 && !memcmp(pair->high, (int8_t[4]){0}, sizeof pair->high))) return;
-    EACH(k, STRIP_VECTORS) w_weigh_two(sums->high[k], first[k], second[k], pair);
 }
 
 /* One output's lines and weights. */

@@ -105,11 +105,8 @@ INLINE void blend_two_rows(int windows, bool halves, const rs_blend blend, const
         vec sum[2];
         EACH(k, 2) {
             const uint64_t here = at + k * VEC;
-            /* Once is enough for a pair of one-lane vectors that reads no more than a cache line. */
-            if (k == 0 || LANES > 1 || windows > 2) {
-                prefetch_picks(windows, &blend.pairs, here, upper, rows.ahead);
-                prefetch_picks(windows, &blend.pairs, here, lower, rows.ahead);
-            }
+            prefetch_picks(windows, &blend.pairs, here, upper, rows.ahead);
+            prefetch_picks(windows, &blend.pairs, here, lower, rows.ahead);
             if (halves)
                 sum[k] = w_add_pairs(pick_vector(windows, &blend.pairs, here, upper),
                                      pick_vector(windows, &blend.pairs, here, lower));
