@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from support import recorded
+from support import RAGGED, recorded
 from support.memory import assert_same
 
 import restride as rs
@@ -112,7 +112,7 @@ def spoiled(value):
         (lambda: rs.Quant(np.float32(spoiled(np.nan)), axis=0), ValueError, r"scale\[31007\] is nan"),
         (lambda: rs.Quant(np.array(spoiled(1e60)), axis=0), ValueError, r"scale\[31007\] is 1e\+60"),
         (lambda: rs.Quant(spoiled("x"), axis=0), TypeError, r"'x' \(scale\[31007\]\)"),
-        (lambda: rs.Quant(spoiled([1]), axis=0), ValueError, r"\[1\] \(scale\[31007\]\)"),
+        pytest.param(lambda: rs.Quant(spoiled([1]), axis=0), ValueError, r"\[1\] \(scale\[31007\]\)", marks=RAGGED),
         (lambda: rs.Norm(std=spoiled(0)), ValueError, r"std\[31007\] is 0"),
         (lambda: rs.Norm(mean=spoiled(np.inf)), ValueError, r"mean\[31007\] is inf"),
         (lambda: rs.Norm(divide=spoiled(1)), ValueError, "must be one number"),

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from support import oracle
+from support import RAGGED, oracle
 from support.frames import check_resize, draw_geometry
 from support.memory import PAGE, RESULTS, SOURCES, Guarded, assert_same, like, with_unreadable
 from support.plans import working_memory
@@ -236,7 +236,7 @@ def endless(*shape):
         ({"boxes": [(0, 0, 1, 1)], "src": endless(2, 4, 4, 3), "axes": "NHWC"}, ValueError, "N is not 1"),
         ({"boxes": [(0, 0, 1, 1)] * 2}, ValueError, r"result has shape \(2, 4, 4, 3\)"),
         ({"boxes": (0, 0, 1, 1)}, ValueError, r"\(K, 4\)"),
-        ({"boxes": [(0, 0, 1, 1), (0, 0)]}, ValueError, "different lengths"),
+        pytest.param({"boxes": [(0, 0, 1, 1), (0, 0)]}, ValueError, "different lengths", marks=RAGGED),
         ({"boxes": [("0",) * 4]}, TypeError, "whole numbers"),
         ({"boxes": [(0, 0, 1, 1), (0, 0, 1.5, 2)]}, ValueError, r"boxes\[1\] is \[0.0, 0.0, 1.5, 2.0\].*round"),
         ({"boxes": [(0, 0, np.nan, 2)]}, ValueError, r"boxes\[0\].*finite"),

@@ -17,6 +17,9 @@ def recorded(name):
     return [json.loads(line) for line in (DATA / f"{name}.jsonl").read_text().splitlines()]
 
 
+RAGGED = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "1.24.0", reason="older NumPy takes ragged lists")
+
+
 def from_dlpack(tensor):
     needs_dlpack()
     return np.from_dlpack(tensor)
