@@ -84,6 +84,9 @@ INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
     return _mm256_sub_epi16(_mm256_srli_epi16(_mm256_maddubs_epi16(pairs, low), 4), negated);
 }
 
+INLINE vec v_arranged(vec pairs) { return pairs; }
+INLINE vec w_weigh_arranged(vec pairs, vec high, vec low) { return w_weigh_pairs(pairs, high, low); }
+
 INLINE vec w_add_pairs(vec a, vec b) {
     const vec ones = _mm256_set1_epi8(1);
     return _mm256_add_epi16(_mm256_maddubs_epi16(a, ones), _mm256_maddubs_epi16(b, ones));

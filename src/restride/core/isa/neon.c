@@ -70,6 +70,19 @@ INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
     return (vec)vsraq_n_u16(products_of_pairs(pairs, high), products_of_pairs(pairs, low), 4);
 }
 
+/* With the lefts in one half and the rights in the other, a multiplication can also add. */
+INLINE vec v_arranged(vec pairs) {
+    return vqtbl1q_u8(pairs, (vec){0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15});
+}
+
+INLINE uint16x8_t products_of_halves(vec a, vec b) {
+    return vmlal_high_u8(vmull_u8(vget_low_u8(a), vget_low_u8(b)), a, b);
+}
+
+INLINE vec w_weigh_arranged(vec pairs, vec high, vec low) {
+    return (vec)vsraq_n_u16(products_of_halves(pairs, high), products_of_halves(pairs, low), 4);
+}
+
 INLINE vec w_add_pairs(vec a, vec b) { return (vec)vpadalq_u8(vpaddlq_u8(a), b); }
 
 /* The instruction doubles its product. */

@@ -142,4 +142,4 @@ static void decode(const rs_decoding *d) {
 }
 
 const rs_row_kernels rs_portable_row_kernels = {pick,  blend_across, blend_both, blend_down, lerp,
-                                                strip, filter,       decode,     NULL};
+                                                strip, filter,       decode,     NULL,       NULL};

@@ -83,9 +83,14 @@ INLINE void pick_row(int windows, const rs_picks picks, const uint8_t *row, uint
     }
 }
 
+KERNEL void arrange(uint8_t *table, int64_t n) {
+    for (int64_t i = 0; i < n; i += VEC) v_store(table + i, v_arranged(v_load(table + i)));
+}
+
 INLINE vec weigh_vector(int windows, const rs_blend *blend, uint64_t at, const uint8_t *row) {
-    return w_weigh_pairs(pick_vector(windows, &blend->pairs, at, row), v_load(blend->high + at),
-                         v_load(blend->low + at));
+    const vec pairs = pick_vector(windows, &blend->pairs, at, row);
+    const vec high = v_load(blend->high + at), low = v_load(blend->low + at);
+    return windows == RS_ADJACENT ? w_weigh_pairs(pairs, high, low) : w_weigh_arranged(pairs, high, low);
 }
 
 INLINE void blend_row(int windows, const rs_blend blend, const uint8_t *row, uint8_t *wide) {

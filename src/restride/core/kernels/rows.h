@@ -53,6 +53,10 @@ typedef struct {
     int64_t ahead; /* bytes to the rows that come next */
 } rs_row_pair;
 
+/* Reorders each vector of `n` bytes of a table as the blends want it. One that has both windows and weights needs
+ * this for its index and its weights. */
+typedef void rs_arrange_kernel(uint8_t *table, int64_t n);
+
 typedef void rs_blend_across_kernel(const rs_blend *, const uint8_t *row, uint8_t *wide);
 typedef void rs_blend_down_kernel(const rs_row_pair *wide, int64_t n, uint8_t *dst);
 typedef void rs_blend_both_kernel(const rs_blend *, const rs_row_pair *rows, uint8_t *dst);
@@ -150,7 +154,8 @@ typedef struct {
     rs_strip_kernel *strip;
     rs_filter_kernel *filter;
     rs_decode_kernel *decode;
-    rs_cover_kernel *cover; /* only where there are vectors */
+    rs_cover_kernel *cover;     /* only where there are vectors */
+    rs_arrange_kernel *arrange; /* the same */
 } rs_row_kernels;
 
 /* The arithmetic as plain loops, and so the reference for the vector kernels. */

@@ -14,6 +14,8 @@
  * v_look_up                 in each lane, bytes of up to RS_MAX_WINDOWS vectors, by one index: see rs_picks
  * w_splat                   a 16-bit number; all w_ primitives give or take vectors of those
  * w_weigh_pairs             adjacent bytes, blended across: see rs_blend
+ * v_arranged                pairs of bytes, in the order in which they are cheapest to weigh
+ * w_weigh_arranged          as w_weigh_pairs, for that order
  * w_add_pairs(a, b)         the sums of two adjacent bytes of a and two of b
  * w_add_high_products       (a * x >> 16) + (b * y >> 16), all below 2^15
  * w_quarters_to_bytes       (v + 2) >> 2 of two vectors, in order
@@ -55,7 +57,7 @@
 #include "pick.inc"
 
 static const rs_row_kernels row_kernels = {pick,  blend_across, blend_both, blend_down, lerp,
-                                           strip, filter,       decode,     cover};
+                                           strip, filter,       decode,     cover,      arrange};
 
 const rs_kernels TABLE = {
     .name = NAME,

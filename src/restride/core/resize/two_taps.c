@@ -242,6 +242,9 @@ static void set_blend_weights(blending *self, const rs_two_taps *taps) {
         repeat_pair(high + 2 * x * channels, channels, left >> 4, right >> 4);
         repeat_pair(low + 2 * x * channels, channels, left & 15, right & 15);
     }
+    if (!self->blend.pairs.index || !self->blend.pairs.windows) return;
+    uint8_t *const tables[] = {(uint8_t *)self->blend.pairs.index, high, low};
+    for (int i = 0; i < 3; i++) self->stage.chain->kernels->row->arrange(tables[i], bytes);
 }
 
 static bool has_even_ratio(rs_scaling axis) { return axis.from % (2 * axis.to) == 0; }
