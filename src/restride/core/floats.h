@@ -27,8 +27,11 @@ RS_INLINE double rs_widen(float value) {
     return bits >> 31 ? -tiny : tiny;
 }
 
-/* To the nearest integer, ties to even, for |value| < 2^22: floats around this sum are whole numbers. */
-RS_INLINE int32_t rs_round_small(float value) { return (int32_t)((value + 0x1.8p23f) - 0x1.8p23f); }
+/* To the nearest integer, ties to even, for |value| < 2^22: floats around this sum are whole numbers, in the
+ * order of their bits. Unlike a cast, it is defined for whatever lies in a row's spare lanes. */
+RS_INLINE int32_t rs_round_small(float value) {
+    return (int32_t)(rs_float_bits(value + 0x1.8p23f) - rs_float_bits(0x1.8p23f));
+}
 
 /* The exponent biases differ by 127 - 15, and the mantissas by 13 bits. */
 #define RS_HALF_REBIAS (112u << 23)
