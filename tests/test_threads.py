@@ -171,7 +171,10 @@ def work():
     rs.copy(deep)
     rs.convert(deep, dtype="float32")
     print("done")
-threading.stack_size(32768)
+try:
+    threading.stack_size(32768)
+except ValueError:
+    threading.stack_size(53248)  # the least that Python 3.14 takes
 threading.Thread(target=work).start()
 """)
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
