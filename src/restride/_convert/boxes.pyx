@@ -30,7 +30,7 @@ cdef cnp.ndarray as_table(object boxes):
     if not isinstance(boxes, (list, tuple)):
         return as_array(boxes, "boxes", False)
     try:
-        return np.asarray(boxes) if boxes else np.empty((0, 4))
+        return np.asarray(boxes)
     except ValueError:
         raise ValueError("boxes has rows of different lengths, but each must be (x0, y0, x1, y1)") from None
 
