@@ -13,7 +13,7 @@ DOT_PRODUCT_TESTS := tests/convert/test_resize.py -k "neon and not nodot"
 # One from before Pillow exported its memory, and one that exports only some images safely.
 OLD_PILLOWS := build/pillow-10.4.0 build/pillow-12.1.0
 
-.PHONY: help demo test lint examples bench bench-neon bench-free-threads wheel-aarch64 test-aarch64 wheel-windows \
+.PHONY: help dev demo test lint examples bench bench-neon bench-free-threads wheel-aarch64 test-aarch64 wheel-windows \
 	test-windows compile-macos test-free-threads test-interop test-sanitizers test-avx512 test-portability fuzz clean
 .SECONDARY:
 
@@ -23,8 +23,10 @@ help: ## List these targets
 demo: build/demo/installed ## A StridedSlice and a letterboxed NV12 frame: checked, timed and drawn
 	@build/demo/bin/python examples/demo.py build/demo.png
 
-test: build/test/installed ## The test suite, on every set of kernels that this CPU has
-	build/test/bin/python -m pytest -q
+dev: build/dev/built ## Build in place, compiling only what has changed
+
+test: build/dev/built build/test/ready ## The test suite, on every set of kernels that this CPU has; ARGS="-k nms" picks some
+	PYTHONPATH=$(CURDIR)/src build/test/bin/python -m pytest -q $(ARGS)
 
 lint: build/lint/installed compile-macos ## Linters, formats, types, stubs and C warnings
 	build/lint/bin/ruff check .
@@ -92,8 +94,8 @@ test-sanitizers: build/sdist/built build/test/ready ## Under AddressSanitizer, U
 test-portability: build/test/installed ## The oldest Python and GCC, NumPy 1, a pre-AVX2 CPU, a git URL
 	tools/test_portability.sh
 
-fuzz: build/test/installed ## Random jobs against NumPy; ARGS="seconds first-seed"
-	build/test/bin/python tests/fuzz.py $(ARGS)
+fuzz: build/dev/built build/test/ready ## Random jobs against NumPy; ARGS="seconds first-seed"
+	PYTHONPATH=$(CURDIR)/src build/test/bin/python tests/fuzz.py $(ARGS)
 
 clean: ## Remove all that was built
 	rm -rf build dist wheelhouse src/*.egg-info $$(find src -name '*.so')
@@ -113,8 +115,13 @@ build/pillow-%/unpacked: | build/interop/ready
 	build/interop/bin/python -m pip install -q --no-deps --upgrade --target $(@D) pillow==$*
 	@touch $@
 
-build/wheel/built: $(SOURCES) build/build/ready
-	rm -rf $(@D) build/bdist.*
+build/dev/built: $(SOURCES) build/build/ready
+	build/build/bin/python setup.py -q build_ext --inplace
+	@mkdir -p $(@D) && touch $@
+
+# It links the objects that `make dev` has compiled. The folder `lib` may hold modules that are gone from the source.
+build/wheel/built: build/dev/built
+	rm -rf $(@D) build/bdist.* build/lib.*
 	build/build/bin/python -m pip wheel -q --no-deps --no-build-isolation -w $(@D) .
 	@touch $@
 

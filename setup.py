@@ -1,19 +1,22 @@
 """Builds the extensions. Nothing here asks what CPU the host has, so it cross-compiles as it is.
 
 RESTRIDE_BOUNDSCHECK=1 turns on Cython's bounds checks and the core's assertions, and RESTRIDE_CFLAGS
-adds compiler and linker flags after all others.
+adds compiler and linker flags after all others. Only the files that have changed are compiled again.
 """
 
 import gc
 import os
+import re
 import shlex
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 if sys.platform == "win32":
     sys.exit(
@@ -55,7 +58,6 @@ def extension(source: Path) -> Extension:
     return Extension(
         ".".join(source.with_suffix("").parts[1:]),
         [str(path) for path in (source, *(sorted(CORE.rglob("*.c")) if engine else ()))],
-        depends=[str(path) for path in sorted([*source.parent.glob("*.pxi"), *CORE.rglob("*.*" if engine else "*.h")])],
         include_dirs=[str(PACKAGE), numpy.get_include()],
         define_macros=[
             ("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION"),
@@ -65,6 +67,49 @@ def extension(source: Path) -> Extension:
         extra_compile_args=[OPTIMIZATION.get(source.stem, "-O1"), *FLAGS, *EXTRA],
         extra_link_args=[*STRIP, *EXTRA],
     )
+
+
+class IncrementalBuild(build_ext):
+    """Compiles each C file on its own, in parallel, and only if it, a header or its command has changed.
+
+    setuptools would compile all of an extension's files again, one after another.
+    """
+
+    def build_extensions(self) -> None:
+        sources = [(source, module) for module in self.extensions for source in module.sources]
+        # The longest start first: each instruction set's kernels, and then what Cython has generated.
+        sources.sort(key=lambda pair: (Path(pair[0]).parent.name != "isa", CORE in Path(pair[0]).parents))
+        with ThreadPoolExecutor(JOBS) as pool:
+            list(pool.map(lambda pair: self.compile_if_stale(*pair), sources))
+        for module in self.extensions:
+            module.extra_objects = self.compiler.object_filenames(module.sources, output_dir=self.build_temp)
+            module.depends, module.sources = module.extra_objects, []
+        super().build_extensions()
+
+    def compile_if_stale(self, source: str, module: Extension) -> None:
+        target = Path(self.compiler.object_filenames([source], output_dir=self.build_temp)[0])
+        rule, stamp = target.with_suffix(".d"), target.with_suffix(".command")
+        command = repr((self.compiler.compiler_so, module.include_dirs, module.define_macros, module.extra_compile_args))
+        if not self.force and stamp.exists() and stamp.read_text() == command and is_newer(target, rule):
+            return
+        stamp.unlink(missing_ok=True)
+        self.compiler.compile(
+            [source],
+            self.build_temp,
+            module.define_macros,
+            module.include_dirs,
+            extra_postargs=[*module.extra_compile_args, "-MMD", "-MF", str(rule)],
+        )
+        stamp.write_text(command)
+
+
+def is_newer(target: Path, rule: Path) -> bool:
+    """Whether `target` is newer than every file in the Makefile rule that the compiler wrote for it."""
+    try:
+        inputs = re.findall(r"(?:\\ |[^\s\\])+", rule.read_text().partition(": ")[2])
+        return all(Path(name.replace("\\ ", " ")).stat().st_mtime < target.stat().st_mtime for name in inputs)
+    except FileNotFoundError:
+        return False
 
 
 DIRECTIVES = {
@@ -88,13 +133,9 @@ gc.disable()
 
 setup(
     ext_modules=cythonize(
-        # The engine takes longest to compile, so it starts first.
-        [
-            extension(source)
-            for source in sorted(PACKAGE.rglob("*.pyx"), key=lambda path: (path.stem != "engine", path))
-        ],
+        [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
         build_dir="build/cython-checked" if CHECKED else "build/cython",
         compiler_directives=DIRECTIVES,
     ),
-    options={"build_ext": {"parallel": JOBS}},
+    cmdclass={"build_ext": IncrementalBuild},
 )
