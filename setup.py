@@ -89,7 +89,9 @@ class IncrementalBuild(build_ext):
     def compile_if_stale(self, source: str, module: Extension) -> None:
         target = Path(self.compiler.object_filenames([source], output_dir=self.build_temp)[0])
         rule, stamp = target.with_suffix(".d"), target.with_suffix(".command")
-        command = repr((self.compiler.compiler_so, module.include_dirs, module.define_macros, module.extra_compile_args))
+        command = repr(
+            (self.compiler.compiler_so, module.include_dirs, module.define_macros, module.extra_compile_args)
+        )
         if not self.force and stamp.exists() and stamp.read_text() == command and is_newer(target, rule):
             return
         stamp.unlink(missing_ok=True)

@@ -54,9 +54,9 @@ def tensor_rows() -> Iterator[list[str]]:
 def tables_and_rows(run: Run) -> int:
     """The bytes that a resize or a warp takes for them, as its printed plan says."""
     texts: list[str] = []
-    engine.watch(texts)
+    engine.record_plans(texts)
     run()
-    engine.watch(None)
+    engine.record_plans(None)
     return int(texts[0].split()[-2])
 
 

@@ -29,12 +29,12 @@ cdef inline object open_feature(object reader, FeatureMap* m):
     """Fills `m` from a FeatureReader. Gives what holds the memory: keep that for as long as `m` is used."""
     if not hasattr(reader, "_feature_map_1"):
         raise TypeError(f"reader must be a FeatureReader, not {type(reader).__name__}")
-    keeper, address, m.itemsize, m.readonly, shape, strides, blocks, m.swapped = reader._feature_map_2()
+    owner, address, m.itemsize, m.readonly, shape, strides, blocks, m.swapped = reader._feature_map_2()
     m.data = <char*><uintptr_t>address
     m.N, m.C, m.H, m.W = shape
     m.stride[0], m.stride[1], m.stride[2], m.stride[3] = strides
     m.block[0], m.block[1], m.block[2], m.block[3] = blocks
-    return keeper
+    return owner
 
 
 cdef inline int64_t _offset(const FeatureMap* m, int axis, int64_t i) noexcept nogil:

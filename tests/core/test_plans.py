@@ -36,8 +36,8 @@ def as_for_users():
         (PLANES[..., ::-1], "gather"),
         (np.broadcast_to(np.uint8([1, 2, 3]), (999, 3)), "gather"),
         (np.broadcast_to(np.float32([[1], [2]]), (2, 999)), "fill"),
-        (np.zeros((4096, 3), "uint8").T, "unzip"),
-        (np.zeros((3, 4096), "uint8").T, "zip"),
+        (np.zeros((4096, 3), "uint8").T, "deinterleave"),
+        (np.zeros((3, 4096), "uint8").T, "interleave"),
         (np.zeros((200, 200), "uint32").T, "transpose"),
         (np.zeros((7, 4096), "uint8").T, "transpose_short"),
         (np.rot90(PIXELS), "transpose_padded"),
@@ -65,7 +65,7 @@ def test_gathers_load_whole_vectors(view, avx2_loads, neon_loads, vectors):
 
 def test_a_quarter_turn_into_planes_is_staged():
     (kernels,) = settled_job(lambda: rs.copy(np.zeros((512, 512, 3), "uint8").T)).kernels
-    assert kernels in ("unzip+transpose", "gather+transpose")
+    assert kernels in ("deinterleave+transpose", "gather+transpose")
 
 
 def rows(count, length, dtype="int8"):
@@ -79,22 +79,36 @@ def scales(count, axis=0):
 TO_INT8 = {"quantize": rs.Quant(0.0187, -14), "dtype": "int8"}
 BEST = engine.supported_isas()[0]
 HAS_TABLES = BEST in ("neon", "avx512")
-SWAPPED_BYTES_TO_BYTES = {"neon": "unzip+table+zip", "avx512": "pixel_tables"}.get(BEST, "gather+periodic_value")
+SWAPPED_BYTES_TO_BYTES = {"neon": "deinterleave+table+interleave", "avx512": "pixel_tables"}.get(
+    BEST, "gather+periodic_value"
+)
 SUBPIXELS = np.zeros((3, 2, 2, 90, 320), np.float32)
 STANDARDIZE = {"normalize": rs.Norm(1, 3)}
 CONVERSIONS = [
     (PIXELS, "HWC", {"normalize": rs.Norm(114, 58), **TO_INT8}, "affine", "table" if HAS_TABLES else "value"),
-    (PIXELS.astype("float32"), "HWC->CHW", {"normalize": IMAGENET}, "div sub div", "value_to_planes"),
-    *[(np.zeros((99, 99, n), "f4"), "HWC->CHW", STANDARDIZE, "sub div", "value_to_planes") for n in (2, 3, 4)],
-    *[(np.zeros((n, 99, 99), "f4"), "CHW->HWC", STANDARDIZE, "sub div", "value_to_pixels") for n in (2, 3, 4)],
-    (PLANES, "CHW->HWC", {"normalize": IMAGENET}, "div sub div", "value_to_pixels"),
+    (PIXELS.astype("float32"), "HWC->CHW", {"normalize": IMAGENET}, "div sub div", "value_to_planar"),
+    *[(np.zeros((99, 99, n), "f4"), "HWC->CHW", STANDARDIZE, "sub div", "value_to_planar") for n in (2, 3, 4)],
+    *[(np.zeros((n, 99, 99), "f4"), "CHW->HWC", STANDARDIZE, "sub div", "value_to_interleaved") for n in (2, 3, 4)],
+    (PLANES, "CHW->HWC", {"normalize": IMAGENET}, "div sub div", "value_to_interleaved"),
     (PLANES, "CHW", {"normalize": IMAGENET, "dtype": "float16"}, "div sub div", "value"),
     (PIXELS.astype("float32"), "HWC", {"normalize": IMAGENET, "dtype": "float16"}, "div sub div", "periodic_value"),
-    (SUBPIXELS, "CABHW->HAWBC", TO_INT8, "split_quantize", "zip+value_to_pixels" if BEST == "neon" else "value+gather"),
-    (SUBPIXELS.astype("int8"), "CABHW->HAWBC", {"dequantize": rs.Quant(0.1, 3)}, "sub mul", "zip+zip+value"),
+    (
+        SUBPIXELS,
+        "CABHW->HAWBC",
+        TO_INT8,
+        "split_quantize",
+        "interleave+value_to_interleaved" if BEST == "neon" else "value+gather",
+    ),
+    (
+        SUBPIXELS.astype("int8"),
+        "CABHW->HAWBC",
+        {"dequantize": rs.Quant(0.1, 3)},
+        "sub mul",
+        "interleave+interleave+value",
+    ),
     (rows(16384, 85), "LC->CL", {"dequantize": rs.Quant(0.1, 3), "dtype": "float16"}, "sub mul", "transpose+value"),
-    (PIXELS[..., ::-1], "HWC->CHW", {"normalize": rs.Norm(divide=255)}, "split_mul", "value_to_planes"),
-    (PIXELS, "HWC->CHW", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_planes"),
+    (PIXELS[..., ::-1], "HWC->CHW", {"normalize": rs.Norm(divide=255)}, "split_mul", "value_to_planar"),
+    (PIXELS, "HWC->CHW", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_planar"),
     (PIXELS, "HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "periodic_value"),
     (PIXELS, "HWC", {"normalize": rs.Norm(128, 128)}, "affine", "value"),
     (PIXELS[..., ::-1], "HWC", {"normalize": IMAGENET, **TO_INT8}, "affine", SWAPPED_BYTES_TO_BYTES),
@@ -107,10 +121,10 @@ CONVERSIONS = [
         "rows",
     ),
     (PLANES, "CHW", TO_INT8, "split_quantize", "value"),
-    (PLANES, "CHW->HWC", TO_INT8, "split_quantize", "value_to_pixels"),
-    (PIXELS.astype("float32"), "HWC->CHW", TO_INT8, "split_quantize", "value_to_planes"),
-    (PLANES, "CHW->HWC", {"denormalize": rs.Norm(divide=255), "dtype": "uint8"}, "mul", "value_to_pixels"),
-    (PLANES.astype("uint8"), "CHW->HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_pixels"),
+    (PLANES, "CHW->HWC", TO_INT8, "split_quantize", "value_to_interleaved"),
+    (PIXELS.astype("float32"), "HWC->CHW", TO_INT8, "split_quantize", "value_to_planar"),
+    (PLANES, "CHW->HWC", {"denormalize": rs.Norm(divide=255), "dtype": "uint8"}, "mul", "value_to_interleaved"),
+    (PLANES.astype("uint8"), "CHW->HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_interleaved"),
     (PLANES, "CHW", {"normalize": rs.Norm(1, 4)}, "sub mul", "value"),
     (PLANES, "CHW", STANDARDIZE, "sub div", "value"),
     (PLANES, "CHW", {"dtype": "float16"}, "", "value"),
@@ -144,7 +158,7 @@ def test_rare_formulas_share_one_kernel(vectors):
 
 def test_a_border_is_converted_once_and_then_filled():
     job = settled_job(lambda: rs.convert(PIXELS, "HWC->CHW", normalize=IMAGENET, pad={"H": (9, 9)}, fill=114))
-    assert job.kernels == ["value_to_planes", "fill", "fill"]
+    assert job.kernels == ["value_to_planar", "fill", "fill"]
 
 
 def test_a_blocked_axis_is_its_whole_blocks_and_the_rest():

@@ -29,7 +29,7 @@ MIDDLE, CORNER = (640, 360), (0, 0)
         (NV12, 1.5, MIDDLE, "rectangle"),
         (NV12, 3.5, MIDDLE, "rectangle"),
         (NV12, 7.5, (640, -250), "rectangle, taps, fill"),
-        (RGB, 9, MIDDLE, "in place, rectangle, rim"),
+        (RGB, 9, MIDDLE, "in place, rectangle, boundary"),
     ],
 )
 def test_ways(src, scale, centre, ways, kind, filter, vectors):
@@ -42,10 +42,10 @@ def test_ways(src, scale, centre, ways, kind, filter, vectors):
 @pytest.mark.parametrize(
     ("src", "degrees", "centre", "border", "ways"),
     [
-        (RGB[..., ::-1], 0, MIDDLE, "fill", "upright"),
-        (PLANES, 180, MIDDLE, "fill", "upright"),
-        (NV12, 0, CORNER, "edge", "upright"),
-        (RGB, 0, CORNER, "fill", "upright, rectangle, fill"),
+        (RGB[..., ::-1], 0, MIDDLE, "fill", "axis-aligned"),
+        (PLANES, 180, MIDDLE, "fill", "axis-aligned"),
+        (NV12, 0, CORNER, "edge", "axis-aligned"),
+        (RGB, 0, CORNER, "fill", "axis-aligned, rectangle, fill"),
         (np.zeros((720, 1280, 9), np.uint8), 30, MIDDLE, "fill", "in place"),
     ],
 )

@@ -12,7 +12,7 @@ VECTOR_ISAS = [name for name in engine.supported_isas() if name != "scalar"]
 class Ran(NamedTuple):
     settled: bool
     formula: str  # its operations
-    details: list  # of each part, such as "unzip+value[avx2]"; and last, for a producer, its maker
+    details: list  # of each part, such as "deinterleave+value[avx2]"; and last, for a producer, its maker
 
     @property
     def kernels(self):
@@ -22,11 +22,11 @@ class Ran(NamedTuple):
 
 def texts_of(call):
     texts = []
-    engine.watch(texts)
+    engine.record_plans(texts)
     try:
         call()
     finally:
-        engine.watch(None)
+        engine.record_plans(None)
     return texts
 
 

@@ -17,31 +17,31 @@ cdef class Canvas:
     cdef str changed_by  # the argument that changes H and W, or None
     cdef Py_ssize_t items
     cdef rs_yuv yuv
-    cdef rs_drawing drawing
+    cdef rs_image_op image_op
 
     cdef int begin(self, Geometry g, const View* src, Yuv frame, str changed_by) except -1:
         """`frame` is the source if that is a Yuv; else None."""
         self.geometry, self.changed_by = g, changed_by
         self.view, self.items = src[0], 1
-        self.drawing.producer = READING
+        self.image_op.producer = READING
         if frame is not None:
             self.yuv = frame.yuv
-            self.drawing.image.yuv = &self.yuv
-        self.drawing.image.fill = <const uint8_t*>zero.bytes
-        self.drawing.fill_axis = self.drawing.item_axis = RS_NO_AXIS
+            self.image_op.image.yuv = &self.yuv
+        self.image_op.image.fill = <const uint8_t*>zero.bytes
+        self.image_op.fill_axis = self.image_op.item_axis = RS_NO_AXIS
         return self.find_sides(src)
 
     cdef int find_sides(self, const View* src) except -1:
         cdef Geometry g = self.geometry
-        self.src_axis[<int>RS_DOWN] = position(g.src_characters, c"H")
-        self.src_axis[<int>RS_ACROSS] = position(g.src_characters, c"W")
+        self.src_axis[<int>RS_VERTICAL] = position(g.src_characters, c"H")
+        self.src_axis[<int>RS_HORIZONTAL] = position(g.src_characters, c"W")
         if min(self.src_axis[0], self.src_axis[1]) < 0:
             have = f'has axes "{g.src_letters}"' if g.src_letters else "has no letters"
             raise ValueError(f'{self.changed_by} needs axes named H and W, but src {have}; name them, as in "HWC->CHW"')
         for side in range(2):
-            self.drawing.side_axis[side] = g.result_axis[self.src_axis[side]]
-            self.drawing.image.length[side] = src.shape[self.src_axis[side]]
-            if self.changed_by is not None and not 1 <= self.drawing.image.length[side] <= LONGEST_SIDE:
+            self.image_op.side_axis[side] = g.result_axis[self.src_axis[side]]
+            self.image_op.image.length[side] = src.shape[self.src_axis[side]]
+            if self.changed_by is not None and not 1 <= self.image_op.image.length[side] <= LONGEST_SIDE:
                 raise ValueError(
                     f"src has shape {shape_of(src)}, but to be {self.changed_by.rstrip('e')}ed, "
                     f"its H and W must each be from 1 to {LONGEST_SIDE}"
@@ -64,12 +64,12 @@ cdef class Canvas:
             raise ValueError(
                 f"{are_cut} from one image, but src has shape {shape_of(src)}, whose N is not 1; pass src[k:k + 1]"
             )
-        self.drawing.item_axis = axis
+        self.image_op.item_axis = axis
         return 0
 
     cdef void count_items(self, rs_request* request) noexcept:
-        if self.drawing.item_axis != RS_NO_AXIS:
-            request.axis[self.drawing.item_axis].length = self.items
+        if self.image_op.item_axis != RS_NO_AXIS:
+            request.axis[self.image_op.item_axis].length = self.items
 
     cdef int fit_values(self, Work* work, int scaled_axis, bytes fill, const View* src) except -1:
         """Checks the source's per-axis scales, and takes the fill."""
@@ -80,8 +80,8 @@ cdef class Canvas:
                 'dequantize first, and resize the result with "linear"'
             )
         if fill is not None:
-            self.drawing.image.fill = <const uint8_t*><const char*>fill
-            self.drawing.fill_axis = work.request.border_axis
+            self.image_op.image.fill = <const uint8_t*><const char*>fill
+            self.image_op.fill_axis = work.request.border_axis
         return 0
 
     cdef object keep_source_apart(self, View* src, const View* result):
@@ -89,7 +89,7 @@ cdef class Canvas:
         cdef View samples
         if not count_elements(src):
             return None
-        if self.drawing.image.yuv == NULL:
+        if self.image_op.image.yuv == NULL:
             return keep_apart(src, result)
         owners = []
         for plane in range(3):
@@ -100,16 +100,16 @@ cdef class Canvas:
 
     cdef int write(self, Work* work, const View* src, const View* result) except -1:
         cdef Geometry g = self.geometry
-        self.drawing.image.data = <const uint8_t*>src.data
-        self.drawing.image.itemsize = src.element.size
+        self.image_op.image.data = <const uint8_t*>src.data
+        self.image_op.image.itemsize = src.element.size
         for side in range(2):
-            self.drawing.image.spacing[side] = spacing_of(src, self.src_axis[side])
+            self.image_op.image.spacing[side] = spacing_of(src, self.src_axis[side])
         for axis in range(g.ndim):
-            self.drawing.spacing[axis] = spacing_of(src, g.src_axis[axis])
+            self.image_op.spacing[axis] = spacing_of(src, g.src_axis[axis])
             work.request.axis[axis].stride[0] = 0
         set_side(&work.request, RS_DST, result, NULL)
         work.operands.src, work.operands.dst = NULL, <uint8_t*>result.data
-        return run(work, &self.drawing, 0)
+        return run(work, &self.image_op, 0)
 
 
 cdef Canvas open_decoding(Geometry geometry, const View* src, Yuv frame):

@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from .._engine cimport core
 from .._engine.core cimport (
-    RS_DST, RS_NO_AXIS, rs_axis, rs_drawing, rs_formula, rs_full_length, rs_keep_interior, rs_request,
+    RS_DST, RS_NO_AXIS, rs_axis, rs_image_op, rs_formula, rs_full_length, rs_keep_interior, rs_request,
     rs_request_begin, rs_resizing, rs_spacing, rs_warping,
 )
 from .._engine.engine cimport READING, RESIZER, WARPER, Work, keep_apart, run, run_views, set_side
@@ -26,7 +26,7 @@ from .._tensor.tensor cimport (
     rs_yuv, view_of_samples,
 )
 from .._values.packed cimport (
-    LONGEST_SIDE, RS_ACROSS, RS_DOWN, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, Column, Norm, Quant,
+    LONGEST_SIDE, RS_HORIZONTAL, RS_VERTICAL, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, Column, Norm, Quant,
     Resize, Warp, as_norm, as_quant, as_resize, as_warp, find_quant_axis, rs_box_side, rs_map,
 )
 
@@ -91,11 +91,11 @@ def convert(
     cdef Element element
     pattern = read_pattern(axes)
     cdef Yuv frame = src if isinstance(src, Yuv) else None
-    _keeper = open_source(src, &source, "src") if frame is None else frame.held()
+    _owner = open_source(src, &source, "src") if frame is None else frame.held()
     if frame is not None:
         frame.describe(&source)
     letters = letters_of(src) if frame is None else "HWC"
-    _out_keeper = None if out is None else open_out(out, &result, "out")
+    _out_owner = None if out is None else open_out(out, &result, "out")
     cdef const View* given = NULL if out is None else &result
     cdef Steps steps = read_steps(dequantize, denormalize, normalize, quantize, above, quant_of(src), quant_of(out))
 

@@ -14,7 +14,7 @@ cdef class Resizing(Canvas):
         cdef int channels_axis = position(self.geometry.src_characters, c"C")
         self.producer.producer, self.producer.method = RESIZER[0], self.resize.how
         self.producer.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
-        self.drawing.producer = &self.producer.producer
+        self.image_op.producer = &self.producer.producer
         if family == RS_FLOAT_LINEAR:
             if value_type(&src.element) < 0:
                 raise TypeError(
@@ -41,9 +41,9 @@ cdef class Resizing(Canvas):
         self.size = self.resize.canvas
         for row in range(self.items):
             for side in range(2):
-                sides[side] = rs_box_side(0, self.drawing.image.length[side], 0, 0)
+                sides[side] = rs_box_side(0, self.image_op.image.length[side], 0, 0)
                 if boxes is not None:
-                    box = <const double*>cnp.PyArray_GETPTR2(boxes, row, side == RS_DOWN)
+                    box = <const double*>cnp.PyArray_GETPTR2(boxes, row, side == RS_VERTICAL)
                     sides[side] = rs_box_side(<int64_t>box[0], <int64_t>(box[2] - box[0]), 0, 0)
             hear_signals(row)
             try:
@@ -69,13 +69,13 @@ cdef class Resizing(Canvas):
     cdef bint only_places(self, const View* src) noexcept:
         """Whether the source keeps its size and its type, and lies whole on the canvas, as in many letterboxes."""
         cdef rs_box_side box
-        if self.drawing.item_axis != RS_NO_AXIS or self.drawing.image.yuv != NULL:
+        if self.image_op.item_axis != RS_NO_AXIS or self.image_op.image.yuv != NULL:
             return False
         for side in range(2):
             box = self.producer.sides[side]
             if box.scaled != box.length or not 0 <= box.corner <= self.size[side] - box.length:
                 return False
-            if self.drawing.side_axis[side] == RS_NO_AXIS:
+            if self.image_op.side_axis[side] == RS_NO_AXIS:
                 return False
         return same_dtype(&self.view.element, &src.element)
 
@@ -85,7 +85,7 @@ cdef class Resizing(Canvas):
             return Canvas.write(self, work, src, result)
         for side in range(2):
             box = self.producer.sides[side]
-            rs_keep_interior(&work.request.axis[self.drawing.side_axis[side]], box.corner, box.length)
+            rs_keep_interior(&work.request.axis[self.image_op.side_axis[side]], box.corner, box.length)
         return run_views(work, src, self.geometry.src_axis, result, 0)
 
 

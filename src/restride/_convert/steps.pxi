@@ -37,15 +37,15 @@ cdef inline int add_column(Compiler* c, Column constants, int axis, int64_t firs
 
     Constants that are the same at every index need no axis, which lets loops merge.
     """
-    cdef core.rs_constants_axis* streams = c.request.constants
-    cdef int stream = 0
+    cdef core.rs_constants_axis* operands = c.request.constants
+    cdef int operand = 0
     if constants.uniform:
         core.rs_formula_add_column(c.formula, constants.values if constants.length else &ONE, 1, 0)
         return 0
-    while streams[stream].axis != core.RS_NO_AXIS and (streams[stream].axis != axis or streams[stream].first != first):
-        stream += 1
-    streams[stream] = core.rs_constants_axis(axis, first)
-    core.rs_formula_add_column(c.formula, constants.values, constants.length, core.RS_CONSTANTS + stream)
+    while operands[operand].axis != core.RS_NO_AXIS and (operands[operand].axis != axis or operands[operand].first != first):
+        operand += 1
+    operands[operand] = core.rs_constants_axis(axis, first)
+    core.rs_formula_add_column(c.formula, constants.values, constants.length, core.RS_CONSTANTS + operand)
     return 0
 
 

@@ -22,5 +22,5 @@ cdef Canvas open_warping(object warp, Geometry geometry, object source, const Vi
     self.producer.producer, self.producer.inverse = WARPER[0], <const rs_map*><const char*>given.inverses
     self.producer.perspective, self.producer.cubic = given.rows == 3, given.cubic
     self.producer.repeats_edge = given.repeats_edge
-    self.drawing.producer = &self.producer.producer
+    self.image_op.producer = &self.producer.producer
     return self

@@ -17,14 +17,14 @@ cdef extern from "core/pool.h" nogil:
 
     const double RS_LONGEST_TASK
 
-    ctypedef struct rs_watch:
+    ctypedef struct rs_interrupt_check:
         c_bool (*interrupted)() noexcept nogil
         c_bool stopped
 
-    ctypedef struct rs_seat:
+    ctypedef struct rs_worker:
         int number
         void* scratch
-        rs_watch* watch
+        rs_interrupt_check* interrupts
 
     int rs_pool_size()
     void rs_pool_resize(int threads)
@@ -36,7 +36,7 @@ cdef extern from "core/job/prepare.h" nogil:
         RS_SRC
         RS_DST
         RS_CONSTANTS
-        RS_CONSTANT_STREAMS
+        RS_CONSTANT_OPERANDS
         RS_NO_AXIS
         RS_ONLY_BORDER
         RS_CACHE_LINE
@@ -49,7 +49,7 @@ cdef extern from "core/job/prepare.h" nogil:
 
     void rs_formula_begin(rs_formula*, rs_type src, rs_type dst, bint away)
     void rs_formula_add_op(rs_formula*, rs_op)
-    void rs_formula_add_column(rs_formula*, const float* values, int64_t length, int stream)
+    void rs_formula_add_column(rs_formula*, const float* values, int64_t length, int operand)
 
     ctypedef struct rs_axis:
         int64_t length, before, after
@@ -65,7 +65,7 @@ cdef extern from "core/job/prepare.h" nogil:
         int64_t rank
         int64_t itemsize[2]
         rs_blocks blocks[2]
-        rs_constants_axis constants[RS_CONSTANT_STREAMS]
+        rs_constants_axis constants[RS_CONSTANT_OPERANDS]
         int64_t border_axis, border_stride, converts_border, coverage
         rs_axis axis[MAX_RANK]
 
@@ -95,7 +95,7 @@ cdef extern from "core/job/prepare.h" nogil:
     ctypedef struct rs_text:
         char characters[]
 
-    void rs_run(const rs_plan*, const rs_operands*, rs_seat)
+    void rs_run(const rs_plan*, const rs_operands*, rs_worker)
     void rs_print_job(const rs_job*, const rs_formula*, rs_text*)
 
     ctypedef struct rs_entry:
@@ -123,10 +123,10 @@ cdef extern from "core/job/prepare.h" nogil:
     rs_entry* rs_recall_shortcut(const rs_formula**, double elements, rs_settings)
     rs_entry* rs_recall_job(const rs_request*, const rs_formula*, rs_settings, rs_use)
 
-    ctypedef struct rs_swatch:
+    ctypedef struct rs_border_values:
         pass
 
-    const uint8_t* rs_convert_border(rs_request*, const rs_formula*, const uint8_t* border, rs_swatch*)
+    const uint8_t* rs_convert_border(rs_request*, const rs_formula*, const uint8_t* border, rs_border_values*)
 
 
 cdef extern from "core/driver/driver.h" nogil:
@@ -151,7 +151,7 @@ cdef extern from "core/driver/driver.h" nogil:
     const rs_encoding rs_stored_pixels, rs_yuv_samples
     const rs_producer rs_reading
 
-    ctypedef struct rs_drawing:
+    ctypedef struct rs_image_op:
         const rs_producer* producer
         rs_image image
         int64_t fill_axis
@@ -164,9 +164,9 @@ cdef extern from "core/driver/driver.h" nogil:
     ctypedef struct rs_driver:
         pass
 
-    rs_driver* rs_driver_new(rs_drawing*, rs_settings, c_bool (*interrupted)() noexcept nogil) except? NULL
+    rs_driver* rs_driver_new(rs_image_op*, rs_settings, c_bool (*interrupted)() noexcept nogil) except? NULL
     double rs_driver_cost(const rs_driver*)
-    bint rs_driver_run(rs_driver*, rs_seat)
+    bint rs_driver_run(rs_driver*, rs_worker)
     void rs_print_driver(const rs_driver*, rs_text*)
     void rs_driver_free(rs_driver*)
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from .._layout.offsets cimport View
-from .core cimport RS_DST, RS_SRC, rs_blocks, rs_drawing, rs_operands, rs_producer, rs_request
+from .core cimport RS_DST, RS_SRC, rs_blocks, rs_image_op, rs_operands, rs_producer, rs_request
 from .reduce cimport rs_reduction
 
 
@@ -15,7 +15,7 @@ cdef struct Work:
     rs_operands operands  # with no formula for a move
 
 cdef bint may_walk() noexcept
-cdef bint run(Work* work, rs_drawing* drawing, double walk_cost) except -1
+cdef bint run(Work* work, rs_image_op* image_op, double walk_cost) except -1
 
 # The core's own, which only this module links.
 cdef const rs_producer* READING

@@ -17,7 +17,7 @@ from threading import get_ident, main_thread
 from .quota import cpu_quota
 
 include "caches.pxi"
-include "seats.pxi"
+include "calling.pxi"
 include "move.pxi"
 include "reduce.pxi"
 
@@ -30,7 +30,7 @@ cdef double RELEASE_GIL_CYCLES = 20000
 # Only the import and tests change these.
 cdef core.rs_settings settings  # without caches, which each call finds
 cdef str isa_name
-cdef list log = None  # see watch()
+cdef list log = None  # see record_plans()
 
 
 cdef bint may_walk() noexcept:
@@ -49,9 +49,9 @@ cdef struct BoundJob:
     const rs_operands* operands
 
 
-cdef int run_plans(void* context, core.rs_seat seat, core.rs_text* text) noexcept nogil:
+cdef int run_plans(void* context, core.rs_worker worker, core.rs_text* text) noexcept nogil:
     cdef const BoundJob* bound = <BoundJob*>context
-    core.rs_run(bound.job.plans, bound.operands, seat)
+    core.rs_run(bound.job.plans, bound.operands, worker)
     if text:
         core.rs_print_job(bound.job, bound.operands.formula, text)
     return True
@@ -64,51 +64,51 @@ cdef bint run_job(const Work* work, core.rs_settings own, double walk_cost) exce
     cdef const core.rs_job* job = <core.rs_job*>entry.value
     cdef BoundJob bound = BoundJob(job, &work.operands)
     try:
-        return job != NULL and run_seated(
+        return job != NULL and run_in_core(
             run_plans, &bound, job.run_cost, job.traffic >= RELEASE_GIL_BYTES, job.needs_scratch
         )
     finally:
         core.rs_entry_release(entry)
 
 
-cdef int run_driver(void* driver, core.rs_seat seat, core.rs_text* text) noexcept nogil:
-    cdef bint done = core.rs_driver_run(<core.rs_driver*>driver, seat)
+cdef int run_driver(void* driver, core.rs_worker worker, core.rs_text* text) noexcept nogil:
+    cdef bint done = core.rs_driver_run(<core.rs_driver*>driver, worker)
     if done and text:
         core.rs_print_driver(<core.rs_driver*>driver, text)
     return done
 
 
-cdef int drive(Work* work, rs_drawing* drawing, core.rs_settings own) except -1:
-    drawing.image.encoding = &core.rs_yuv_samples if drawing.image.yuv else &core.rs_stored_pixels
-    drawing.request, drawing.operands = &work.request, work.operands
-    cdef core.rs_driver* driver = core.rs_driver_new(drawing, own, signal_raised)
+cdef int drive(Work* work, rs_image_op* image_op, core.rs_settings own) except -1:
+    image_op.image.encoding = &core.rs_yuv_samples if image_op.image.yuv else &core.rs_stored_pixels
+    image_op.request, image_op.operands = &work.request, work.operands
+    cdef core.rs_driver* driver = core.rs_driver_new(image_op, own, signal_raised)
     cdef double cycles = core.rs_driver_cost(driver) if driver else 0
     try:
-        if not driver or not run_seated(run_driver, driver, cycles, cycles >= RELEASE_GIL_CYCLES, True):
+        if not driver or not run_in_core(run_driver, driver, cycles, cycles >= RELEASE_GIL_CYCLES, True):
             raise MemoryError("there is not enough memory for the rows and weights of this resize")
     finally:
         core.rs_driver_free(driver)
     return 0
 
 
-cdef bint run(Work* work, rs_drawing* drawing, double walk_cost) except -1:
-    """Writes a result that is not empty. Its source is what `drawing` makes, unless that is NULL.
+cdef bint run(Work* work, rs_image_op* image_op, double walk_cost) except -1:
+    """Writes a result that is not empty. Its source is what `image_op` makes, unless that is NULL.
 
     With a `walk_cost` (see rs_use), False may leave it to the caller. Either way, `work` is used up.
     """
     cdef core.rs_settings own = core.rs_settings(settings.kernels, find_caches(), settings.eager)
     cdef rs_operands* on = &work.operands
     cdef core.rs_entry* shortcut = NULL
-    cdef core.rs_swatch swatch
+    cdef core.rs_border_values border_values
     if on.formula:
-        on.border = core.rs_convert_border(&work.request, on.formula, on.border, &swatch)
+        on.border = core.rs_convert_border(&work.request, on.formula, on.border, &border_values)
         shortcut = core.rs_recall_shortcut(&on.formula, count_results(&work.request), own)
     try:
-        if not drawing:
+        if not image_op:
             return run_job(work, own, walk_cost)
-        items = &work.request.axis[drawing.item_axis] if drawing.item_axis >= 0 else NULL
+        items = &work.request.axis[image_op.item_axis] if image_op.item_axis >= 0 else NULL
         if not items or items.length:
-            drive(work, drawing, own)
+            drive(work, image_op, own)
         if items and (items.before or items.after):  # each item has seen to its own border, but not to that of N
             work.request.coverage = core.RS_ONLY_BORDER
             run_job(work, own, 0)
@@ -117,7 +117,7 @@ cdef bint run(Work* work, rs_drawing* drawing, double walk_cost) except -1:
         core.rs_entry_release(shortcut)
 
 
-def watch(list jobs):
+def record_plans(list jobs):
     """For tests and benchmarks: from now on, the text of each job that runs is added to a list; until None."""
     global log
     log = jobs

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from .._layout.offsets cimport MAX_RANK, rs_type
-from .core cimport rs_seat, rs_settings, rs_text
+from .core cimport rs_worker, rs_settings, rs_text
 
 
 cdef extern from "core/reduce/reduce.h" nogil:
@@ -23,7 +23,7 @@ cdef extern from "core/reduce/reduce.h" nogil:
         int scaled_axis
 
     ctypedef struct rs_hit:
-        int64_t place
+        int64_t flat_index
 
     ctypedef struct rs_find_request:
         rs_tensor source
@@ -72,4 +72,4 @@ cdef extern from "core/reduce/reduce.h" nogil:
     ctypedef enum rs_outcome:
         RS_REDUCED, RS_NO_MEMORY, RS_STOPPED, RS_BAD_VALUE
 
-    rs_outcome rs_reduce(rs_reduction, void* request, rs_settings, rs_seat caller, rs_text* plan) noexcept
+    rs_outcome rs_reduce(rs_reduction, void* request, rs_settings, rs_worker caller, rs_text* plan) noexcept

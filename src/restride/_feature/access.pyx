@@ -84,7 +84,7 @@ cdef class FeatureReader:
     cdef inline int check(self) except -1:
         if self.tensor is None:
             raise ValueError(f"this {type(self).__name__} was never initialised")
-        if self.tensor.keeper is None:
+        if self.tensor.owner is None:
             self.tensor.held()
         return 0
 
@@ -113,7 +113,7 @@ cdef class FeatureReader:
     cdef inline object read(self, int64_t place):
         self.check()
         if not HAS_GIL:
-            _keeper = self.tensor.held()  # or another thread could release it between the check and the access
+            _owner = self.tensor.held()  # or another thread could release it between the check and the access
         if self.read_as == RS_F32:
             return rs_widen(self.floats[place >> 2])
         if self.read_as == RS_U8:
@@ -176,7 +176,7 @@ cdef class FeatureView(FeatureReader):
         encode(&self.view.element, value, &encoded, "the value")
         self.check()
         if not HAS_GIL:
-            _keeper = self.tensor.held()
+            _owner = self.tensor.held()
         memcpy(&self.writable[place], &encoded, self.view.element.size)
 
     def __delitem__(self, index):

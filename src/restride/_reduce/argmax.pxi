@@ -100,7 +100,7 @@ def argmax(src, axes=None, *, over, resize=None, dequantize=None, dtype=None, ou
     if not canvas[axis]:
         refuse_empty(s, axis)
 
-    _out_keeper = None if out is None else open_out(out, &target, "out")
+    _out_owner = None if out is None else open_out(out, &target, "out")
     cdef const View* given = NULL if out is None else &target
     if quant_of(out) is not None:
         raise ValueError(f"out is a Tensor with {quant_of(out)}, but indices are not quantized")

@@ -11,7 +11,7 @@ cdef class Source:
     """A source, open for one call."""
 
     cdef View view
-    cdef object keeper
+    cdef object owner
     cdef Quant quant  # whose constants the core reads; or None
     cdef cnp.ndarray repetitions
     cdef str letters
@@ -62,7 +62,7 @@ cdef Source open_named(object src, object axes, object dequantize, core.rs_tenso
     cdef Source s = Source.__new__(Source)
     cdef Axes named
     named, s.result = sides_of(axes)
-    s.keeper = open_source(src, &s.view, "src")
+    s.owner = open_source(src, &s.view, "src")
     pattern = axes if axes is None or type(axes) is str else str.__str__(axes)
     s.letters = letters_of_side(named, &s.view, letters_of(src), "src", pattern)
     if not s.letters:

@@ -9,11 +9,11 @@ cdef object open_numbers(object given, View* view, core.rs_tensor* source, str n
         given = np.asarray(given)
     elif isinstance(given, Tensor) and (quant_of(given) is not None or (<Tensor>given).view.block_axis >= 0):
         given = convert(given, dtype=None if quant_of(given) is None else np.float32)
-    keeper = open_source(given, view, name)
+    owner = open_source(given, view, name)
     if view.element.kind == c"f" and view.element.size > 8:
-        keeper = open_source(np.asarray(given).astype(np.float64), view, name)
+        owner = open_source(np.asarray(given).astype(np.float64), view, name)
     describe(view, source, name)
-    return keeper
+    return owner
 
 
 cdef int check_one_each(const View* view, int64_t count, str name) except -1:
@@ -38,8 +38,8 @@ def nms(boxes, scores, *, iou, classes=None, top=None):
     cdef core.rs_nms_request request
     cdef View box_view, score_view, class_view
     cdef int64_t* kept
-    _box_keeper = open_numbers(boxes, &box_view, &request.boxes, "boxes")
-    _score_keeper = open_numbers(scores, &score_view, &request.scores, "scores")
+    _box_owner = open_numbers(boxes, &box_view, &request.boxes, "boxes")
+    _score_owner = open_numbers(scores, &score_view, &request.scores, "scores")
     cdef bint none = box_view.ndim >= 1 and box_view.shape[0] == 0
     if not none and (box_view.ndim != 2 or box_view.shape[1] != 4):
         hint = "; pass only those columns" if box_view.ndim == 2 and box_view.shape[1] > 4 else ""
@@ -48,7 +48,7 @@ def nms(boxes, scores, *, iou, classes=None, top=None):
     check_one_each(&score_view, count, "scores")
     request.classes.data = NULL
     if classes is not None:
-        _class_keeper = open_numbers(classes, &class_view, &request.classes, "classes")
+        _class_owner = open_numbers(classes, &class_view, &request.classes, "classes")
         check_one_each(&class_view, count, "classes")
     request.iou = read_number(iou, "iou")
     if not 0 <= request.iou <= 1:

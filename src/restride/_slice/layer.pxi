@@ -53,7 +53,7 @@ class StridedSliceLayer:
         """
         cdef View src, dst
         cdef Operands o
-        _keepers = open_source(input, &src, "input"), open_out(output, &dst, "output")
+        _owners = open_source(input, &src, "input"), open_out(output, &dst, "output")
         check_dtype(&src, &dst, "output")
         cdef Binding binding = Binding.__new__(Binding)
         binding.input, binding.output = pinned(input), pinned(output)

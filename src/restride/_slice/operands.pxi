@@ -36,7 +36,7 @@ cdef int read_array(object values, int64_t* numbers, int64_t rank, str name, str
     cdef int32_t narrow = 0
     if not isinstance(values, Tensor) and cnp.PyArray_NDIM(values) == 1 and not cnp.PyArray_DIM(values, 0):
         return count_entries(0, rank, name)  # whatever its dtype
-    _keeper = open_source(values, &view, name)
+    _owner = open_source(values, &view, name)
     if view.block_axis >= 0:
         values.numpy()  # which says why not
     if not view.ndim:

@@ -49,7 +49,7 @@ ctypedef fused Bits:
     uint64_t
 
 cdef struct Loop:
-    int64_t turns, src_step, dst_step
+    int64_t iterations, src_step, dst_step
 
 # The loops of a walk, innermost first. There are at least two.
 cdef struct Walk:
@@ -59,7 +59,7 @@ cdef struct Walk:
 
 cdef inline void walk_row(const Bits* src, char* dst, Loop row) noexcept nogil:
     cdef const char* address = <const char*>src
-    cdef int64_t size = row.turns * <int64_t>sizeof(Bits), done = 0
+    cdef int64_t size = row.iterations * <int64_t>sizeof(Bits), done = 0
     if row.src_step == row.dst_step == sizeof(Bits) and size >= CHUNK:
         if size >= LIBRARY_BYTES:
             memcpy(dst, address, size)
@@ -69,7 +69,7 @@ cdef inline void walk_row(const Bits* src, char* dst, Loop row) noexcept nogil:
             done += CHUNK
         memcpy(dst + size - CHUNK, address + size - CHUNK, CHUNK)
         return
-    for _ in range(row.turns):
+    for _ in range(row.iterations):
         memcpy(dst, address, sizeof(Bits))
         address += row.src_step
         dst += row.dst_step
@@ -79,7 +79,7 @@ cdef void walk(const Bits* src, char* dst, const Loop* loop, int level) noexcept
     """The strided loop: loop[level], and those inside it. Neither pointer need be aligned."""
     cdef const char* address = <const char*>src
     cdef Loop here = loop[level], row = loop[0]
-    for _ in range(here.turns):
+    for _ in range(here.iterations):
         if level > 1:
             walk(<const Bits*>address, dst, loop, level - 1)
         else:
@@ -95,16 +95,16 @@ cdef int64_t find_walk(const View* src, const View* dst, int64_t count, Walk* w)
     for i in reversed(range(src.ndim)):
         if src.shape[i] == 1:
             continue
-        if src.strides[i] == last.src_step * last.turns and dst.strides[i] == last.dst_step * last.turns:
-            last.turns *= src.shape[i]
+        if src.strides[i] == last.src_step * last.iterations and dst.strides[i] == last.dst_step * last.iterations:
+            last.iterations *= src.shape[i]
         else:
-            last += last.turns > 1
+            last += last.iterations > 1
             last[0] = Loop(src.shape[i], src.strides[i], dst.strides[i])
     w.count = max(<int>(last - w.loop) + 1, 2)
     cdef int64_t rows = 1
     for i in range(1, w.count):
-        rows *= w.loop[i].turns
-    if w.loop[0].src_step == w.loop[0].dst_step == src.element.size and w.loop[0].turns * src.element.size >= CHUNK:
+        rows *= w.loop[i].iterations
+    if w.loop[0].src_step == w.loop[0].dst_step == src.element.size and w.loop[0].iterations * src.element.size >= CHUNK:
         return rows * ROW_COST + count * src.element.size // DENSE_BYTES_A_CYCLE
     return rows * ROW_COST + count
 
@@ -147,7 +147,7 @@ cdef object deliver(object source, View* view, str letters, Quant quant, object 
         if count:
             move(view, &dst, count)
         return new_tensor(out, letters, quant) if isinstance(source, Tensor) else out
-    _keeper = open_out(out, &dst, "out")
+    _owner = open_out(out, &dst, "out")
     check_out(view, letters, quant, &dst, out)
     if count:
         _duplicate = keep_apart(view, &dst)
@@ -165,14 +165,14 @@ def copy(src, *, out=None):
     [1, 3, 2, 4]
     """
     cdef View view
-    _keeper = open_source(src, &view, "src")
+    _owner = open_source(src, &view, "src")
     return deliver(src, &view, letters_of(src), quant_of(src), out)
 
 
 cdef object slice_into(object x, const Operands* o, object out):
     cdef View whole, part
     cdef Selection selection
-    _keeper = open_source(x, &whole, "x")
+    _owner = open_source(x, &whole, "x")
     find_selection(o, &whole, &selection)
     select(&whole, &selection, &part)
     if not isinstance(x, Tensor):

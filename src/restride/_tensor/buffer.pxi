@@ -240,22 +240,22 @@ cdef class Holder:
                 return 0
         raise TypeError(f"this {type(self).__name__} is already initialised: make a new one")
 
-    cdef int keep(self, object keeper, bint readonly) except -1:
+    cdef int keep(self, object owner, bint readonly) except -1:
         """Ends the building of this holder."""
         with cython.critical_section(self):
-            self.frozen, self.built, self.keeper = readonly, True, keeper
+            self.frozen, self.built, self.owner = readonly, True, owner
         return 0
 
     cdef object held(self):
         """The keeper. Hold it while using the memory: any Python code, and any thread, may call release()."""
-        if HAS_GIL and self.keeper is not None:
-            return self.keeper
+        if HAS_GIL and self.owner is not None:
+            return self.owner
         with cython.critical_section(self):
-            keeper = self.keeper
-        if keeper is None:
+            owner = self.owner
+        if owner is None:
             state = "has been released" if self.built else "was never initialised"
             raise ValueError(f"this {type(self).__name__} {state}")
-        return keeper
+        return owner
 
     def release(self):
         """Lets go of the memory, so that an mmap can close or a buffer go back to its camera.
@@ -264,7 +264,7 @@ cdef class Holder:
         they live.
         """
         with cython.critical_section(self):
-            _keeper, self.keeper = self.keeper, None  # which is dropped outside the lock
+            _owner, self.owner = self.owner, None  # which is dropped outside the lock
 
     def __enter__(self):
         self.held()

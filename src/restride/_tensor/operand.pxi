@@ -5,14 +5,14 @@
 
 cdef object open_source(object source, View* view, str name):
     if isinstance(source, Tensor):
-        keeper = (<Tensor>source).held()
+        owner = (<Tensor>source).held()
         view[0] = (<Tensor>source).view
-        return keeper
+        return owner
     if not cnp.PyArray_CheckExact(source):
         pillow = pillow_of(source)
-        keeper = None if pillow is None else open_pillow(pillow, source, view)
-        if keeper is not None:
-            return keeper
+        owner = None if pillow is None else open_pillow(pillow, source, view)
+        if owner is not None:
+            return owner
         source = as_array(source, name, False)
     view_of_array(<cnp.ndarray>source, view, name)
     return hold(<cnp.ndarray>source)
@@ -21,13 +21,13 @@ cdef object open_source(object source, View* view, str name):
 cdef object open_out(object out, View* view, str name):
     cdef bint writable, dense = False
     if isinstance(out, Tensor):
-        keeper, writable = open_source(out, view, name), not (<Tensor>out).frozen
+        owner, writable = open_source(out, view, name), not (<Tensor>out).frozen
     else:
         if not isinstance(out, cnp.ndarray):
             out = as_array(out, name, True)
         writable, dense = cnp.PyArray_ISWRITEABLE(<cnp.ndarray>out), cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>out)
         view_of_array(<cnp.ndarray>out, view, name)
-        keeper = hold(<cnp.ndarray>out)
+        owner = hold(<cnp.ndarray>out)
     if view.element.swapped:
         check_native(&view.element, name, "write to a native array, and assign that to it")
     if not writable:
@@ -37,7 +37,7 @@ cdef object open_out(object out, View* view, str name):
             f"{name} has shape {shape_of(view)} and strides {strides_of(view)}, "
             "so two of its elements may share an address; each needs its own"
         )
-    return keeper
+    return owner
 
 
 cdef str letters_of(object operand):

@@ -68,8 +68,8 @@ cdef object open_pillow(object pillow, object image, View* view):
     view.strides[1], view.shape[2], view.strides[2] = known[1], known[2], 1
     view.strides[0] = view.shape[1] * view.strides[1]
     view.ndim, view.block_axis = 3 if view.shape[2] else 2, -1
-    keeper = share_pixels(image, view) if can_export(pillow, image) else None
-    return copy_pixels(pillow, image, view) if keeper is None else keeper
+    owner = share_pixels(image, view) if can_export(pillow, image) else None
+    return copy_pixels(pillow, image, view) if owner is None else owner
 
 
 cdef int check_no_palette(object source, str method) except -1:

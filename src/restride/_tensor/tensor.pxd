@@ -13,14 +13,14 @@ cdef object as_array(object data, str name, bint to_write)
 cdef object allocate(View* view, bint zeroed)
 
 cdef class Holder:
-    # Nothing but `keeper` changes once a holder is built, so a copy of what it knows of the memory is good for as
+    # Nothing but `owner` changes once a holder is built, so a copy of what it knows of the memory is good for as
     # long as a reference to the keeper is held.
-    cdef object keeper  # keeps the memory alive; None before __init__ and after release()
+    cdef object owner  # keeps the memory alive; None before __init__ and after release()
     cdef bint built, frozen
     cdef object __weakref__
 
     cdef int claim(self) except -1
-    cdef int keep(self, object keeper, bint readonly) except -1
+    cdef int keep(self, object owner, bint readonly) except -1
     cdef object held(self)
 
 
@@ -127,7 +127,7 @@ cdef class Yuv(Holder):
     cdef rs_yuv yuv
 
     cdef int begin(self, object matrix, object full_range) except -1
-    cdef int finish(self, const int64_t* size, object keeper, bint readonly) except -1
+    cdef int finish(self, const int64_t* size, object owner, bint readonly) except -1
     cdef void describe(self, View* view) noexcept
     cdef Yuv same_view(self)
 

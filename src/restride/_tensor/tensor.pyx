@@ -165,7 +165,7 @@ A view of memory that someone else owns. Nothing is copied.
         cdef Axes names = parse_axes(axes)
         if isinstance(data, Tensor):
             other = data
-            keeper, readonly = other.held(), other.frozen
+            owner, readonly = other.held(), other.frozen
             if axes is not None and other.letters and names.text not in (other.letters, other.axes):
                 raise ValueError(f'layout is "{axes}", but data is a Tensor with axes "{other.axes}"')
             self.view, self.memory = other.view, other.memory
@@ -173,7 +173,7 @@ A view of memory that someone else owns. Nothing is copied.
             letters, quant = names.letters or other.letters, other._quant if quant is None else quant
         else:
             array = <cnp.ndarray>as_array(data, "data", False)
-            keeper, readonly, letters = hold(array), not cnp.PyArray_ISWRITEABLE(array), names.letters
+            owner, readonly, letters = hold(array), not cnp.PyArray_ISWRITEABLE(array), names.letters
             view_of_array(array, &self.view, "data")
             if count_elements(&self.view):
                 find_reach(&self.view, &low, &high)
@@ -185,7 +185,7 @@ A view of memory that someone else owns. Nothing is copied.
             shape = shape_of(&self.view)
             raise ValueError(f'"{axes}" names {len(letters)} axes, but data has shape {shape}')
         self.describe(letters, quant)
-        return self.keep(keeper, readonly)
+        return self.keep(owner, readonly)
 
     @property
     def layout(self):
@@ -227,12 +227,12 @@ A view of memory that someone else owns. Nothing is copied.
     def raw(self):
         """The underlying bytes, padding included, as a uint8 array."""
         cdef View view
-        keeper = self.held()
+        owner = self.held()
         view_bytes(&view, self.memory, self.memory_size)
-        return array_of_view(&view, keeper, self.frozen)
+        return array_of_view(&view, owner, self.frozen)
 
     def __getitem__(self, index):
-        _keeper = self.held()
+        _owner = self.held()
         cdef tuple items = as_index(index, self.view.ndim)
         if not names_one_element(items, self.view.ndim):
             return self.part(items)
@@ -240,7 +240,7 @@ A view of memory that someone else owns. Nothing is copied.
 
     def __setitem__(self, index, value):
         cdef Scalar encoded
-        _keeper = self.held()
+        _owner = self.held()
         cdef tuple items = as_index(index, self.view.ndim)
         if not names_one_element(items, self.view.ndim):
             raise TypeError(
@@ -288,10 +288,10 @@ A view of memory that someone else owns. Nothing is copied.
 
     def numpy(self):
         """The elements as an array that shares the memory. A blocked tensor has none: `copy` it first."""
-        keeper = self.held()
+        owner = self.held()
         if self.view.block_axis >= 0:
             raise BufferError(f'no array can view a blocked ("{self.axes}") tensor; restride.copy gives a dense one')
-        return array_of_view(&self.view, keeper, self.frozen)
+        return array_of_view(&self.view, owner, self.frozen)
 
     def __array__(self, dtype=None, copy=None):
         array = self.numpy()
@@ -332,11 +332,11 @@ A view of memory that someone else owns. Nothing is copied.
 
     def __repr__(self):
         try:
-            if self.keeper is not None:
+            if self.owner is not None:
                 quant = "" if self._quant is None else f", quant={self._quant}"
                 return f"<{type(self).__name__} {self.layout}{quant}{', read-only' if self.frozen else ''}>"
         except ValueError:
-            if self.keeper is not None:  # else another thread released it meanwhile
+            if self.owner is not None:  # else another thread released it meanwhile
                 raise
         return f"<{type(self).__name__}, released>"
 

@@ -46,7 +46,7 @@ cdef void move_samples(rs_yuv* yuv, int plane, const View* view) noexcept:
         yuv.plane[plane].data -= (lowest_sample(yuv, side) >> (yuv.shift[side] if plane else 0)) * view.strides[side]
 
 
-cdef void turn_once(rs_yuv* yuv) noexcept:
+cdef void rotate_once(rs_yuv* yuv) noexcept:
     """Mirrors the columns, and makes them the rows."""
     yuv.first[1] += max(yuv.length[1] - 1, 0) * yuv.step[1]
     yuv.first[0], yuv.first[1] = yuv.first[1], yuv.first[0]
@@ -174,10 +174,10 @@ cdef class Yuv(Holder):
         m.black, m.y, m.rv, m.gu, m.gv, m.bu = gains
         return 0
 
-    cdef int finish(self, const int64_t* size, object keeper, bint readonly) except -1:
+    cdef int finish(self, const int64_t* size, object owner, bint readonly) except -1:
         for axis in range(3):
             self.yuv.first[axis], self.yuv.step[axis], self.yuv.length[axis] = 0, 1, size[axis] if axis < 2 else 3
-        return self.keep(keeper, readonly)
+        return self.keep(owner, readonly)
 
     cdef void describe(self, View* view) noexcept:
         """The shape and dtype of the decoded frame, which lies nowhere."""
@@ -195,26 +195,26 @@ cdef class Yuv(Holder):
     def luma(self):
         """The Y plane of this view, as it is stored: an array of (height, width) that shares the memory."""
         cdef View view
-        keeper = self.held()
+        owner = self.held()
         self.describe(&view)
         view.ndim, view.data, view.element = 2, <char*>self.yuv.plane[0].data, sample_of(&self.yuv)
         for side in range(2):
             view.strides[side] = self.yuv.step[side] * self.yuv.plane[0].step[side]
             view.data += self.yuv.first[side] * self.yuv.plane[0].step[side]
-        return array_of_view(&view, keeper, self.frozen)
+        return array_of_view(&view, owner, self.frozen)
 
     cdef Yuv same_view(self):
-        keeper = self.held()
+        owner = self.held()
         cdef Yuv view = new_frame(type(self))
         view.yuv = self.yuv
-        view.keep(keeper, self.frozen)
+        view.keep(owner, self.frozen)
         return view
 
     def rot90(self, k=1):
         """A view that is turned `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
         cdef Yuv turned = self.same_view()
         for _ in range(<int>(integer(k, "k") % 4)):
-            turn_once(&turned.yuv)
+            rotate_once(&turned.yuv)
         return turned
 
     def __getitem__(self, index):
@@ -241,9 +241,9 @@ cdef class Yuv(Holder):
         subsampling = ("4:4:4", "4:2:2", "4:4:0", "4:2:0")[2 * self.yuv.shift[0] + self.yuv.shift[1]]
         depth = f", {8 + self.yuv.extra_bits} bits" if self.yuv.extra_bits else ""
         try:
-            if self.keeper is not None:
+            if self.owner is not None:
                 return f"<{type(self).__name__} {self.shape}, {subsampling}{depth}>"
         except ValueError:
-            if self.keeper is not None:  # else another thread released it meanwhile
+            if self.owner is not None:  # else another thread released it meanwhile
                 raise
         return f"<{type(self).__name__}, released>"

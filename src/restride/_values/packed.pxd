@@ -79,8 +79,8 @@ cdef enum Anchor:
 
 cdef extern from "core/resize/resizing.h":
     enum:
-        RS_DOWN
-        RS_ACROSS
+        RS_VERTICAL
+        RS_HORIZONTAL
 
     ctypedef enum rs_family:
         RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, RS_OPENCV_LINEAR, RS_OPENCV_AREA, RS_FLOAT_LINEAR, RS_PILLOW

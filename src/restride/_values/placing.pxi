@@ -69,8 +69,8 @@ cdef int read_box(object fit, rs_box_side* box) except -1:
     x0, y0, x1, y1 = edges
     if min(x1 - x0, y1 - y0) < 1 or max(x1 - x0, y1 - y0) > LONGEST_SIDE:
         raise ValueError(f"fit is {edges}, but each side of the box (x0, y0, x1, y1) must be from 1 to {LONGEST_SIDE}")
-    box[<int>RS_DOWN].corner, box[<int>RS_DOWN].scaled = y0, y1 - y0
-    box[<int>RS_ACROSS].corner, box[<int>RS_ACROSS].scaled = x0, x1 - x0
+    box[<int>RS_VERTICAL].corner, box[<int>RS_VERTICAL].scaled = y0, y1 - y0
+    box[<int>RS_HORIZONTAL].corner, box[<int>RS_HORIZONTAL].scaled = x0, x1 - x0
     return 0
 
 
@@ -234,8 +234,8 @@ cdef class Resize:
         cdef rs_fpmode mode = rs_fpmode_enter()
         try:
             mapped = cnp.PyArray_FROM_OTF(pairs, cnp.NPY_FLOAT, NEW_DENSE_ARRAY)
-            map_back(mapped, 0, &placed[<int>RS_ACROSS], clips)
-            map_back(mapped, 1, &placed[<int>RS_DOWN], clips)
+            map_back(mapped, 0, &placed[<int>RS_HORIZONTAL], clips)
+            map_back(mapped, 1, &placed[<int>RS_VERTICAL], clips)
             return mapped
         finally:
             rs_fpmode_leave(mode)
@@ -266,7 +266,7 @@ cdef tuple place_source(Resize resize, object source_size, rs_box_side* placed):
 
 
 cdef tuple box_of(const rs_box_side* placed):
-    cdef rs_box_side x = placed[<int>RS_ACROSS], y = placed[<int>RS_DOWN]
+    cdef rs_box_side x = placed[<int>RS_HORIZONTAL], y = placed[<int>RS_VERTICAL]
     return x.corner, y.corner, x.corner + x.scaled, y.corner + y.scaled
 
 

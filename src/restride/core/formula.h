@@ -44,7 +44,7 @@ enum { RS_MAX_COLUMNS = 16 };
 typedef struct {
     const float *values; /* borrowed */
     int64_t length;      /* 1 for a scalar */
-    int stream;          /* the nest's stream that indexes `values`; 0 for a scalar */
+    int operand;         /* the nest's stream that indexes `values`; 0 for a scalar */
 } rs_column;
 
 typedef struct {
@@ -74,9 +74,9 @@ RS_INLINE void rs_formula_add_op(rs_formula *f, rs_op op) {
     f->ops |= (rs_ops)op << shift;
 }
 
-RS_INLINE void rs_formula_add_column(rs_formula *f, const float *values, int64_t length, int stream) {
+RS_INLINE void rs_formula_add_column(rs_formula *f, const float *values, int64_t length, int operand) {
     assert(f->columns < RS_MAX_COLUMNS);
-    f->column[f->columns++] = (rs_column){values, length, length > 1 ? stream : 0};
+    f->column[f->columns++] = (rs_column){values, length, length > 1 ? operand : 0};
 }
 
 RS_INLINE bool rs_formula_has(const rs_formula *f, rs_op op) {
@@ -87,11 +87,11 @@ RS_INLINE bool rs_formula_has(const rs_formula *f, rs_op op) {
 
 /* All that a plan depends on, which is everything but the constants' values. */
 typedef struct {
-    uint64_t ops, types, streams;
+    uint64_t ops, types, operands;
 } rs_formula_shape;
 
 RS_INLINE rs_formula_shape rs_shape_of(const rs_formula *f) {
     rs_formula_shape shape = {f->ops, 1u << 16 | f->src << 8 | f->dst, 0};
-    for (int k = 0; k < f->columns; k++) shape.streams = shape.streams << 4 | (uint64_t)f->column[k].stream;
+    for (int k = 0; k < f->columns; k++) shape.operands = shape.operands << 4 | (uint64_t)f->column[k].operand;
     return shape;
 }

@@ -20,7 +20,7 @@ typedef struct {
     void *context;
     int64_t units;
     int count;
-    rs_watch *watch;
+    rs_interrupt_check *interrupts;
     rs_cpus cpus;
     atomic_int next;    /* 32-bit ARM has no wider one without a library */
     atomic_int helpers; /* workers inside the batch; changed under the lock */
@@ -29,7 +29,7 @@ typedef struct {
 /* rs_lock guards it. */
 static struct pool {
     batch *batch; /* on its caller's stack */
-    int seats;    /* how many more workers may join it */
+    int openings; /* how many more workers may join it */
     int workers;
 } pool;
 
@@ -55,23 +55,23 @@ rs_split rs_split_for(double cycles) {
     return (rs_split){threads, (int64_t)fmax(to_even_out, to_be_short)};
 }
 
-bool rs_consult_watch(rs_seat seat) {
-    rs_watch *watch = seat.watch;
-    if (seat.number > 0 || watch->stopped) return watch->stopped;
+bool rs_check_interrupt(rs_worker worker) {
+    rs_interrupt_check *interrupts = worker.interrupts;
+    if (worker.number > 0 || interrupts->stopped) return interrupts->stopped;
     const double now = rs_seconds_now();
-    if (now < watch->next_time) return false;
-    const bool has_just_started = watch->next_time == 0;
+    if (now < interrupts->next_time) return false;
+    const bool has_just_started = interrupts->next_time == 0;
     const rs_fpmode mode = rs_fpmode_enter(); /* for the program's own signal handlers: see tiny.h */
-    watch->stopped = !has_just_started && watch->interrupted();
+    interrupts->stopped = !has_just_started && interrupts->interrupted();
     rs_fpmode_leave(mode);
-    watch->next_time = now + SECONDS_BETWEEN_ASKING;
-    return watch->stopped;
+    interrupts->next_time = now + SECONDS_BETWEEN_ASKING;
+    return interrupts->stopped;
 }
 
-static void work_on(batch *b, rs_seat seat) {
+static void work_on(batch *b, rs_worker worker) {
     const rs_fpmode mode = rs_fpmode_enter();
-    for (int i; !rs_must_stop(seat) && (i = atomic_fetch_add(&b->next, 1)) < b->count;)
-        b->task(b->context, rs_share(b->units, i, b->count), rs_share(b->units, i + 1, b->count), seat);
+    for (int i; !rs_must_stop(worker) && (i = atomic_fetch_add(&b->next, 1)) < b->count;)
+        b->task(b->context, rs_share(b->units, i, b->count), rs_share(b->units, i + 1, b->count), worker);
     rs_fpmode_leave(mode);
 }
 
@@ -80,21 +80,21 @@ static void move_to_cpus(rs_cpus *current, const rs_cpus *wanted) {
     if (memcmp(current, wanted, sizeof *wanted) != 0 && rs_set_cpus(wanted)) *current = *wanted;
 }
 
-static void worker(void) {
+static void run_worker(void) {
     _Alignas(64) uint8_t scratch[RS_SCRATCH_BYTES];
     rs_cpus current;
     rs_get_cpus(&current);
     rs_lock();
     for (;;) {
-        while (pool.seats == 0) rs_wait(RS_WORK_POSTED);
+        while (pool.openings == 0) rs_wait(RS_WORK_POSTED);
         batch *b = pool.batch;
-        const rs_seat seat = {pool.seats--, scratch, b->watch};
+        const rs_worker worker = {pool.openings--, scratch, b->interrupts};
         b->helpers++;
         rs_unlock();
         move_to_cpus(&current, &b->cpus);
-        work_on(b, seat);
+        work_on(b, worker);
         rs_lock();
-        pool.seats = 0;
+        pool.openings = 0;
         if (--b->helpers == 0) rs_wake_one(RS_WORK_FINISHED);
     }
 }
@@ -108,9 +108,9 @@ static bool post(batch *b, int helpers) {
     rs_lock();
     const bool free = pool.batch == NULL;
     if (free) {
-        while (pool.workers < helpers && rs_start_thread(worker, STACK_BYTES)) pool.workers++;
+        while (pool.workers < helpers && rs_start_thread(run_worker, STACK_BYTES)) pool.workers++;
         pool.batch = b;
-        pool.seats = helpers;
+        pool.openings = helpers;
     }
     rs_unlock();
     for (int i = 0; free && i < helpers; i++) rs_wake_one(RS_WORK_POSTED);
@@ -119,29 +119,29 @@ static bool post(batch *b, int helpers) {
 
 /* Waits for the workers that joined, and for no others. They are within one task of the end, so a
  * short wait awake usually saves the cost of being woken. */
-static void withdraw(batch *b, rs_seat caller) {
+static void withdraw(batch *b, rs_worker caller) {
     for (int i = 0; i < YIELDS_BEFORE_SLEEP && b->helpers > 0; i++) rs_yield();
     /* A worker's task may be long, and only the caller can stop it. */
-    while (caller.watch && b->helpers > 0 && !rs_must_stop(caller)) {
+    while (caller.interrupts && b->helpers > 0 && !rs_must_stop(caller)) {
         rs_lock();
         if (b->helpers > 0) rs_wait_briefly(RS_WORK_FINISHED);
         rs_unlock();
     }
     rs_lock();
-    pool.seats = 0;
+    pool.openings = 0;
     while (b->helpers > 0) rs_wait(RS_WORK_FINISHED);
     pool.batch = NULL;
     rs_unlock();
 }
 
-void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs_seat caller) {
+void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs_worker caller) {
     if (split.tasks == 1) {
         const rs_fpmode mode = rs_fpmode_enter();
         task(context, 0, units, caller);
         rs_fpmode_leave(mode);
         return;
     }
-    batch b = {task, context, units, (int)rs_min(split.tasks, units), .watch = caller.watch};
+    batch b = {task, context, units, (int)rs_min(split.tasks, units), .interrupts = caller.interrupts};
     const int helpers = (int)rs_min(split.threads, b.count) - 1;
     const bool posted = helpers > 0 && post(&b, helpers);
     work_on(&b, caller);

@@ -15,20 +15,20 @@ typedef struct {
     bool (*interrupted)(void); /* asked on the caller's thread, about ten times a second */
     double next_time;
     atomic_bool stopped;
-} rs_watch;
+} rs_interrupt_check;
 
 /* A thread's place in one run: the caller has number 0, and no two threads have the same. */
 typedef struct {
     int number;
     void *scratch;
-    rs_watch *watch; /* NULL for a short job */
-} rs_seat;
+    rs_interrupt_check *interrupts; /* NULL for a short job */
+} rs_worker;
 
 /* For rs_must_stop. */
-bool rs_consult_watch(rs_seat seat);
+bool rs_check_interrupt(rs_worker worker);
 
 /* Whether to give up the job. The pool asks before each task; a task that can be long asks every few milliseconds. */
-RS_INLINE bool rs_must_stop(rs_seat seat) { return seat.watch && rs_consult_watch(seat); }
+RS_INLINE bool rs_must_stop(rs_worker worker) { return worker.interrupts && rs_check_interrupt(worker); }
 
 /* The threads that a job may use, the caller's included. Until it is set, that is the CPUs that the
  * calling thread may run on, up to four: memory, not arithmetic, limits these jobs. */
@@ -55,8 +55,8 @@ RS_INLINE int64_t rs_share(int64_t count, int64_t i, int64_t shares) {
 }
 
 /* Does units [first, end) of the work, in the default floating-point mode. */
-typedef void rs_task(void *context, int64_t first, int64_t end, rs_seat seat);
+typedef void rs_task(void *context, int64_t first, int64_t end, rs_worker worker);
 
 /* Shares `units` of work out among the tasks of a split, and returns when all are done or the watch has stopped them.
  * The caller works too; it works alone if the pool is busy or cannot start. */
-void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs_seat caller);
+void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs_worker caller);

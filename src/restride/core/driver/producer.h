@@ -10,16 +10,16 @@ typedef struct {
     int64_t batch;               /* it makes this many rows for the price of one */
     double opening_cost;         /* cycles to open a maker, */
     double image_cost;           /* and for that to make the rectangle once */
-} rs_outline;
+} rs_item_extent;
 
 /* A kind of producer starts its own struct with this. */
 typedef struct rs_producer {
     /* `canvas` is its height and width. */
-    rs_outline (*describe)(const struct rs_producer *, const rs_workshop *, int64_t item, const int64_t *canvas);
+    rs_item_extent (*describe)(const struct rs_producer *, const rs_row_context *, int64_t item, const int64_t *canvas);
     /* Gives a maker of the item's rectangle, whose rows count from the top of that. It takes its memory from the
      * workshop's arena, and may escape from that if rs_must_stop says so. */
-    rs_maker *(*open)(const struct rs_producer *, rs_workshop *, int64_t item, const rs_outline *);
-    enum { RS_AS_PLANES, RS_AS_PIXELS, RS_AS_THE_RESULT } colours; /* how it likes those that are decoded */
+    rs_row_source *(*open)(const struct rs_producer *, rs_row_context *, int64_t item, const rs_item_extent *);
+    enum { RS_PLANAR, RS_INTERLEAVED, RS_AS_THE_RESULT } colours; /* how it likes those that are decoded */
 } rs_producer;
 
 /* Makes the image's own rows, and so decodes a whole frame. It has one item. */

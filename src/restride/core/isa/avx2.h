@@ -36,23 +36,23 @@ INLINE vfloat load_doubles(const uint8_t *p) {
 /* Bytes */
 
 INLINE vec v_splat(uint64_t word) { return _mm256_set1_epi64x((int64_t)word); }
-INLINE vec v_swap_lanes(vec v) { return _mm256_permute2x128_si256(v, v, 1); }
+INLINE vec v_swap_blocks128(vec v) { return _mm256_permute2x128_si256(v, v, 1); }
 
-INLINE vec v_load_lanes(const uint8_t *const *start) {
+INLINE vec v_load_blocks128(const uint8_t *const *start) {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(load_half(start[0])), load_half(start[1]), 1);
 }
 
-INLINE vec v_load_windows(const uint8_t *const *start) { return v_load_lanes(start); }
+INLINE vec v_load_windows(const uint8_t *const *start) { return v_load_blocks128(start); }
 
-INLINE void v_store_lane(int lane, uint8_t *p, vec v) {
-    store_half(p, lane ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v));
+INLINE void v_store_block128(int block128, uint8_t *p, vec v) {
+    store_half(p, block128 ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v));
 }
 
 /* The sum keeps an index below 16 as its low bits, and sets the top bit of any other, for which a shuffle gives 0. */
 INLINE void v_selectors(int loads, vec index, vec *selector) {
     EACH(k, loads)
         selector[k] =
-            loads == 1 ? index : _mm256_adds_epu8(index ^ _mm256_set1_epi8(k * RS_LANE), _mm256_set1_epi8(0x70));
+            loads == 1 ? index : _mm256_adds_epu8(index ^ _mm256_set1_epi8(k * RS_BLOCK128), _mm256_set1_epi8(0x70));
 }
 
 INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
@@ -86,24 +86,24 @@ INLINE vint i_look_up(vec in, vint index) { return _mm256_shuffle_epi8(in, index
 
 #include "../kernels/squares.inc"
 
-#define LANE_PLACES ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(0)})
+#define BLOCK128_PLACES ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(0)})
 
 /* A shuffle that takes elements first, first + step, ..., going round the lane. */
 INLINE vec rotating(uint8_t itemsize, uint8_t first, uint8_t step) {
-    const octets element = LANE_PLACES / itemsize * step + first;
-    return (vec)(element * itemsize % RS_LANE + LANE_PLACES % itemsize);
+    const octets element = BLOCK128_PLACES / itemsize * step + first;
+    return (vec)(element * itemsize % RS_BLOCK128 + BLOCK128_PLACES % itemsize);
 }
 
 /* A shuffle that sorts a lane of whole pixels by channel. */
 INLINE vec by_channel(uint8_t itemsize, uint8_t channels) {
-    const uint8_t pixels = RS_LANE / itemsize / channels;
-    const octets element = LANE_PLACES / itemsize;
-    return (vec)((element % pixels * channels + element / pixels) * itemsize + LANE_PLACES % itemsize);
+    const uint8_t pixels = RS_BLOCK128 / itemsize / channels;
+    const octets element = BLOCK128_PLACES / itemsize;
+    return (vec)((element % pixels * channels + element / pixels) * itemsize + BLOCK128_PLACES % itemsize);
 }
 
 /* All ones in the elements at places phase, phase + 3, ... */
 INLINE vec every_third(uint8_t itemsize, uint8_t phase) {
-    return (vec)(LANE_PLACES / itemsize % 3 == (uint8_t)(phase % 3));
+    return (vec)(BLOCK128_PLACES / itemsize % 3 == (uint8_t)(phase % 3));
 }
 
 /* Takes elements at places a, a + 3, ... from v[0], those at b, b + 3, ... from v[1], the rest from v[2]. */
@@ -113,28 +113,29 @@ INLINE vec blend3(int itemsize, const vec *v, int a, int b) {
 
 /* A lane holds a power of two of elements, so three lanes of 3-channel pixels have each channel
  * once at every place: blends separate the channels, and a shuffle sorts each. */
-INLINE void v_load_unzipped(int itemsize, int channels, const uint8_t *src, vec *plane) {
-    const int side = RS_LANE / itemsize;
+INLINE void v_load_deinterleaved(int itemsize, int channels, const uint8_t *src, vec *plane) {
+    const int side = RS_BLOCK128 / itemsize;
     vec in[4];
-    EACH(k, channels) in[k] = v_load_lanes((const uint8_t *[]){src + k * RS_LANE, src + (channels + k) * RS_LANE});
+    EACH(k, channels)
+        in[k] = v_load_blocks128((const uint8_t *[]){src + k * RS_BLOCK128, src + (channels + k) * RS_BLOCK128});
     if (channels == 3) {
         EACH(c, 3) plane[c] = _mm256_shuffle_epi8(blend3(itemsize, in, c, c + 2 * side), rotating(itemsize, c, 3));
         return;
     }
     EACH(k, channels) plane[k] = side > channels ? _mm256_shuffle_epi8(in[k], by_channel(itemsize, channels)) : in[k];
-    const int run = (int)rs_max(RS_LANE / channels, itemsize);
-    zip_round(run, channels, plane);
-    if (run < 8) zip_round(run, channels, plane);
+    const int run = (int)rs_max(RS_BLOCK128 / channels, itemsize);
+    interleave_round(run, channels, plane);
+    if (run < 8) interleave_round(run, channels, plane);
 }
 
-INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane) {
-    const int side = RS_LANE / itemsize, third = 11; /* 3 * 11 is 1, modulo 16 */
+INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *plane) {
+    const int side = RS_BLOCK128 / itemsize, third = 11; /* 3 * 11 is 1, modulo 16 */
     vec out[4];
     if (channels == 3) {
-        EACH(c, 3) plane[c] = _mm256_shuffle_epi8(plane[c], rotating(itemsize, (RS_LANE - c) * third, third));
+        EACH(c, 3) plane[c] = _mm256_shuffle_epi8(plane[c], rotating(itemsize, (RS_BLOCK128 - c) * third, third));
         EACH(k, 3) out[k] = blend3(itemsize, plane, 2 * k * side, 2 * k * side + 1);
     } else {
-        EACH(round, channels / 2) zip_round(itemsize, channels, plane);
+        EACH(round, channels / 2) interleave_round(itemsize, channels, plane);
         EACH(k, channels) out[k] = plane[k];
     }
     /* Memory wants all the first lanes, then all the second ones. */

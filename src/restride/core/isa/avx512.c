@@ -11,25 +11,29 @@
 #include "../kernels/vector_kernels.inc"
 
 /* Only here do four tables fit in the registers. */
-#include "../kernels/table_pixels.inc"
+#include "../kernels/table_interleaved.inc"
 
 #include "../reduce/avx512.inc"
 #include "../warp/avx512.inc"
 
 /* The planners promise a move only the narrower kernels' vector. */
 
-static void fill_widely(const rs_patch *p) { (p->n * p->itemsize >= VEC ? fill : NARROWER.fill)(p); }
-static void unzip_widely(const rs_patch *p) { (p->n * p->itemsize > VEC ? unzip : NARROWER.unzip)(p); }
-static void zip_widely(const rs_patch *p) { (p->rows * p->itemsize >= VEC ? zip : NARROWER.zip)(p); }
+static void fill_widely(const rs_loop2d *p) { (p->n * p->itemsize >= VEC ? fill : NARROWER.fill)(p); }
+static void deinterleave_widely(const rs_loop2d *p) {
+    (p->n * p->itemsize > VEC ? deinterleave : NARROWER.deinterleave)(p);
+}
+static void interleave_widely(const rs_loop2d *p) {
+    (p->rows * p->itemsize >= VEC ? interleave : NARROWER.interleave)(p);
+}
 
-static void transpose_widely(const rs_patch *p) {
+static void transpose_widely(const rs_loop2d *p) {
     (p->itemsize <= WIDEST_TRANSPOSED && p->n * p->itemsize >= VEC ? transpose : NARROWER.transpose)(p);
 }
 
 /* clang-format off */
 const rs_kernels rs_avx512_kernels = {
     "avx512", KERNELS, .narrower = &NARROWER, .move_vector = VEC / 2, .fill = fill_widely,
-    .unzip = unzip_widely, .zip = zip_widely, .transpose = transpose_widely, .look_up_pixels = look_up_pixels,
+    .deinterleave = deinterleave_widely, .interleave = interleave_widely, .transpose = transpose_widely, .look_up_interleaved = look_up_interleaved,
     .filter = filter};
 /* clang-format on */
 #endif

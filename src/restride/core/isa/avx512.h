@@ -55,7 +55,7 @@ INLINE vfloat load_doubles(const uint8_t *p) {
 INLINE vec v_splat(uint64_t word) { return _mm512_set1_epi64((int64_t)word); }
 INLINE vec v_load_windows(const uint8_t *const *start) { return v_load(start[0]); }
 
-INLINE vec v_load_lanes(const uint8_t *const *start) {
+INLINE vec v_load_blocks128(const uint8_t *const *start) {
     vec v = _mm512_castsi128_si512(load_quarter(start[0]));
     v = _mm512_inserti32x4(v, load_quarter(start[1]), 1);
     v = _mm512_inserti32x4(v, load_quarter(start[2]), 2);
@@ -73,7 +73,7 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     return _mm512_mask_blend_epi8(top_bits(index), low, _mm512_permutex2var_epi8(in[2], index, in[3]));
 }
 
-INLINE vec v_swap_lanes(vec v) { return v; }
+INLINE vec v_swap_blocks128(vec v) { return v; }
 INLINE vec v_pick(int loads, const vec *in, const vec *selector) { return v_look_up(loads, in, selector[0]); }
 INLINE void v_selectors(RS_UNUSED int loads, vec index, vec *selector) { selector[0] = index; }
 INLINE vec v_look_up_table(const vec *table, vec index) { return v_look_up(RS_TABLE_BYTES / VEC, table, index); }
@@ -97,7 +97,7 @@ INLINE vec pixels_of(uint8_t itemsize, uint8_t channels, const vec *plane, uint8
 }
 
 /* Four channels take fewer permutes as two rounds of two. */
-INLINE void v_load_unzipped(int itemsize, int channels, const uint8_t *src, vec *plane) {
+INLINE void v_load_deinterleaved(int itemsize, int channels, const uint8_t *src, vec *plane) {
     vec in[4], half[4];
     /* Unless it is volatile, gcc 12 loads a vector anew for each permute that takes it. */
     EACH(i, channels) in[i] = *(const volatile unaligned *)(src + i * VEC);
@@ -109,7 +109,7 @@ INLINE void v_load_unzipped(int itemsize, int channels, const uint8_t *src, vec 
     EACH(c, 4) plane[c] = plane_of(itemsize, 2, half + c / 2 * 2, c % 2);
 }
 
-INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane) {
+INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *plane) {
     vec half[4];
     if (channels < 4) {
         EACH(k, channels) v_store(dst + k * VEC, pixels_of(itemsize, channels, plane, k));

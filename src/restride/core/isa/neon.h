@@ -18,10 +18,10 @@ typedef float32x4_t vfloat;
 /* Bytes */
 
 INLINE vec v_splat(uint64_t word) { return (vec)vdupq_n_u64(word); }
-INLINE vec v_swap_lanes(vec v) { return v; }
-INLINE vec v_load_lanes(const uint8_t *const *start) { return v_load(start[0]); }
+INLINE vec v_swap_blocks128(vec v) { return v; }
+INLINE vec v_load_blocks128(const uint8_t *const *start) { return v_load(start[0]); }
 INLINE vec v_load_windows(const uint8_t *const *start) { return v_load(start[0]); }
-INLINE void v_store_lane(RS_UNUSED int lane, uint8_t *p, vec v) { v_store(p, v); }
+INLINE void v_store_block128(RS_UNUSED int block128, uint8_t *p, vec v) { v_store(p, v); }
 
 /* One instruction moves up to four vectors. The compiler makes pairs by itself. */
 #define LOAD_MANY(n) \
@@ -45,14 +45,14 @@ INLINE void v_store_many(int count, uint8_t *p, const vec *v) {
         EACH(i, count) v_store(p + i * VEC, v[i]);
 }
 
-#define ZIP(half, itemsize, a, b) \
+#define INTERLEAVE(half, itemsize, a, b) \
     (itemsize == 1   ? vzip##half##q_u8(a, b) \
      : itemsize == 2 ? (vec)vzip##half##q_u16((uint16x8_t)a, (uint16x8_t)b) \
      : itemsize == 4 ? (vec)vzip##half##q_u32((uint32x4_t)a, (uint32x4_t)b) \
                      : (vec)vzip##half##q_u64((uint64x2_t)a, (uint64x2_t)b))
 
-INLINE vec v_zip(bool high, int itemsize, vec a, vec b) {
-    return high ? ZIP(2, itemsize, a, b) : ZIP(1, itemsize, a, b);
+INLINE vec v_interleave(bool high, int itemsize, vec a, vec b) {
+    return high ? INTERLEAVE(2, itemsize, a, b) : INTERLEAVE(1, itemsize, a, b);
 }
 
 /* One tbl picks from up to four registers, and gives 0 for an index past them. */
@@ -133,12 +133,12 @@ INLINE vec w_quarters_to_bytes(vec a, vec b) {
 
 /* Pixels and planes: ld2 to ld4 and st2 to st4 do the whole job. */
 
-#define LOAD_UNZIPPED(channels, bits, count) \
+#define LOAD_DEINTERLEAVED(channels, bits, count) \
     if (itemsize * 8 == bits) { \
         const uint##bits##x##count##x##channels##_t in = vld##channels##q_u##bits((const void *)src); \
         EACH(c, channels) plane[c] = (vec)in.val[c]; \
     }
-#define STORE_ZIPPED(channels, bits, count) \
+#define STORE_INTERLEAVED(channels, bits, count) \
     if (itemsize * 8 == bits) { \
         uint##bits##x##count##x##channels##_t out; \
         EACH(c, channels) out.val[c] = (uint##bits##x##count##_t)plane[c]; \
@@ -147,12 +147,16 @@ INLINE vec w_quarters_to_bytes(vec a, vec b) {
 #define ANY_ITEMSIZE(X, channels) \
     case channels: X(channels, 8, 16) X(channels, 16, 8) X(channels, 32, 4) X(channels, 64, 2) break;
 
-INLINE void v_load_unzipped(int itemsize, int channels, const uint8_t *src, vec *plane) {
-    switch (channels) { ANY_ITEMSIZE(LOAD_UNZIPPED, 2) ANY_ITEMSIZE(LOAD_UNZIPPED, 3) ANY_ITEMSIZE(LOAD_UNZIPPED, 4) }
+INLINE void v_load_deinterleaved(int itemsize, int channels, const uint8_t *src, vec *plane) {
+    switch (channels) {
+        ANY_ITEMSIZE(LOAD_DEINTERLEAVED, 2) ANY_ITEMSIZE(LOAD_DEINTERLEAVED, 3) ANY_ITEMSIZE(LOAD_DEINTERLEAVED, 4)
+    }
 }
 
-INLINE void v_store_zipped(int itemsize, int channels, uint8_t *dst, vec *plane) {
-    switch (channels) { ANY_ITEMSIZE(STORE_ZIPPED, 2) ANY_ITEMSIZE(STORE_ZIPPED, 3) ANY_ITEMSIZE(STORE_ZIPPED, 4) }
+INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *plane) {
+    switch (channels) {
+        ANY_ITEMSIZE(STORE_INTERLEAVED, 2) ANY_ITEMSIZE(STORE_INTERLEAVED, 3) ANY_ITEMSIZE(STORE_INTERLEAVED, 4)
+    }
 }
 
 /* Integers */
@@ -216,7 +220,7 @@ INLINE void i_weigh_fours(bool split, vint *sum, const uint8_t *line, int64_t st
         const vec digits = vqtbl1q_u8(v_load((const uint8_t *)pair), by_digit);
         const vec a = v_load(line), b = v_load(line + step), c = v_load(line + 2 * step), d = v_load(line + 3 * step);
         EACH(i, 4) {
-            const vec taps = v_zip(i % 2, 2, v_zip(i / 2, 1, a, b), v_zip(i / 2, 1, c, d));
+            const vec taps = v_interleave(i % 2, 2, v_interleave(i / 2, 1, a, b), v_interleave(i / 2, 1, c, d));
             DOT("udot", sum[i], taps, digits, 0);
             DOT("sdot", middle[i], v_flip_top_bits(taps), digits, 1);
             if (split) DOT("sdot", high[i], v_flip_top_bits(taps), digits, 2);

@@ -55,4 +55,6 @@ INLINE vec colours_to_bytes(vec first, vec second) {
                                RS_MATRIX_BITS - 16);
 }
 
-INLINE vec v_zip_halves(vec v) { return vqtbl1q_u8(v, (vec){0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15}); }
+INLINE vec v_interleave_halves(vec v) {
+    return vqtbl1q_u8(v, (vec){0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15});
+}

@@ -197,7 +197,7 @@ static void convert_run(const rs_constants *c, int64_t row, int64_t phase, const
     store_floats(f->dst, dst, v, n);
 }
 
-void rs_scalar_value(const rs_patch *p, const rs_constants *c, RS_UNUSED rs_lead ahead) {
+void rs_scalar_value(const rs_loop2d *p, const rs_constants *c, RS_UNUSED rs_prefetch_distance ahead) {
     const int64_t src_size = rs_size(c->formula->src), dst_size = rs_size(c->formula->dst);
     for (int64_t row = 0; row < p->rows; row++) {
         for (int64_t i = 0, phase = 0, n; i < p->n; i += n) {
@@ -209,14 +209,14 @@ void rs_scalar_value(const rs_patch *p, const rs_constants *c, RS_UNUSED rs_lead
     }
 }
 
-rs_converter rs_find_scalar_converter(RS_UNUSED const rs_formula *formula, rs_value_style style) {
+rs_formula_kernels rs_find_scalar_formula_kernels(RS_UNUSED const rs_formula *formula, rs_value_style style) {
     const bool dense = style == RS_UNIFORM || style == RS_PERIODIC;
-    return (rs_converter){"scalar", style, .kernel = dense ? rs_scalar_value : NULL};
+    return (rs_formula_kernels){"scalar", style, .kernel = dense ? rs_scalar_value : NULL};
 }
 
 /* clang-format off */
 const rs_kernels rs_scalar_kernels = {
-    "scalar", .block = BLOCK, .elements = elements, .rows = rows, .find_converter = rs_find_scalar_converter,
-    .by_windows = &pickers, .blend_down = blend_down, .lerp = lerp, .strip = strip, .filter = filter,
-    .decode = decode, .narrow = narrow, .turn = turn, .warp = &rs_portable_warp_kernels, .reducers = &rs_plain_reducers};
+    "scalar", .block = BLOCK, .elements = elements, .rows = rows, .find_formula_kernels = rs_find_scalar_formula_kernels,
+    .by_windows = &pickers, .blend_vertical = blend_vertical, .lerp = lerp, .strip = strip, .filter = filter,
+    .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, .warp = &rs_portable_warp_kernels, .reducers = &rs_plain_reducers};
 /* clang-format on */

@@ -41,14 +41,14 @@ INLINE uint8_t blend_wide(const rs_row_pair *rows, int upper, int lower) {
     return (uint8_t)(((upper * rows->upper_weight >> 16) + (lower * rows->lower_weight >> 16) + 2) >> 2);
 }
 
-static void blend_across(const rs_blend *given, const uint8_t *row, RS_UNUSED int64_t ahead, uint8_t *wide) {
+static void blend_horizontal(const rs_blend *given, const uint8_t *row, RS_UNUSED int64_t ahead, uint8_t *wide) {
     const rs_blend blend = *given;
     uint16_t *dst = (void *)wide;
     for (int64_t x = 0; x < blend.pairs.pixels; x++)
         for (int64_t c = 0; c < blend.pairs.channels; c++) *dst++ = (uint16_t)blend_pair(&blend, row, x, c);
 }
 
-static void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
+static void blend_vertical(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
     const rs_row_pair rows = *wide;
     const uint16_t *upper = (const void *)rows.upper, *lower = (const void *)rows.lower;
     for (int64_t i = 0; i < n; i++) dst[i] = blend_wide(&rows, upper[i], lower[i]);
@@ -75,14 +75,14 @@ static int32_t fixed_weight(const uint8_t *weights, int tap) {
 }
 
 /* One group of one output. */
-INLINE void filter_group(rs_weighing weighing, const rs_filtering *f, const uint8_t *line, int taps,
+INLINE void filter_group(rs_filter_arithmetic arithmetic, const rs_filtering *f, const uint8_t *line, int taps,
                          const uint8_t *weights, uint8_t *dst) {
-    const bool fixed = rs_is_fixed(weighing), real = rs_is_real(weighing);
+    const bool fixed = rs_is_fixed(arithmetic), real = rs_is_real(arithmetic);
     uint32_t whole[STRIP] = {0};
     float sum[STRIP] = {0};
     for (int tap = 0; tap < taps; tap++) {
         const uint8_t *bytes = line + tap * f->line_step;
-        const uint32_t *words = rs_input_size(weighing) == 4 ? (const void *)bytes : NULL;
+        const uint32_t *words = rs_input_size(arithmetic) == 4 ? (const void *)bytes : NULL;
         const uint32_t whole_weight = fixed ? (uint32_t)fixed_weight(weights, tap) : 1;
         const float weight = real ? ((const float *)(const void *)weights)[tap] : 0;
         for (int i = 0; i < STRIP; i++) {
@@ -90,7 +90,7 @@ INLINE void filter_group(rs_weighing weighing, const rs_filtering *f, const uint
             else whole[i] += (words ? words[i] : bytes[i]) * whole_weight;
         }
     }
-    if (rs_output_size(weighing) == 4) {
+    if (rs_output_size(arithmetic) == 4) {
         memcpy(dst, real ? (void *)sum : whole, sizeof sum);
         return;
     }
@@ -100,19 +100,19 @@ INLINE void filter_group(rs_weighing weighing, const rs_filtering *f, const uint
     }
 }
 
-INLINE void filter_lines(rs_weighing weighing, RS_UNUSED bool dots, const rs_filtering f) {
+INLINE void filter_lines(rs_filter_arithmetic arithmetic, RS_UNUSED bool dots, const rs_filtering f) {
     for (int64_t output = 0; output < f.outputs; output++) {
         const uint8_t *line = f.src + (f.reach[output].first - f.src_line) * f.line_step;
         for (int64_t group = 0; group < f.groups; group++) {
             const int64_t back = group + 1 == f.groups ? f.overlap : 0;
-            filter_group(weighing, &f, line + group * f.group_step - back * rs_input_size(weighing),
+            filter_group(arithmetic, &f, line + group * f.group_step - back * rs_input_size(arithmetic),
                          f.reach[output].taps, f.weights + output * f.weights_pitch,
-                         f.dst + ((output * f.groups + group) * STRIP - back) * rs_output_size(weighing));
+                         f.dst + ((output * f.groups + group) * STRIP - back) * rs_output_size(arithmetic));
         }
     }
 }
 
-#include "../kernels/weighings.inc"
+#include "../kernels/filter_arithmetic.inc"
 
 INLINE void decode_row(int rgb_step, const rs_decoding d, int64_t row) {
     const rs_matrix m = d.matrix;
@@ -128,8 +128,8 @@ INLINE void decode_row(int rgb_step, const rs_decoding d, int64_t row) {
 }
 
 static void decode(const rs_decoding *d) {
-    if (!d->to_pixels) decode_row(1, *d, 0);
-    for (int64_t row = 0; d->to_pixels && row < d->rows; row++) decode_row(3, *d, row);
+    if (!d->to_interleaved) decode_row(1, *d, 0);
+    for (int64_t row = 0; d->to_interleaved && row < d->rows; row++) decode_row(3, *d, row);
 }
 
 static void narrow(const uint8_t *words, int64_t n, int extra_bits, RS_UNUSED int64_t ahead, uint8_t *dst) {
@@ -140,15 +140,15 @@ static void narrow(const uint8_t *words, int64_t n, int extra_bits, RS_UNUSED in
     }
 }
 
-INLINE void turn_runs(int itemsize, const rs_turning t) {
+INLINE void transpose_runs_of(int itemsize, const rs_transposing t) {
     for (int64_t run = 0; run < t.runs; run++)
-        for (int i = 0; i < RS_TURNED_BYTES / itemsize; i++)
+        for (int i = 0; i < RS_TRANSPOSED_BYTES / itemsize; i++)
             memcpy(t.dst + i * t.pitch + run * itemsize, t.src + t.offset[run] + i * itemsize, (size_t)itemsize);
 }
 
-static void turn(const rs_turning *t) {
-    if (t->itemsize == 1) turn_runs(1, *t);
-    else turn_runs(2, *t);
+static void transpose_runs(const rs_transposing *t) {
+    if (t->itemsize == 1) transpose_runs_of(1, *t);
+    else transpose_runs_of(2, *t);
 }
 
-static const rs_pickers pickers = {pick, blend_across, blend_both};
+static const rs_pickers pickers = {pick, blend_horizontal, blend_both};

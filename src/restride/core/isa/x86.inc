@@ -15,14 +15,14 @@
 #define FOUR_FROM(i) i, i + 1, i + 2, i + 3
 #define SIXTEEN_FROM(i) FOUR_FROM(i), FOUR_FROM(i + 4), FOUR_FROM(i + 8), FOUR_FROM(i + 12)
 
-#define ZIP(half, itemsize, a, b) \
+#define INTERLEAVE(half, itemsize, a, b) \
     (itemsize == 1   ? MM(unpack##half##_epi8)(a, b) \
      : itemsize == 2 ? MM(unpack##half##_epi16)(a, b) \
      : itemsize == 4 ? MM(unpack##half##_epi32)(a, b) \
                      : MM(unpack##half##_epi64)(a, b))
 
-INLINE vec v_zip(bool high, int itemsize, vec a, vec b) {
-    return high ? ZIP(hi, itemsize, a, b) : ZIP(lo, itemsize, a, b);
+INLINE vec v_interleave(bool high, int itemsize, vec a, vec b) {
+    return high ? INTERLEAVE(hi, itemsize, a, b) : INTERLEAVE(lo, itemsize, a, b);
 }
 
 /* 16-bit numbers */
@@ -64,14 +64,15 @@ INLINE int32_t four_bytes(const void *p) {
 
 INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
     EACH(i, 4) {
-        const vec wide = v_zip(i % 2, 1, v_zip(i / 2, 1, a, b), SI(setzero)());
+        const vec wide = v_interleave(i % 2, 1, v_interleave(i / 2, 1, a, b), SI(setzero)());
         sum[i] = i_add_pair_products(sum[i], wide, i_splat(four_bytes(pair->low)));
     }
 }
 
 /* Two high weights add up to well under 128, so their products do not saturate. */
 INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
-    EACH(i, 2) sum[i] = MM(add_epi16)(sum[i], MM(maddubs_epi16)(v_zip(i, 1, a, b), i_splat(four_bytes(pair->high))));
+    EACH(i, 2)
+        sum[i] = MM(add_epi16)(sum[i], MM(maddubs_epi16)(v_interleave(i, 1, a, b), i_splat(four_bytes(pair->high))));
 }
 
 INLINE vec shift_and_pack(const vint *two, int bits) {

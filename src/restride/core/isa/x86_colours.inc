@@ -56,8 +56,8 @@ INLINE vec colour_of(term luma, term chroma) {
 
 INLINE vec colours_to_bytes(vec first, vec second) { return MM(packus_epi16)(first, second); }
 
-INLINE vec v_zip_halves(vec v) {
+INLINE vec v_interleave_halves(vec v) {
     octets index;
-    for (int i = 0; i < VEC; i++) index[i] = (uint8_t)(i % RS_LANE / 2 + i % 2 * 8);
+    for (int i = 0; i < VEC; i++) index[i] = (uint8_t)(i % RS_BLOCK128 / 2 + i % 2 * 8);
     return MM(shuffle_epi8)(v, (vec)index);
 }

@@ -28,14 +28,14 @@ void rs_job_free(rs_job *job);
  */
 void rs_print_job(const rs_job *job, const rs_formula *formula, rs_text *text);
 
-/* swatch.c */
+/* border_values.c */
 
 /* Room for the values of most borders, as elements of the result. */
 typedef struct {
     uint8_t bytes[64 * sizeof(float)];
-} rs_swatch;
+} rs_border_values;
 
 /* If a border that passes through the formula has few distinct results, works them out and makes the
  * request move those instead. Gives the border's values. `formula` must not be a shortcut. */
 const uint8_t *rs_convert_border(rs_request *request, const rs_formula *formula, const uint8_t *border,
-                                 rs_swatch *swatch);
+                                 rs_border_values *border_values);

@@ -10,16 +10,16 @@ typedef struct {
 
 static track even(int64_t stride, int64_t first) { return (track){{stride, 1}, 0, first, 1}; }
 
-static track track_of(const rs_request *r, int stream, int axis, bool in_border) {
-    if (stream >= RS_CONSTANTS) {
-        const rs_constants_axis *constants = &r->constants[stream - RS_CONSTANTS];
+static track track_of(const rs_request *r, int operand, int axis, bool in_border) {
+    if (operand >= RS_CONSTANTS) {
+        const rs_constants_axis *constants = &r->constants[operand - RS_CONSTANTS];
         return even(constants->axis == axis, -constants->first);
     }
-    if (stream == RS_SRC && in_border) return even(r->border_axis == axis ? r->border_stride : 0, 0);
-    const int64_t stride = r->axis[axis].stride[stream], skipped = stream == RS_SRC ? r->axis[axis].before : 0;
-    const rs_blocks *blocks = &r->blocks[stream];
+    if (operand == RS_SRC && in_border) return even(r->border_axis == axis ? r->border_stride : 0, 0);
+    const int64_t stride = r->axis[axis].stride[operand], skipped = operand == RS_SRC ? r->axis[axis].before : 0;
+    const rs_blocks *blocks = &r->blocks[operand];
     if (blocks->axis != axis) return even(stride, -skipped);
-    return (track){{stride, blocks->size}, r->itemsize[stream], blocks->first - skipped * blocks->step, blocks->step};
+    return (track){{stride, blocks->size}, r->itemsize[operand], blocks->first - skipped * blocks->step, blocks->step};
 }
 
 static int64_t offset_at(const track *s, int64_t i) {
@@ -52,7 +52,7 @@ typedef struct {
 /* One axis of a box: indices [first, end) of the result. */
 typedef struct {
     int64_t first, end;
-    track stream[RS_STREAMS];
+    track operand[RS_OPERANDS];
 } range;
 
 static bool in_border(const cutter *c) { return c->border_axis < c->request->rank; }
@@ -69,26 +69,26 @@ static void find_range(const cutter *c, int axis, range *r) {
     } else if (axis == c->border_axis) {
         r->end = a->before;
     }
-    for (int s = 0; s < RS_STREAMS; s++) r->stream[s] = track_of(c->request, s, axis, in_border(c));
+    for (int s = 0; s < RS_OPERANDS; s++) r->operand[s] = track_of(c->request, s, axis, in_border(c));
 }
 
 static int64_t distance(const track *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
 
 /* Adds a loop from index i, in steps of `by` indices, unless it has only one turn. */
-static void add_loop(rs_nest *nest, const range *r, int64_t i, int64_t turns, int64_t by) {
-    if (turns == 1) return;
+static void add_loop(rs_nest *nest, const range *r, int64_t i, int64_t iterations, int64_t by) {
+    if (iterations == 1) return;
     assert(nest->count < RS_MAX_LOOPS);
     rs_loop *loop = &nest->loop[nest->count++];
-    loop->n = turns;
-    for (int s = 0; s < RS_STREAMS; s++) loop->step[s] = distance(&r->stream[s], i, by);
+    loop->n = iterations;
+    for (int s = 0; s < RS_OPERANDS; s++) loop->step[s] = distance(&r->operand[s], i, by);
 }
 
 static void add_start(rs_nest *nest, const range *r, int64_t i) {
-    for (int s = 0; s < RS_STREAMS; s++) nest->start[s] += offset_at(&r->stream[s], i);
+    for (int s = 0; s < RS_OPERANDS; s++) nest->start[s] += offset_at(&r->operand[s], i);
 }
 
 static int64_t run_at(const range *r, int64_t i, int64_t end) {
-    return even_run(&r->stream[RS_DST], i, even_run(&r->stream[RS_SRC], i, end - i));
+    return even_run(&r->operand[RS_DST], i, even_run(&r->operand[RS_SRC], i, end - i));
 }
 
 /* How many runs like the one at i follow each other at even distances. */
@@ -96,7 +96,7 @@ static int64_t count_like_runs(const range *r, int64_t i, int64_t run, int64_t e
     int64_t runs = 1;
     for (int64_t next = i + run; next < end && run_at(r, next, end) == run; next += run) {
         for (int s = RS_SRC; s <= RS_DST; s++)
-            if (distance(&r->stream[s], next - run, run) != distance(&r->stream[s], i, run)) return runs;
+            if (distance(&r->operand[s], next - run, run) != distance(&r->operand[s], i, run)) return runs;
         runs++;
     }
     return runs;
@@ -114,7 +114,7 @@ static bool cut_blocked_axes(cutter *c, int axis);
 static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t end, int64_t repeats, int64_t period) {
     rs_nest *nest = &c->nest;
     const int count = nest->count;
-    int64_t start[RS_STREAMS];
+    int64_t start[RS_OPERANDS];
     memcpy(start, nest->start, sizeof start);
     while (i < end) {
         const int64_t run = run_at(r, i, end), runs = count_like_runs(r, i, run, end);
@@ -136,7 +136,7 @@ static bool cut_blocked_axes(cutter *c, int axis) {
     if (axis == c->request->rank) return c->take(c->context, &c->nest, in_border(c));
     range r;
     find_range(c, axis, &r);
-    const int64_t src_period = period_of(&r.stream[RS_SRC]), dst_period = period_of(&r.stream[RS_DST]);
+    const int64_t src_period = period_of(&r.operand[RS_SRC]), dst_period = period_of(&r.operand[RS_DST]);
     int64_t period;
     if (__builtin_mul_overflow(src_period / gcd(src_period, dst_period), dst_period, &period)) period = INT64_MAX;
     const int64_t repeats = (r.end - r.first) / period;
@@ -174,9 +174,9 @@ bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *con
 }
 
 void rs_advance_origin(const rs_request *request, int axis, int64_t i, int64_t *origin) {
-    for (int stream = RS_DST; stream < RS_STREAMS; stream++) {
-        track s = track_of(request, stream, axis, false);
-        if (stream >= RS_CONSTANTS) s.first = 0;
-        origin[stream] += offset_at(&s, i);
+    for (int operand = RS_DST; operand < RS_OPERANDS; operand++) {
+        track s = track_of(request, operand, axis, false);
+        if (operand >= RS_CONSTANTS) s.first = 0;
+        origin[operand] += offset_at(&s, i);
     }
 }

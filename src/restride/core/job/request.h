@@ -4,7 +4,7 @@
 
 #include "../plan/nest.h"
 
-enum { RS_MAX_RANK = 32, RS_NO_AXIS = -1, RS_CONSTANT_STREAMS = RS_STREAMS - RS_CONSTANTS };
+enum { RS_MAX_RANK = 32, RS_NO_AXIS = -1, RS_CONSTANT_OPERANDS = RS_OPERANDS - RS_CONSTANTS };
 
 /* An axis of the result. The source's `length` elements lie between two borders. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     int64_t rank;
     int64_t itemsize[2];
     rs_blocks blocks[2];
-    rs_constants_axis constants[RS_CONSTANT_STREAMS];
+    rs_constants_axis constants[RS_CONSTANT_OPERANDS];
     /* The border's values: one, or one for each index of an axis, `border_stride` bytes apart. They are
      * elements of the source that pass through the formula, or else elements of the result. */
     int64_t border_axis, border_stride, converts_border;
@@ -43,7 +43,7 @@ RS_INLINE void rs_request_begin(rs_request *r, int rank, int64_t src_itemsize, i
     r->itemsize[RS_SRC] = src_itemsize;
     r->itemsize[RS_DST] = dst_itemsize;
     r->blocks[RS_SRC] = r->blocks[RS_DST] = (rs_blocks){RS_NO_AXIS, 0, 0, 0};
-    for (int s = 0; s < RS_CONSTANT_STREAMS; s++) r->constants[s] = (rs_constants_axis){RS_NO_AXIS, 0};
+    for (int s = 0; s < RS_CONSTANT_OPERANDS; s++) r->constants[s] = (rs_constants_axis){RS_NO_AXIS, 0};
     r->border_axis = RS_NO_AXIS;
     r->border_stride = r->converts_border = 0;
     r->coverage = RS_EVERYTHING;

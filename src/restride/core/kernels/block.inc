@@ -13,7 +13,7 @@ typedef struct {
     int held;
     vfloat (*vector)[CYCLE];
     const float **column;
-    bool away, careful; /* see convert.c */
+    bool away, careful; /* see apply_formula.c */
 } row_constants;
 
 #define CONSTANT(k) \

@@ -21,7 +21,7 @@
 /* Defines name(patch) as template(constants..., *patch). Each copy of a template must be a function
  * of its own: in one with many loops, gcc keeps even the innermost loop's values on the stack. */
 #define INSTANCE(name, template, ...) \
-    KERNEL void name(const rs_patch *p) { template(__VA_ARGS__, *p); }
+    KERNEL void name(const rs_loop2d *p) { template(__VA_ARGS__, *p); }
 
 /* Defines name(patch) as template(itemsize, constants..., *patch), for item sizes of 1, 2, 4 and 8. */
 #define INSTANCES(name, template, ...) \
@@ -29,11 +29,11 @@
     INSTANCE(name##_2, template, 2, ##__VA_ARGS__) \
     INSTANCE(name##_4, template, 4, ##__VA_ARGS__) \
     INSTANCE(name##_8, template, 8, ##__VA_ARGS__) \
-    static inline TARGET void name(const rs_patch *p) { \
+    static inline TARGET void name(const rs_loop2d *p) { \
         (p->itemsize == 1 ? name##_1 : p->itemsize == 2 ? name##_2 : p->itemsize == 4 ? name##_4 : name##_8)(p); \
     }
 
-enum { CACHE_LINE = RS_CACHE_LINE, LANES = VEC / RS_LANE, SEGMENTS = VEC / SEGMENT };
+enum { CACHE_LINE = RS_CACHE_LINE, BLOCKS128 = VEC / RS_BLOCK128, SEGMENTS = VEC / SEGMENT };
 
 /* The elements that a value kernel converts at a time, and the rows in a filter's strip: at least a vector of bytes. */
 enum { BLOCK = VEC > RS_VALUE_BLOCK ? VEC : RS_VALUE_BLOCK, STRIP = BLOCK };
@@ -65,7 +65,7 @@ INLINE void v_store_many(int count, uint8_t *p, const vec *v) {
 #endif
 
 /* What the zips and transposes all need. */
-INLINE bool swaps_loops(const rs_patch *p) {
+INLINE bool swaps_loops(const rs_loop2d *p) {
     return 8 % p->itemsize == 0 && p->dst_step == p->itemsize && p->src_pitch == p->itemsize;
 }
 
@@ -81,6 +81,6 @@ INLINE uint8_t *advanced(const uint8_t *p, int64_t step) {
 }
 
 /* The same patch, with its loops in the other order. */
-INLINE rs_patch with_loops_swapped(rs_patch p) {
-    return (rs_patch){p.src, p.dst, p.rows, p.src_pitch, p.dst_pitch, p.n, p.src_step, p.dst_step, p.itemsize};
+INLINE rs_loop2d with_loops_swapped(rs_loop2d p) {
+    return (rs_loop2d){p.src, p.dst, p.rows, p.src_pitch, p.dst_pitch, p.n, p.src_step, p.dst_step, p.itemsize};
 }

@@ -24,7 +24,7 @@ INLINE void copy_and_advance(int size, uint8_t **dst, const uint8_t **src) {
 }
 
 /* Needs bytes >= 4 * VEC. All stores but the first and the last are aligned. */
-INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes, rs_lead ahead) {
+INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes, rs_prefetch_distance ahead) {
     assert(bytes >= 4 * VEC);
     copy_fixed(VEC, dst, src);
     const int64_t head = VEC - (int64_t)((uintptr_t)dst % VEC);
@@ -32,20 +32,20 @@ INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes, rs_lead a
     uint8_t *to = dst + head;
     int64_t left = bytes - head;
     _Pragma("GCC unroll 2") for (; left >= 4 * VEC; left -= 4 * VEC) {
-        ask_for_loads(from, ahead.loads, 4 * VEC);
-        ask_for_stores(to, ahead.stores, 4 * VEC);
+        prefetch_read(from, ahead.loads, 4 * VEC);
+        prefetch_write(to, ahead.stores, 4 * VEC);
         copy_and_advance(4 * VEC, &to, &from);
     }
-    ask_for_loads(from, ahead.loads, 4 * VEC);
-    ask_for_stores(to, ahead.stores, 4 * VEC);
+    prefetch_read(from, ahead.loads, 4 * VEC);
+    prefetch_write(to, ahead.stores, 4 * VEC);
     for (; left > VEC; left -= VEC) copy_and_advance(VEC, &to, &from);
     copy_fixed(VEC, dst + bytes - VEC, src + bytes - VEC);
 }
 
-KERNEL void copy_long_elements(const rs_patch *patch) {
-    const rs_patch p = *patch;
-    const rs_lead ahead =
-        lead_of((rs_patch){.n = p.itemsize, .rows = p.n, .src_pitch = p.src_step, .dst_pitch = p.dst_step}, 1, 1);
+KERNEL void copy_long_elements(const rs_loop2d *loop2d) {
+    const rs_loop2d p = *loop2d;
+    const rs_prefetch_distance ahead = prefetch_distance_of(
+        (rs_loop2d){.n = p.itemsize, .rows = p.n, .src_pitch = p.src_step, .dst_pitch = p.dst_step}, 1, 1);
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
@@ -58,8 +58,8 @@ KERNEL void copy_long_elements(const rs_patch *patch) {
     }
 }
 
-KERNEL void elements(const rs_patch *p);
+KERNEL void elements(const rs_loop2d *p);
 
-KERNEL void rows(const rs_patch *p) {
-    elements(&(rs_patch){p->src, p->dst, p->rows, p->src_pitch, p->dst_pitch, .rows = 1, .itemsize = p->n});
+KERNEL void rows(const rs_loop2d *p) {
+    elements(&(rs_loop2d){p->src, p->dst, p->rows, p->src_pitch, p->dst_pitch, .rows = 1, .itemsize = p->n});
 }

@@ -6,13 +6,13 @@
  * weigh_chroma                       a term for each colour, from signed bytes
  * colour_of(luma, chroma)
  * colours_to_bytes(a, b)             each lane's of the first and then of the second
- * v_zip_halves                       interleaves those
+ * v_interleave_halves                       interleaves those
  *
  * Those eight are half of a lane; or where pixels share their chroma, the even or the odd ones. */
 
 /* The constants of one copy of the kernel. */
 typedef struct {
-    bool shared, paired, to_pixels;
+    bool shared, paired, to_interleaved;
     int rows;
 } decode_form;
 
@@ -25,7 +25,7 @@ INLINE decode_constants constants_of(decode_form f, const rs_decoding *d) {
     decode_constants c = {.gains = gains_of(d->matrix)};
     const int u_place = f.paired && d->u > d->v, v_place = f.paired && !u_place;
     EACH(half, 2) {
-        const int first = half * RS_LANE / 2;
+        const int first = half * RS_BLOCK128 / 2;
         c.luma[half] = f.shared ? spreader_of(false, 2, half) : spreader_of(false, 1, first);
         c.u[half] = f.shared || f.paired ? spreader_of(true, 2, u_place) : spreader_of(true, 1, first);
         c.v[half] = f.shared || f.paired ? spreader_of(true, 2, v_place) : c.u[half];
@@ -40,16 +40,16 @@ INLINE void weigh_chroma_at(decode_form f, const decode_constants *c, const uint
         vec us, vs;
         if (f.shared && f.paired) us = vs = v_load(u + i);
         else if (f.shared) us = w_load_bytes(u + i / 2), vs = w_load_bytes(v + i / 2);
-        else if (f.paired) us = vs = load_spaced(u + 2 * i + half * RS_LANE, 2 * RS_LANE);
+        else if (f.paired) us = vs = load_spaced(u + 2 * i + half * RS_BLOCK128, 2 * RS_BLOCK128);
         else us = v_load(u + i), vs = v_load(v + i);
         weigh_chroma(&c->gains, v_flip_top_bits(us), c->u[half], v_flip_top_bits(vs), c->v[half], colour[half]);
     }
 }
 
-INLINE void ask_for_chroma(decode_form f, const rs_decoding *d, const uint8_t *u, uint64_t i) {
+INLINE void prefetch_chroma(decode_form f, const rs_decoding *d, const uint8_t *u, uint64_t i) {
     const uint64_t at = i << f.paired >> f.shared;
-    ask_for_later(u + at, d->ahead[1]);
-    if (!f.paired) ask_for_later(d->v + at, d->ahead[2]);
+    prefetch_later(u + at, d->ahead[1]);
+    if (!f.paired) prefetch_later(d->v + at, d->ahead[2]);
 }
 
 INLINE void decode_rows(decode_form f, const rs_decoding d) {
@@ -64,35 +64,35 @@ INLINE void decode_rows(decode_form f, const rs_decoding d) {
         const uint64_t i = next < last ? next : last;
         term chroma[2][3];
         weigh_chroma_at(f, &c, u, d.v, i, chroma);
-        if (asks) ask_for_chroma(f, &d, u, i);
+        if (asks) prefetch_chroma(f, &d, u, i);
         EACH(row, f.rows) {
             const uint8_t *y = d.y + row * d.y_pitch + i;
             const vec bytes = v_subtract_or_zero(v_load(y), black);
             const term luma[] = {weigh_luma(&c.gains, bytes, c.luma[0]), weigh_luma(&c.gains, bytes, c.luma[1])};
             vec colour[3];
-            if (asks) ask_for_later(y, d.ahead[0]);
+            if (asks) prefetch_later(y, d.ahead[0]);
             EACH(k, 3) {
                 colour[k] = colours_to_bytes(colour_of(luma[0], chroma[0][k]), colour_of(luma[1], chroma[1][k]));
-                if (f.shared) colour[k] = v_zip_halves(colour[k]);
-                if (!f.to_pixels) v_store(d.rgb[k] + i, colour[k]);
+                if (f.shared) colour[k] = v_interleave_halves(colour[k]);
+                if (!f.to_interleaved) v_store(d.rgb[k] + i, colour[k]);
             }
-            if (!f.to_pixels) continue;
+            if (!f.to_interleaved) continue;
             uint8_t *pixels = d.rgb[0] + row * d.rgb_pitch + 3 * i;
-            ask_for_stores(pixels, stores_ahead, 3 * VEC);
-            v_store_zipped(1, 3, pixels, colour);
+            prefetch_write(pixels, stores_ahead, 3 * VEC);
+            v_store_interleaved(1, 3, pixels, colour);
         }
     }
 }
 
 /* clang-format off */
-#define CHROMA_FORMS(X, to_pixels) X(0, 0, to_pixels, 1) X(0, 1, to_pixels, 1) X(1, 0, to_pixels, 1) X(1, 1, to_pixels, 1)
+#define CHROMA_FORMS(X, to_interleaved) X(0, 0, to_interleaved, 1) X(0, 1, to_interleaved, 1) X(1, 0, to_interleaved, 1) X(1, 1, to_interleaved, 1)
 #define DECODE_FORMS(X) CHROMA_FORMS(X, 0) CHROMA_FORMS(X, 1) X(1, 0, 1, 2) X(1, 1, 1, 2)
-#define DEFINE_DECODE(shared, paired, to_pixels, rows) \
-    KERNEL void decode_##shared##paired##to_pixels##rows(const rs_decoding *d) { \
-        decode_rows((decode_form){shared, paired, to_pixels, rows}, *d); \
+#define DEFINE_DECODE(shared, paired, to_interleaved, rows) \
+    KERNEL void decode_##shared##paired##to_interleaved##rows(const rs_decoding *d) { \
+        decode_rows((decode_form){shared, paired, to_interleaved, rows}, *d); \
     }
-#define LIST_DECODE(shared, paired, to_pixels, rows) \
-    [shared][paired][to_pixels][rows - 1] = decode_##shared##paired##to_pixels##rows,
+#define LIST_DECODE(shared, paired, to_interleaved, rows) \
+    [shared][paired][to_interleaved][rows - 1] = decode_##shared##paired##to_interleaved##rows,
 
 DECODE_FORMS(DEFINE_DECODE)
 
@@ -101,9 +101,9 @@ static decode_kernel *const decode_kernels[2][2][2][2] = {DECODE_FORMS(LIST_DECO
 /* clang-format on */
 
 static void decode(const rs_decoding *d) {
-    decode_kernel *const kernel = decode_kernels[d->shared][d->paired][d->to_pixels][d->rows - 1];
+    decode_kernel *const kernel = decode_kernels[d->shared][d->paired][d->to_interleaved][d->rows - 1];
     assert(kernel && d->n >= VEC && !(d->shared && d->n % 2));
-    if (!d->to_pixels || d->rgb[0] < d->rgb[2]) return kernel(d);
+    if (!d->to_interleaved || d->rgb[0] < d->rgb[2]) return kernel(d);
     /* With U and V exchanged, the first colour is blue. */
     const rs_matrix m = d->matrix;
     rs_decoding bgr = *d;

@@ -9,7 +9,7 @@ INLINE uint64_t repeated(int itemsize, const uint8_t *element) {
     return word;
 }
 
-INLINE void fill_rows(int itemsize, const rs_patch p) {
+INLINE void fill_rows(int itemsize, const rs_loop2d p) {
     const int64_t last = p.n * itemsize - VEC;
     assert(p.itemsize == itemsize && p.src_step == 0 && p.dst_step == itemsize && last >= 0);
     /* With nothing else to do, its one stream runs as fast as loads do. */
@@ -20,7 +20,7 @@ INLINE void fill_rows(int itemsize, const rs_patch p) {
         v_store(dst, v);
         int64_t i = to_boundary(dst) / itemsize * itemsize;
         for (; i + 3 * VEC < last; i += 4 * VEC) {
-            ask_for_stores(dst + i, ahead, 4 * VEC);
+            prefetch_write(dst + i, ahead, 4 * VEC);
             EACH(k, 4) v_store(dst + i + k * VEC, v);
         }
         _Pragma("GCC unroll 1") for (; i < last; i += VEC) v_store(dst + i, v);

@@ -6,33 +6,33 @@ enum { STRIP_VECTORS = STRIP / VEC, MOST_HELD_PAIRS = 2 };
 /* A square of columns from each lane's rows. `offset` is NULL if all the rows are there. */
 INLINE void strip_block(const uint8_t *src, int64_t pitch, const int64_t *offset, uint8_t *strip) {
     EACH(k, STRIP_VECTORS) {
-        vec v[RS_LANE];
-        EACH(i, RS_LANE) {
+        vec v[RS_BLOCK128];
+        EACH(i, RS_BLOCK128) {
             if (offset) {
-                const uint8_t *start[LANES];
-                EACH(lane, LANES) start[lane] = src + offset[k * VEC + lane * RS_LANE + i];
-                v[i] = v_load_lanes(start);
+                const uint8_t *start[BLOCKS128];
+                EACH(block128, BLOCKS128) start[block128] = src + offset[k * VEC + block128 * RS_BLOCK128 + i];
+                v[i] = v_load_blocks128(start);
             } else {
-                v[i] = load_spaced(src, RS_LANE * pitch);
+                v[i] = load_spaced(src, RS_BLOCK128 * pitch);
                 src = advanced(src, pitch);
             }
         }
-        transpose_lanes(1, v);
-        EACH(i, RS_LANE) v_store(strip + i * STRIP + k * VEC, v[i]);
+        transpose_blocks128(1, v);
+        EACH(i, RS_BLOCK128) v_store(strip + i * STRIP + k * VEC, v[i]);
     }
 }
 
 KERNEL void strip_of_few_rows(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *lines) {
     int64_t offset[STRIP];
     for (int row = 0; row < STRIP; row++) offset[row] = rs_min(row, rows - 1) * pitch;
-    FLUSH_STEPS(i, n, RS_LANE) strip_block(src + i, pitch, offset, lines + i * STRIP);
+    FLUSH_STEPS(i, n, RS_BLOCK128) strip_block(src + i, pitch, offset, lines + i * STRIP);
 }
 
 KERNEL void strip(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *lines) {
-    assert(n >= RS_LANE && rows >= 1 && rows <= STRIP);
+    assert(n >= RS_BLOCK128 && rows >= 1 && rows <= STRIP);
     if (rows < STRIP) strip_of_few_rows(src, pitch, rows, n, lines);
     else
-        FLUSH_STEPS(i, n, RS_LANE) strip_block(src + i, pitch, NULL, lines + i * STRIP);
+        FLUSH_STEPS(i, n, RS_BLOCK128) strip_block(src + i, pitch, NULL, lines + i * STRIP);
 }
 
 typedef struct {
@@ -133,21 +133,22 @@ INLINE void add_up(bool from_bytes, const rs_filtering *f, const uint8_t *line, 
 /* How far the next strip has been asked for. */
 typedef struct {
     uintptr_t line;
-    int64_t rows_left, turns_left, turns_a_group;
+    int64_t rows_left, iterations_left, iterations_a_group;
 } asking;
 
-enum { ROWS_A_TURN = 4 };
+enum { ROWS_A_ITERATION = 4 };
 
 INLINE asking start_asking(const rs_filtering *f) {
-    const int64_t turns = f->next.columns * STRIP / ROWS_A_TURN;
-    return (asking){f->next.start, STRIP, turns, turns ? rs_ceil_div(turns, f->outputs * f->groups) : 0};
+    const int64_t iterations = f->next.columns * STRIP / ROWS_A_ITERATION;
+    return (asking){f->next.start, STRIP, iterations, iterations ? rs_ceil_div(iterations, f->outputs * f->groups) : 0};
 }
 
-INLINE void ask_for_share(const rs_filtering *f, asking *a) {
-    for (int64_t turn = 0; turn < a->turns_a_group && a->turns_left; turn++, a->turns_left--) {
-        EACH(row, ROWS_A_TURN) ask_for_later((const void *)a->line, row * f->next.pitch);
-        a->line += (uintptr_t)(ROWS_A_TURN * f->next.pitch);
-        if (a->rows_left -= ROWS_A_TURN) continue;
+INLINE void prefetch_share(const rs_filtering *f, asking *a) {
+    for (int64_t iteration = 0; iteration < a->iterations_a_group && a->iterations_left;
+         iteration++, a->iterations_left--) {
+        EACH(row, ROWS_A_ITERATION) prefetch_later((const void *)a->line, row * f->next.pitch);
+        a->line += (uintptr_t)(ROWS_A_ITERATION * f->next.pitch);
+        if (a->rows_left -= ROWS_A_ITERATION) continue;
         a->line += CACHE_LINE - (uintptr_t)(STRIP * f->next.pitch);
         a->rows_left = STRIP;
     }
@@ -155,51 +156,51 @@ INLINE void ask_for_share(const rs_filtering *f, asking *a) {
 
 /* All the groups of one output. With `held` pairs of taps, the loop over those unrolls, and their weights
  * stay in registers. */
-INLINE void filter_output(rs_weighing weighing, int held, bool dots, const rs_filtering *f, weighted_lines in,
-                          asking *ahead, uint8_t *dst) {
-    const int in_size = rs_input_size(weighing), out_size = rs_output_size(weighing);
+INLINE void filter_output(rs_filter_arithmetic arithmetic, int held, bool dots, const rs_filtering *f,
+                          weighted_lines in, asking *ahead, uint8_t *dst) {
+    const int in_size = rs_input_size(arithmetic), out_size = rs_output_size(arithmetic);
     rs_weight_pair copied[MOST_HELD_PAIRS];
     const rs_weight_pair *pair = held ? copied : (const void *)in.weights;
     EACH(k, held) copied[k] = ((const rs_weight_pair *)(const void *)in.weights)[k];
     for (int64_t left = f->groups; left > 0; left--) {
-        if (ahead->turns_left) ask_for_share(f, ahead);
+        if (ahead->iterations_left) prefetch_share(f, ahead);
         if (left == 1) {
             in.line -= f->overlap * in_size;
             dst -= f->overlap * out_size;
         }
-        if (rs_is_fixed(weighing))
-            weigh_fixed(weighing == RS_SPLIT_WEIGHTS, dots, f, in, held ? held : (in.taps + 1) / 2, pair, dst);
-        else if (rs_is_real(weighing)) weigh_floats(in_size == 1, f, in.line, in.taps, in.weights, dst);
+        if (rs_is_fixed(arithmetic))
+            weigh_fixed(arithmetic == RS_SPLIT_WEIGHTS, dots, f, in, held ? held : (in.taps + 1) / 2, pair, dst);
+        else if (rs_is_real(arithmetic)) weigh_floats(in_size == 1, f, in.line, in.taps, in.weights, dst);
         else add_up(in_size == 1, f, in.line, in.taps, dst);
         in.line = advanced(in.line, f->group_step);
         dst += STRIP * out_size;
     }
 }
 
-INLINE void filter_lines(rs_weighing weighing, bool dots, const rs_filtering f) {
+INLINE void filter_lines(rs_filter_arithmetic arithmetic, bool dots, const rs_filtering f) {
     asking ahead = start_asking(&f);
     for (int64_t output = 0; output < f.outputs; output++) {
         const rs_reach reach = f.reach[output];
         const weighted_lines in = {f.src + (reach.first - f.src_line) * f.line_step,
                                    f.weights + output * f.weights_pitch, reach.taps};
-        uint8_t *dst = f.dst + output * f.groups * STRIP * rs_output_size(weighing);
-        if (dots && reach.taps >= LEAST_DOT_TAPS) filter_output(weighing, 0, true, &f, in, &ahead, dst);
-        else if (!rs_is_fixed(weighing) || reach.taps > 2 * MOST_HELD_PAIRS)
-            filter_output(weighing, 0, false, &f, in, &ahead, dst);
-        else if (reach.taps > 2) filter_output(weighing, 2, false, &f, in, &ahead, dst);
-        else filter_output(weighing, 1, false, &f, in, &ahead, dst);
+        uint8_t *dst = f.dst + output * f.groups * STRIP * rs_output_size(arithmetic);
+        if (dots && reach.taps >= LEAST_DOT_TAPS) filter_output(arithmetic, 0, true, &f, in, &ahead, dst);
+        else if (!rs_is_fixed(arithmetic) || reach.taps > 2 * MOST_HELD_PAIRS)
+            filter_output(arithmetic, 0, false, &f, in, &ahead, dst);
+        else if (reach.taps > 2) filter_output(arithmetic, 2, false, &f, in, &ahead, dst);
+        else filter_output(arithmetic, 1, false, &f, in, &ahead, dst);
     }
 }
 
-#include "weighings.inc"
+#include "filter_arithmetic.inc"
 
 #if defined(DOT_TARGET)
 DOT_TARGET KERNEL void filter_split_by_dots(const rs_filtering *f) { filter_lines(RS_SPLIT_WEIGHTS, true, *f); }
 DOT_TARGET KERNEL void filter_short_by_dots(const rs_filtering *f) { filter_lines(RS_SHORT_WEIGHTS, true, *f); }
 
 static void filter_by_dots(const rs_filtering *f) {
-    if (f->weighing == RS_SPLIT_WEIGHTS) filter_split_by_dots(f);
-    else if (f->weighing == RS_SHORT_WEIGHTS) filter_short_by_dots(f);
+    if (f->arithmetic == RS_SPLIT_WEIGHTS) filter_split_by_dots(f);
+    else if (f->arithmetic == RS_SHORT_WEIGHTS) filter_short_by_dots(f);
     else filter(f);
 }
 #endif

@@ -1,31 +1,33 @@
-/* rs_kernels.find_converter. Common formulas get copies of the templates with the types and operations fixed; the
+/* rs_kernels.find_formula_kernels. Common formulas get copies of the templates with the types and operations fixed; the
  * rest share a copy that reads them at run time, and are not fused. */
 
-/* The templates of copies.inc. Each is a function, which gcc simplifies once for all its copies. With `call`
+/* The templates of specializations.inc. Each is a function, which gcc simplifies once for all its copies. With `call`
  * itself in each copy, the kernels would take about a sixth longer to compile. */
 #define TEMPLATE(name, style, call) \
     enum { name##_style = style }; \
-    INLINE void name##_rows(value_form f, const rs_patch p, const rs_constants *c, rs_lead ahead) { call; }
+    INLINE void name##_rows(value_form f, const rs_loop2d p, const rs_constants *c, rs_prefetch_distance ahead) { \
+        call; \
+    }
 
 /* clang-format off */
 TEMPLATE(uniform, RS_UNIFORM, value_rows(f, false, p, c, ahead))
 TEMPLATE(periodic, RS_PERIODIC, value_rows(f, true, p, c, ahead))
 /* From pixels of bytes. */
-TEMPLATE(picked, RS_TO_PLANES, fused_blocks((fusing){f, ahead, .picks = true}, c->channels.count, p, c))
+TEMPLATE(picked, RS_TO_PLANAR, fused_blocks((fusing){f, ahead, .picks = true}, c->channels.count, p, c))
 /* From three planes. It must not have the types of rs_fuses_any_channels, which the next two are for. */
-TEMPLATE(zipped, RS_TO_PIXELS, fused_blocks((fusing){f, ahead, .zips = true}, 3, p, c))
-TEMPLATE(unzipped_floats, RS_TO_PLANES, fused_floats((fusing){f, ahead, .zips = false}, p, c))
-TEMPLATE(zipped_floats, RS_TO_PIXELS, fused_floats((fusing){f, ahead, .zips = true}, p, c))
+TEMPLATE(interleaved, RS_TO_INTERLEAVED, fused_blocks((fusing){f, ahead, .interleaves = true}, 3, p, c))
+TEMPLATE(deinterleaved_floats, RS_TO_PLANAR, fused_floats((fusing){f, ahead, .interleaves = false}, p, c))
+TEMPLATE(interleaved_floats, RS_TO_INTERLEAVED, fused_floats((fusing){f, ahead, .interleaves = true}, p, c))
 /* Between three planes of bytes and pixels of wider elements. */
-TEMPLATE(unzipped_bytes, RS_TO_PLANES, fused_blocks((fusing){f, ahead, .converts_pixels = true}, 3, p, c))
-TEMPLATE(zipped_bytes, RS_TO_PIXELS, fused_blocks((fusing){f, ahead, .zips = true, .converts_pixels = true}, 3, p, c))
+TEMPLATE(deinterleaved_bytes, RS_TO_PLANAR, fused_blocks((fusing){f, ahead, .converts_interleaved = true}, 3, p, c))
+TEMPLATE(interleaved_bytes, RS_TO_INTERLEAVED, fused_blocks((fusing){f, ahead, .interleaves = true, .converts_interleaved = true}, 3, p, c))
 
 #define COPY(template, from, to, first, second, third) \
     KERNEL void template##_##from##_##to##_##first##_##second##_##third( \
-        const rs_patch *p, const rs_constants *c, rs_lead ahead) { \
+        const rs_loop2d *p, const rs_constants *c, rs_prefetch_distance ahead) { \
         template##_rows(fixed_form(RS_##from, RS_##to, RS_OPS(RS_##first, RS_##second, RS_##third)), *p, c, ahead); \
     }
-#include "copies.inc"
+#include "specializations.inc"
 #undef COPY
 
 #define FORM_CODE(style, from, to, ops) ((rs_ops)(ops) << 10 | (from) << 6 | (to) << 2 | (style))
@@ -36,13 +38,13 @@ static rs_value_kernel *find_copy(const rs_formula *f, rs_value_style style) {
 #define COPY(template, from, to, first, second, third) \
     case FORM_CODE(template##_style, RS_##from, RS_##to, RS_OPS(RS_##first, RS_##second, RS_##third)): \
         return template##_##from##_##to##_##first##_##second##_##third;
-#include "copies.inc"
+#include "specializations.inc"
     default: return NULL;
     }
 }
 /* clang-format on */
 
-KERNEL void any_formula(const rs_patch *p, const rs_constants *c, rs_lead ahead) {
+KERNEL void any_formula(const rs_loop2d *p, const rs_constants *c, rs_prefetch_distance ahead) {
     if (c->period) periodic_rows(any_form(c->formula, false), *p, c, ahead);
     else uniform_rows(any_form(c->formula, false), *p, c, ahead);
 }
@@ -50,8 +52,8 @@ KERNEL void any_formula(const rs_patch *p, const rs_constants *c, rs_lead ahead)
 #if defined(NARROWER)
 
 /* The narrower kernels take short patches and the careful work. */
-static rs_converter find_converter(const rs_formula *f, rs_value_style style) {
-    rs_converter found = NARROWER.find_converter(f, style);
+static rs_formula_kernels find_formula_kernels(const rs_formula *f, rs_value_style style) {
+    rs_formula_kernels found = NARROWER.find_formula_kernels(f, style);
     if (!rs_vectors_take(f->src, f->dst)) return found;
     found.wide_kernel = found.is_general ? any_formula : find_copy(f, style);
     if (found.wide_kernel) found.name = NAME;
@@ -60,13 +62,13 @@ static rs_converter find_converter(const rs_formula *f, rs_value_style style) {
 
 #else
 
-KERNEL void any_formula_carefully(const rs_patch *p, const rs_constants *c, rs_lead ahead) {
+KERNEL void any_formula_carefully(const rs_loop2d *p, const rs_constants *c, rs_prefetch_distance ahead) {
     value_rows(any_form(c->formula, true), c->period != 0, *p, c, ahead);
 }
 
-static rs_converter find_converter(const rs_formula *f, rs_value_style style) {
-    if (!rs_vectors_take(f->src, f->dst)) return rs_find_scalar_converter(f, style);
-    rs_converter found = {NAME, style, .kernel = find_copy(f, style)};
+static rs_formula_kernels find_formula_kernels(const rs_formula *f, rs_value_style style) {
+    if (!rs_vectors_take(f->src, f->dst)) return rs_find_scalar_formula_kernels(f, style);
+    rs_formula_kernels found = {NAME, style, .kernel = find_copy(f, style)};
     found.is_general = !found.kernel && (style == RS_UNIFORM || style == RS_PERIODIC);
     if (found.is_general) found.kernel = any_formula;
     const bool may_overflow = rs_is_integer(f->dst) && !rs_formula_has(f, RS_ABOVE);

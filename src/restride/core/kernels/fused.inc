@@ -1,4 +1,4 @@
-/* The value kernels between pixels and planes: RS_TO_PLANES and RS_TO_PIXELS. A block of pixels goes through the
+/* The value kernels between pixels and planes: RS_TO_PLANAR and RS_TO_INTERLEAVED. A block of pixels goes through the
  * formula a channel at a time, so that all the planes stream through memory together. */
 
 /* A window holds this many pixels of bytes: as many as it has room for floats. */
@@ -56,8 +56,8 @@ INLINE void pick_channel(rs_type type, const vec *in, const channel_setup *setup
 /* What stays the same through a patch. */
 typedef struct {
     value_form form;
-    rs_lead ahead;
-    bool zips, picks, converts_pixels;
+    rs_prefetch_distance ahead;
+    bool interleaves, picks, converts_interleaved;
     /* fused_blocks sets these. */
     bool away;
     rs_channels channels;
@@ -67,8 +67,8 @@ typedef struct {
 INLINE void fused_channel(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src, const vec *in) {
     vfloat v[BLOCK_VECTORS], constant[RS_MAX_COLUMNS][CYCLE];
     EACH(k, how.form.columns) constant[k][0] = setup->constant[k];
-    if (how.zips) ask_for_loads(src, how.ahead.loads, BLOCK * rs_size(how.form.from));
-    else ask_for_stores(dst, how.ahead.stores, BLOCK * rs_size(how.form.to));
+    if (how.interleaves) prefetch_read(src, how.ahead.loads, BLOCK * rs_size(how.form.from));
+    else prefetch_write(dst, how.ahead.stores, BLOCK * rs_size(how.form.to));
     if (how.picks) pick_channel(how.form.from, in, setup, v);
     else load_floats(how.form.from, src, v);
     finish_block(how.form, dst, v, &(row_constants){1, constant, NULL, how.away, false}, 0);
@@ -81,25 +81,26 @@ INLINE void fused_pixels(fusing how, const channel_setup *setup, uint8_t *dst, c
     const rs_channels channels = how.channels;
     _Alignas(VEC) uint8_t pixels[CYCLE * BLOCK];
     vfloat constant[RS_MAX_COLUMNS][CYCLE];
-    assert((how.zips ? from_size : to_size) == 1);
+    assert((how.interleaves ? from_size : to_size) == 1);
     EACH(k, how.form.columns)
         EACH(i, CYCLE) constant[k][i] = setup[i].constant[k];
-    if (how.zips)
-        EACH(k, BLOCK / VEC) zip_block(1, CYCLE, pixels + k * VEC * CYCLE, src + k * VEC, channels.src_step);
+    if (how.interleaves)
+        EACH(k, BLOCK / VEC) interleave_block(1, CYCLE, pixels + k * VEC * CYCLE, src + k * VEC, channels.src_step);
     EACH(i, CYCLE) {
-        const uint8_t *from = (how.zips ? pixels : src) + i * BLOCK * from_size;
-        uint8_t *to = (how.zips ? dst : pixels) + i * BLOCK * to_size;
-        if (how.zips) {
-            ask_for_loads(src + i * channels.src_step, how.ahead.loads, BLOCK);
-            ask_for_stores(to, how.ahead.stores, BLOCK * to_size);
+        const uint8_t *from = (how.interleaves ? pixels : src) + i * BLOCK * from_size;
+        uint8_t *to = (how.interleaves ? dst : pixels) + i * BLOCK * to_size;
+        if (how.interleaves) {
+            prefetch_read(src + i * channels.src_step, how.ahead.loads, BLOCK);
+            prefetch_write(to, how.ahead.stores, BLOCK * to_size);
         } else {
-            ask_for_loads(from, how.ahead.loads, BLOCK * from_size);
-            ask_for_stores(dst + i * channels.dst_step, how.ahead.stores, BLOCK);
+            prefetch_read(from, how.ahead.loads, BLOCK * from_size);
+            prefetch_write(dst + i * channels.dst_step, how.ahead.stores, BLOCK);
         }
         value_block(how.form, to, from, &(row_constants){CYCLE, constant, NULL, how.away, false}, i * BLOCK);
     }
-    if (!how.zips)
-        EACH(k, BLOCK / VEC) unzip_block(1, CYCLE, CYCLE, dst + k * VEC, channels.dst_step, pixels + k * VEC * CYCLE);
+    if (!how.interleaves)
+        EACH(k, BLOCK / VEC)
+            deinterleave_block(1, CYCLE, CYCLE, dst + k * VEC, channels.dst_step, pixels + k * VEC * CYCLE);
 }
 
 /* Vector i of a row of pixels whose three channels have constants `pitch` apart. */
@@ -115,29 +116,29 @@ INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, co
     const int count = (int)how.channels.count, from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
     _Alignas(VEC) uint8_t blocks[RS_MAX_CHANNELS * PITCH];
     vec in[BLOCK_VECTORS];
-    if (how.zips) ask_for_stores(dst, how.ahead.stores, BLOCK * count * to_size);
-    else if (!how.picks) ask_for_loads(src, how.ahead.loads, BLOCK * count * from_size);
+    if (how.interleaves) prefetch_write(dst, how.ahead.stores, BLOCK * count * to_size);
+    else if (!how.picks) prefetch_read(src, how.ahead.loads, BLOCK * count * from_size);
     else
         EACH(k, BLOCK_WINDOWS * SEGMENT / CACHE_LINE)
-            ask_for_loads(src + k * CACHE_LINE / SEGMENT * how.windows.step, how.ahead.loads, 1);
+            prefetch_read(src + k * CACHE_LINE / SEGMENT * how.windows.step, how.ahead.loads, 1);
     if (how.picks) load_windows(src, how.windows, in);
-    else if (!how.zips)
+    else if (!how.interleaves)
         EACH(k, BLOCK * from_size / VEC)
-            unzip_block(from_size, count, count, blocks + k * VEC, PITCH, src + k * VEC * count);
+            deinterleave_block(from_size, count, count, blocks + k * VEC, PITCH, src + k * VEC * count);
     EACH(i, RS_MAX_CHANNELS) {
         if (i > 0 && i >= count) break;
-        if (how.zips) fused_channel(how, setup + i, blocks + i * PITCH, src + i * how.channels.src_step, in);
+        if (how.interleaves) fused_channel(how, setup + i, blocks + i * PITCH, src + i * how.channels.src_step, in);
         else fused_channel(how, setup + i, dst + i * how.channels.dst_step, blocks + i * PITCH, in);
     }
-    if (how.zips)
-        EACH(k, BLOCK * to_size / VEC) zip_block(to_size, count, dst + k * VEC * count, blocks + k * VEC, PITCH);
+    if (how.interleaves)
+        EACH(k, BLOCK * to_size / VEC) interleave_block(to_size, count, dst + k * VEC * count, blocks + k * VEC, PITCH);
 }
 
 /* `count` is that of the channels, and a constant unless the kernel picks. */
-INLINE void fused_blocks(fusing how, int64_t count, const rs_patch p, const rs_constants *c) {
+INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_constants *c) {
     const int64_t from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
-    const int64_t src_step = how.picks ? p.src_step : how.zips ? from_size : count * from_size;
-    const int64_t dst_step = how.zips ? count * to_size : to_size;
+    const int64_t src_step = how.picks ? p.src_step : how.interleaves ? from_size : count * from_size;
+    const int64_t dst_step = how.interleaves ? count * to_size : to_size;
     channel_setup setup[RS_MAX_CHANNELS];
     assert(count == c->channels.count);
     assert(!how.picks || (from_size == 1 && rs_pixels_fit_window(SEGMENT, src_step, c->channels)));
@@ -147,34 +148,35 @@ INLINE void fused_blocks(fusing how, int64_t count, const rs_patch p, const rs_c
     EACH(i, RS_MAX_CHANNELS) {
         const int64_t channel = rs_min(i, count - 1);
         EACH(k, how.form.columns)
-            setup[i].constant[k] = how.converts_pixels ? cycled(c->column[k], c->pitch[k], i)
-                                                       : f_splat(c->column[k][channel * c->pitch[k]]);
+            setup[i].constant[k] = how.converts_interleaved ? cycled(c->column[k], c->pitch[k], i)
+                                                            : f_splat(c->column[k][channel * c->pitch[k]]);
         if (how.picks) set_selectors(how.form.from, src_step, i * how.channels.src_step, how.windows, &setup[i]);
     }
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         /* The second block starts where the wider side is aligned, and the last ends with the row. */
-        const int64_t to_planes = how.zips ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
-        const int64_t to_pixels = turns_to_boundary(how.zips ? dst : src, count, rs_max(from_size, to_size));
-        const int64_t head = how.converts_pixels ? to_pixels : to_planes;
-        int64_t turns = LANES > 1 && head && p.n >= ALIGNED_ROW ? head : BLOCK;
-        for (int64_t left = p.n - BLOCK;; turns = BLOCK) {
-            if (how.converts_pixels) fused_pixels(how, setup, dst, src);
+        const int64_t to_planar = how.interleaves ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
+        const int64_t to_interleaved =
+            iterations_to_boundary(how.interleaves ? dst : src, count, rs_max(from_size, to_size));
+        const int64_t head = how.converts_interleaved ? to_interleaved : to_planar;
+        int64_t iterations = BLOCKS128 > 1 && head && p.n >= ALIGNED_ROW ? head : BLOCK;
+        for (int64_t left = p.n - BLOCK;; iterations = BLOCK) {
+            if (how.converts_interleaved) fused_pixels(how, setup, dst, src);
             else fused_block(how, setup, dst, src);
-            if (__builtin_expect(left < turns, 0)) {
+            if (__builtin_expect(left < iterations, 0)) {
                 if (!left) break;
-                turns = left;
+                iterations = left;
             }
-            left -= turns;
-            src += turns * src_step;
-            dst += turns * dst_step;
+            left -= iterations;
+            src += iterations * src_step;
+            dst += iterations * dst_step;
         }
     }
 }
 
 /* Makes a constant of the count, which is 2 to 4 for the types of rs_fuses_any_channels. */
-INLINE void fused_floats(fusing how, const rs_patch p, const rs_constants *c) {
+INLINE void fused_floats(fusing how, const rs_loop2d p, const rs_constants *c) {
     if (c->channels.count == 2) fused_blocks(how, 2, p, c);
     else if (c->channels.count == 3) fused_blocks(how, 3, p, c);
     else fused_blocks(how, 4, p, c);

@@ -14,7 +14,7 @@ INLINE vec gather_vector(int loads, rs_loading loading, const uint8_t *src, cons
         else in[k] = v_load(first);
     }
     const vec out = v_pick(loads, in, selector);
-    return loading == RS_CROSSED_LOADS ? v_swap_lanes(out) : out;
+    return loading == RS_CROSSED_LOADS ? v_swap_blocks128(out) : out;
 }
 
 /* A block's tables, copied to where stores cannot alias them. */
@@ -52,7 +52,7 @@ typedef struct {
     const uint8_t *src;
     uint8_t *dst;
     int64_t src_step, dst_step;
-    rs_lead ahead;
+    rs_prefetch_distance ahead;
 } cursor;
 
 INLINE void advance(cursor *at) {
@@ -71,35 +71,35 @@ INLINE int bytes_read(gather_form f) {
 INLINE void gather_held_blocks(int count, gather_form f, const held_tables *t, cursor *at) {
     EACH(b, count) {
         const int written = f.held * VEC, read = bytes_read(f);
-        if (b * read % CACHE_LINE < read) ask_for_loads(at->src, at->ahead.loads, read);
-        if (b * written % CACHE_LINE < written) ask_for_stores(at->dst, at->ahead.stores, written);
+        if (b * read % CACHE_LINE < read) prefetch_read(at->src, at->ahead.loads, read);
+        if (b * written % CACHE_LINE < written) prefetch_write(at->dst, at->ahead.stores, written);
         gather_held_block(f, t, at->dst, at->src);
         advance(at);
     }
 }
 
 /* The turn, within the first block, from which stores are aligned; else a whole block. */
-INLINE int64_t aligned_turn(const uint8_t *dst, int64_t step, int64_t turns) {
-    for (int64_t i = turns; i > 0; i--)
+INLINE int64_t aligned_iteration(const uint8_t *dst, int64_t step, int64_t iterations) {
+    for (int64_t i = iterations; i > 0; i--)
         if (to_boundary(dst + i * step) == 0) return i;
-    return turns;
+    return iterations;
 }
 
-INLINE void gather_held_rows(gather_form f, const rs_patch p, const rs_gather g, rs_lead ahead) {
+INLINE void gather_held_rows(gather_form f, const rs_loop2d p, const rs_gather g, rs_prefetch_distance ahead) {
     held_tables t;
     EACH(v, f.held) hold_tables(f.loads, &g, v, &t, v);
     const int together = f.held > 1 || f.loads > 2 ? 2 : 4;
-    const int64_t src_step = g.turns * p.src_step, dst_step = g.turns * p.dst_step, last = p.n - g.turns;
-    const bool realign = LANES > 1 && p.n >= 16 * g.turns;
-    int64_t head = 0, blocks = p.n / g.turns, head_for = -1;
+    const int64_t src_step = g.iterations * p.src_step, dst_step = g.iterations * p.dst_step, last = p.n - g.iterations;
+    const bool realign = BLOCKS128 > 1 && p.n >= 16 * g.iterations;
+    int64_t head = 0, blocks = p.n / g.iterations, head_for = -1;
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch + (f.loading == RS_SHARED_LOADS ? g.low : 0);
         uint8_t *dst = p.dst + row * p.dst_pitch;
         if (realign) {
             if (to_boundary(dst) != head_for) {
                 head_for = to_boundary(dst);
-                head = aligned_turn(dst, p.dst_step, g.turns);
-                blocks = (p.n - head) / g.turns;
+                head = aligned_iteration(dst, p.dst_step, g.iterations);
+                blocks = (p.n - head) / g.iterations;
             }
             gather_held_blocks(1, f, &t, &(cursor){src, dst, 0, 0, ahead});
         }
@@ -107,7 +107,7 @@ INLINE void gather_held_rows(gather_form f, const rs_patch p, const rs_gather g,
         int64_t left = blocks;
         for (; left >= together; left -= together) gather_held_blocks(together, f, &t, &at);
         _Pragma("GCC unroll 1") for (; left > 0; left--) gather_held_blocks(1, f, &t, &at);
-        if (head + blocks * g.turns < p.n)
+        if (head + blocks * g.iterations < p.n)
             gather_held_blocks(1, f, &t, &(cursor){src + last * p.src_step, dst + last * p.dst_step, 0, 0, ahead});
     }
 }
@@ -123,8 +123,8 @@ INLINE void gather_batch(gather_form f, const rs_gather *g, const cursor start, 
         at.dst += rs_min(v * VEC, g->last);
         int64_t left = count;
         _Pragma("GCC unroll 1") do {
-            EACH(k, lines) ask_for_loads(at.src, t.offset[0][k] + at.ahead.loads, 1);
-            ask_for_stores(at.dst, at.ahead.stores, VEC);
+            EACH(k, lines) prefetch_read(at.src, t.offset[0][k] + at.ahead.loads, 1);
+            prefetch_write(at.dst, at.ahead.stores, VEC);
             v_store(at.dst, gather_vector(f.loads, f.loading, at.src, t.offset[0], t.selector[0]));
             advance(&at);
         }
@@ -133,12 +133,14 @@ INLINE void gather_batch(gather_form f, const rs_gather *g, const cursor start, 
 }
 
 /* A last, short block is moved back, and is a batch of its own. */
-INLINE void gather_batched_rows(gather_form f, const rs_patch p, const rs_gather g, rs_lead ahead) {
+INLINE void gather_batched_rows(gather_form f, const rs_loop2d p, const rs_gather g, rs_prefetch_distance ahead) {
     enum { BATCH = 8 }; /* blocks. Twice as many gain nothing */
-    const int64_t src_step = g.turns * p.src_step, dst_step = g.turns * p.dst_step, whole_blocks = p.n / g.turns;
+    const int64_t src_step = g.iterations * p.src_step, dst_step = g.iterations * p.dst_step,
+                  whole_blocks = p.n / g.iterations;
     for (int64_t row = 0; row < p.rows; row++) {
-        for (int64_t block = 0, count; block * g.turns < p.n; block += count) {
-            const rs_patch first = rs_columns_of(rs_rows_of(p, row, 1), rs_min(block * g.turns, p.n - g.turns), 1);
+        for (int64_t block = 0, count; block * g.iterations < p.n; block += count) {
+            const rs_loop2d first =
+                rs_columns_of(rs_rows_of(p, row, 1), rs_min(block * g.iterations, p.n - g.iterations), 1);
             count = rs_clamp(whole_blocks - block, 1, BATCH);
             gather_batch(f, &g, (cursor){first.src, first.dst, src_step, dst_step, ahead}, count);
         }
@@ -161,7 +163,7 @@ INLINE void gather_batched_rows(gather_form f, const rs_patch p, const rs_gather
 #endif
 
 #define DEFINE_FORM(held, loads, loading) \
-    KERNEL void gather_##held##_##loads##_##loading(const rs_patch *p, const rs_gather *g, rs_lead ahead) { \
+    KERNEL void gather_##held##_##loads##_##loading(const rs_loop2d *p, const rs_gather *g, rs_prefetch_distance ahead) { \
         const gather_form f = {held, loads, RS_##loading##_LOADS}; \
         if (held) gather_held_rows(f, *p, *g, ahead); \
         else gather_batched_rows(f, *p, *g, ahead); \
@@ -170,21 +172,21 @@ INLINE void gather_batched_rows(gather_form f, const rs_patch p, const rs_gather
 
 FORMS(DEFINE_FORM)
 
-typedef void form_kernel(const rs_patch *, const rs_gather *, rs_lead);
+typedef void form_kernel(const rs_loop2d *, const rs_gather *, rs_prefetch_distance);
 static form_kernel *const gather_kernels[][HELD_VECTORS + 1][RS_MAX_GATHER_LOADS + 1] = {FORMS(LIST_FORM)};
 /* clang-format on */
 
-KERNEL void gather_in_place(const rs_patch *p, const rs_gather *g) {
-    const rs_lead ahead = lead_of(*p, p->src_step, p->dst_step);
+KERNEL void gather_in_place(const rs_loop2d *p, const rs_gather *g) {
+    const rs_prefetch_distance ahead = prefetch_distance_of(*p, p->src_step, p->dst_step);
     gather_kernels[g->loading][rs_gather_is_held(g) ? g->vectors : 0][g->loads](p, g, ahead);
 }
 
 /* A fill, from less than one load's worth of source, loads from a copy of it. */
-INLINE void gather_fill(const rs_patch *p, const rs_gather *g) {
+INLINE void gather_fill(const rs_loop2d *p, const rs_gather *g) {
     uint8_t copy[2 * SEGMENT] = {0};
     const int64_t together = p->src_pitch == 0 ? p->rows : 1;
     for (int64_t row = 0; row < p->rows; row += together) {
-        rs_patch part = rs_rows_of(*p, row, together);
+        rs_loop2d part = rs_rows_of(*p, row, together);
         memcpy(copy, part.src + g->low, (size_t)g->extent);
         part.src = copy - g->low;
         gather_in_place(&part, g);
@@ -192,25 +194,26 @@ INLINE void gather_fill(const rs_patch *p, const rs_gather *g) {
 }
 
 /* The interior form, with the exact one at both ends of each row. */
-INLINE void gather_within_rows(const rs_patch p, const rs_gather *g) {
-    const rs_patch first = rs_columns_of(p, 0, g->turns), last = rs_columns_of(p, p.n - g->turns, g->turns);
-    const rs_patch middle = rs_columns_of(p, g->margin, p.n - 2 * g->margin);
+INLINE void gather_within_rows(const rs_loop2d p, const rs_gather *g) {
+    const rs_loop2d first = rs_columns_of(p, 0, g->iterations),
+                    last = rs_columns_of(p, p.n - g->iterations, g->iterations);
+    const rs_loop2d middle = rs_columns_of(p, g->margin, p.n - 2 * g->margin);
     gather_in_place(&first, g);
     gather_in_place(&middle, g->interior);
     gather_in_place(&last, g);
 }
 
-KERNEL void gather(const rs_patch *p, const rs_gather *g) {
-    assert(p->n >= g->turns && (g->extent >= SEGMENT || p->src_step == 0));
+KERNEL void gather(const rs_loop2d *p, const rs_gather *g) {
+    assert(p->n >= g->iterations && (g->extent >= SEGMENT || p->src_step == 0));
     if (g->extent < SEGMENT) {
         gather_fill(p, g);
-    } else if (!g->interior || p->n < 3 * g->turns) {
+    } else if (!g->interior || p->n < 3 * g->iterations) {
         gather_in_place(p, g);
     } else if (p->rows < 3 || rs_abs(p->src_pitch) < g->margin * rs_abs(p->src_step)) {
         gather_within_rows(*p, g);
     } else {
         /* Only the first and the last row can reach outside the patch. */
-        const rs_patch between = rs_rows_of(*p, 1, p->rows - 2);
+        const rs_loop2d between = rs_rows_of(*p, 1, p->rows - 2);
         gather_within_rows(rs_rows_of(*p, 0, 1), g);
         gather_in_place(&between, g->interior);
         gather_within_rows(rs_rows_of(*p, p->rows - 1, 1), g);

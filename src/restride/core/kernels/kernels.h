@@ -16,10 +16,10 @@ typedef struct {
     int64_t n, src_step, dst_step;      /* the inner loop; steps are in bytes */
     int64_t rows, src_pitch, dst_pitch; /* the outer loop */
     int64_t itemsize;                   /* bytes in one element */
-} rs_patch;
+} rs_loop2d;
 
 /* Turns [first, first + n) of a patch's inner loop. */
-RS_INLINE rs_patch rs_columns_of(rs_patch p, int64_t first, int64_t n) {
+RS_INLINE rs_loop2d rs_columns_of(rs_loop2d p, int64_t first, int64_t n) {
     p.src += first * p.src_step;
     p.dst += first * p.dst_step;
     p.n = n;
@@ -27,7 +27,7 @@ RS_INLINE rs_patch rs_columns_of(rs_patch p, int64_t first, int64_t n) {
 }
 
 /* Turns [first, first + rows) of a patch's outer loop. */
-RS_INLINE rs_patch rs_rows_of(rs_patch p, int64_t first, int64_t rows) {
+RS_INLINE rs_loop2d rs_rows_of(rs_loop2d p, int64_t first, int64_t rows) {
     p.src += first * p.src_pitch;
     p.dst += first * p.dst_pitch;
     p.rows = rows;
@@ -35,7 +35,7 @@ RS_INLINE rs_patch rs_rows_of(rs_patch p, int64_t first, int64_t rows) {
 }
 
 /* Zips work within lanes of this many bytes. A byte shuffle reaches across a segment, which is a lane or a vector. */
-enum { RS_LANE = 16, RS_WIDEST_SEGMENT = 64 };
+enum { RS_BLOCK128 = 16, RS_WIDEST_SEGMENT = 64 };
 
 enum { RS_CACHE_LINE = 64 };
 
@@ -53,7 +53,7 @@ typedef struct rs_gather {
     const rs_kernels *kernels; /* that it is made for */
     int vectors, loads;
     rs_loading loading;
-    int64_t turns;       /* of the inner loop, in one block */
+    int64_t iterations;  /* of the inner loop, in one block */
     int64_t last;        /* where the block's last vector goes: flush with the block's end */
     int64_t low, extent; /* the source bytes of a block, relative to its first element */
     int32_t *offset;     /* [vector][load][segment]: where to load from */
@@ -78,10 +78,10 @@ typedef struct {
 RS_INLINE bool rs_value_prefetches(rs_type src, rs_type dst) { return rs_size(src) == 1 && rs_size(dst) <= 2; }
 
 typedef enum {
-    RS_UNIFORM,   /* rows are dense on both sides, and have one value of each constant */
-    RS_PERIODIC,  /* the same, but the constants vary along them */
-    RS_TO_PLANES, /* fused with a shuffle: each turn is a pixel of the source */
-    RS_TO_PIXELS, /* or of the destination */
+    RS_UNIFORM,        /* rows are dense on both sides, and have one value of each constant */
+    RS_PERIODIC,       /* the same, but the constants vary along them */
+    RS_TO_PLANAR,      /* fused with a shuffle: each turn is a pixel of the source */
+    RS_TO_INTERLEAVED, /* or of the destination */
 } rs_value_style;
 
 enum { RS_MAX_CHANNELS = 4 };
@@ -106,11 +106,11 @@ RS_INLINE bool rs_can_fuse(rs_value_style style, const rs_formula *f, int64_t sr
     const int64_t from = rs_size(f->src), to = rs_size(f->dst);
     if (c.count > RS_MAX_CHANNELS) return false;
     const bool shuffles = c.count == 3 || (c.count > 1 && rs_fuses_any_channels(f->src, f->dst));
-    if (style == RS_TO_PIXELS) return shuffles && src_step == from && c.dst_step == to && dst_step == c.count * to;
+    if (style == RS_TO_INTERLEAVED) return shuffles && src_step == from && c.dst_step == to && dst_step == c.count * to;
     if (from > 1) return shuffles && dst_step == to && c.src_step == from && src_step == c.count * from;
-    if (dst_step != to || c.src_step < 0 || rs_abs(src_step) > RS_LANE || c.src_step > RS_LANE) return false;
+    if (dst_step != to || c.src_step < 0 || rs_abs(src_step) > RS_BLOCK128 || c.src_step > RS_BLOCK128) return false;
     const int64_t pixel = (c.count - 1) * c.src_step + 1;
-    return 3 * rs_abs(src_step) + pixel <= RS_LANE && 7 * rs_abs(src_step) + pixel >= RS_LANE;
+    return 3 * rs_abs(src_step) + pixel <= RS_BLOCK128 && 7 * rs_abs(src_step) + pixel >= RS_BLOCK128;
 }
 
 typedef struct {
@@ -130,12 +130,12 @@ typedef struct {
  * copies are told, since working it out would be a sixth of each. */
 typedef struct {
     int64_t loads, stores;
-} rs_lead;
+} rs_prefetch_distance;
 
-typedef void rs_move_kernel(const rs_patch *);
+typedef void rs_move_kernel(const rs_loop2d *);
 
 /* Applies a formula, in one rs_value_style. Needs n >= RS_VALUE_BLOCK. */
-typedef void rs_value_kernel(const rs_patch *, const rs_constants *, rs_lead);
+typedef void rs_value_kernel(const rs_loop2d *, const rs_constants *, rs_prefetch_distance);
 
 /* The kernels for one shape of formula in one style. */
 typedef struct {
@@ -145,10 +145,10 @@ typedef struct {
     rs_value_kernel *kernel;         /* NULL for a fused style that the formula lacks */
     rs_value_kernel *wide_kernel;    /* a faster one, for blocks of RS_WIDE_BLOCK; or NULL */
     rs_value_kernel *careful_kernel; /* for dense rows, if NaN or an overflow can make the others go wrong; or NULL */
-} rs_converter;
+} rs_formula_kernels;
 
 /* Runs them rightly on any patch. Only a fused style needs n >= RS_VALUE_BLOCK. */
-void rs_convert(const rs_converter *, const rs_patch *, const rs_constants *);
+void rs_apply_formula(const rs_formula_kernels *, const rs_loop2d *, const rs_constants *);
 
 enum { RS_TABLE_BYTES = 256 };
 
@@ -160,12 +160,12 @@ typedef struct {
 } rs_tables;
 
 /* Replaces each byte by its entry in a table. Needs n >= rs_kernels.block. */
-typedef void rs_look_up_kernel(const rs_patch *, const rs_tables *);
+typedef void rs_look_up_kernel(const rs_loop2d *, const rs_tables *);
 
 enum { RS_WIDEST_LOOKED_UP_PIXEL = 4 };
 
-/* Whether look_up_pixels takes turns with these steps: from short pixels, to dense planes or dense pixels. */
-RS_INLINE bool rs_can_look_up_pixels(int64_t src_step, int64_t dst_step, rs_channels c) {
+/* Whether look_up_interleaved takes turns with these steps: from short pixels, to dense planes or dense pixels. */
+RS_INLINE bool rs_can_look_up_interleaved(int64_t src_step, int64_t dst_step, rs_channels c) {
     if (c.count > RS_MAX_CHANNELS || rs_abs(src_step) > RS_WIDEST_LOOKED_UP_PIXEL) return false;
     if ((c.count - 1) * rs_abs(c.src_step) >= rs_abs(src_step)) return false;
     return dst_step == 1 || (c.dst_step == 1 && dst_step == c.count);
@@ -186,31 +186,31 @@ struct rs_kernels {
     /* Dense rows, each of one element of 1, 2, 4 or 8 bytes, repeated: src_step is 0. Needs a move_vector. */
     rs_move_kernel *fill;
     /* Repeats a block along each row. Needs n >= turns, and an extent of a segment or more unless src_step is 0. */
-    void (*gather)(const rs_patch *, const rs_gather *);
+    void (*gather)(const rs_loop2d *, const rs_gather *);
     /* Gives the most windows that a group needs, or 0 if that is too many. */
     int (*cover)(const rs_cover *);
 
     /* These swap the two loops: dst_step == src_pitch == itemsize, which is 1, 2, 4 or 8 but for the last. */
 
     /* Pixels of 2 to 4 elements to `rows` planes. Needs n > move_vector / itemsize. */
-    rs_move_kernel *unzip;
+    rs_move_kernel *deinterleave;
     /* n = 2 to 4 planes to dense pixels. Needs rows >= move_vector / itemsize. */
-    rs_move_kernel *zip;
-    /* Needs n >= move_vector / itemsize, and src_step != 0 if rows < RS_LANE / itemsize. */
+    rs_move_kernel *interleave;
+    /* Needs n >= move_vector / itemsize, and src_step != 0 if rows < RS_BLOCK128 / itemsize. */
     rs_move_kernel *transpose;
-    /* For shorter rows. Needs rows >= RS_LANE / itemsize, and a dense dst if n is less than that. */
+    /* For shorter rows. Needs rows >= RS_BLOCK128 / itemsize, and a dense dst if n is less than that. */
     rs_move_kernel *transpose_short;
     /* For an item size of 3, 5, 6 or 7. */
     rs_move_kernel *transpose_padded;
 
-    rs_converter (*find_converter)(const rs_formula *, rs_value_style);
-    rs_look_up_kernel *look_up;        /* in dense rows; NULL without a wide shuffle */
-    rs_look_up_kernel *look_up_pixels; /* NULL unless the registers hold a table for each channel */
+    rs_formula_kernels (*find_formula_kernels)(const rs_formula *, rs_value_style);
+    rs_look_up_kernel *look_up;             /* in dense rows; NULL without a wide shuffle */
+    rs_look_up_kernel *look_up_interleaved; /* NULL unless the registers hold a table for each channel */
 
     /* The rest take what rows.h describes. These may spill: */
 
     const rs_pickers *by_windows; /* the portable kernels take no windows */
-    void (*blend_down)(const rs_row_pair *wide, int64_t n, uint8_t *dst);
+    void (*blend_vertical)(const rs_row_pair *wide, int64_t n, uint8_t *dst);
     /* Reorders each vector of a table as the blends want it: the index and the weights of one that has both. */
     void (*arrange)(uint8_t *table, int64_t n);
     /* a + (b - a) * t in float32, or a itself where t is 0. `t` has n values if `each`, else one. */
@@ -218,7 +218,8 @@ struct rs_kernels {
 
     /* And these neither read nor write anything else: */
 
-    /* Turns n >= RS_LANE columns of `rows` rows into lines of `block` bytes; the last row stands in for any missing. */
+    /* Turns n >= RS_BLOCK128 columns of `rows` rows into lines of `block` bytes; the last row stands in for any
+     * missing. */
     void (*strip)(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *strip);
     void (*filter)(const rs_filtering *);
     /* A vector kernel needs a whole vector of pixels, and whole pairs of those that share their chroma. */
@@ -226,7 +227,7 @@ struct rs_kernels {
     /* Makes n bytes of 16-bit words: min((word + 2^(extra_bits - 1)) >> extra_bits, 255), for 1 to 8 extra bits.
      * `ahead` is as for a pick. Needs a whole vector. */
     void (*narrow)(const uint8_t *words, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst);
-    void (*turn)(const rs_turning *);
+    void (*transpose_runs)(const rs_transposing *);
 
     const struct rs_warp_kernels *warp; /* see warp/kernels.h */
     const struct rs_reducers *reducers; /* and reduce/kernels.h */
@@ -267,4 +268,4 @@ const rs_kernels *rs_supported_kernels(int rank);
 
 /* The portable value kernel. It alone takes any n, but no shortcuts. */
 rs_value_kernel rs_scalar_value;
-rs_converter rs_find_scalar_converter(const rs_formula *, rs_value_style);
+rs_formula_kernels rs_find_scalar_formula_kernels(const rs_formula *, rs_value_style);

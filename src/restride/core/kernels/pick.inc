@@ -1,4 +1,4 @@
-/* rs_kernels.by_windows and .blend_down: the picks, and the blends, which weigh what they pick. */
+/* rs_kernels.by_windows and .blend_vertical: the picks, and the blends, which weigh what they pick. */
 
 #if SEGMENT == 64
 #define WINDOW_COUNTS(X) X(1) X(2) X(3) X(4) X(RS_ADJACENT)
@@ -39,15 +39,15 @@ INLINE vec pick_vector(int windows, const progress *p, int half, const uint8_t *
 }
 
 /* Asks for the same place of a later row, about once for each line that the pair takes. */
-INLINE void ask_for_pair(int windows, const progress *p, const uint8_t *later_row) {
+INLINE void prefetch_pair(int windows, const progress *p, const uint8_t *later_row) {
     const int loads = windows == RS_ADJACENT ? 1 : windows;
     const int halves = 2 * loads * VEC <= CACHE_LINE ? 1 : 2;   /* 1 if the whole pair takes about a line */
     const int lines_of_narrow_loads = loads > 2 ? SEGMENTS : 1; /* each segment's may then have a line to themselves */
     const int lines = SEGMENT == CACHE_LINE ? loads : lines_of_narrow_loads;
     EACH(half, halves)
         EACH(k, lines)
-            ask_for_later(later_row,
-                          windows == RS_ADJACENT ? p->at + half * VEC : p->window[half * windows * SEGMENTS + k]);
+            prefetch_later(later_row,
+                           windows == RS_ADJACENT ? p->at + half * VEC : p->window[half * windows * SEGMENTS + k]);
 }
 
 INLINE const uint8_t *row_start(int windows, const rs_picks *picks, const uint8_t *row) {
@@ -59,7 +59,7 @@ INLINE void pick_row(int windows, const rs_picks *picks, const uint8_t *row, int
     row = row_start(windows, picks, row);
     do {
         const vec picked[] = {pick_vector(windows, &p, 0, row), pick_vector(windows, &p, 1, row)};
-        ask_for_pair(windows, &p, rs_beyond(row, ahead));
+        prefetch_pair(windows, &p, rs_beyond(row, ahead));
         v_store_many(2, dst + p.at, picked);
     } while (take_next_pair(windows, false, &p));
 }
@@ -80,7 +80,7 @@ INLINE void blend_row(int windows, const rs_blend *blend, const uint8_t *row, in
     row = row_start(windows, &blend->pairs, row);
     do {
         const vec sums[] = {weigh_vector(windows, &p, 0, row), weigh_vector(windows, &p, 1, row)};
-        ask_for_pair(windows, &p, rs_beyond(row, ahead));
+        prefetch_pair(windows, &p, rs_beyond(row, ahead));
         v_store_many(2, wide + p.at, sums);
     } while (take_next_pair(windows, true, &p));
 }
@@ -93,15 +93,15 @@ INLINE void blend_two_rows(int windows, bool halves, const rs_blend *blend, cons
     progress p = start_of_blend(blend);
     for (bool more = true; more; dst += VEC) {
         vec sum[2];
-        ask_for_pair(windows, &p, rs_beyond(upper, rows.ahead));
-        ask_for_pair(windows, &p, rs_beyond(lower, rows.ahead));
+        prefetch_pair(windows, &p, rs_beyond(upper, rows.ahead));
+        prefetch_pair(windows, &p, rs_beyond(lower, rows.ahead));
         EACH(k, 2) {
             if (halves) sum[k] = w_add_pairs(pick_vector(windows, &p, k, upper), pick_vector(windows, &p, k, lower));
             else
                 sum[k] = w_add_high_products(weigh_vector(windows, &p, k, upper), upper_weight,
                                              weigh_vector(windows, &p, k, lower), lower_weight);
         }
-        ask_for_stores(dst, stores_ahead, VEC);
+        prefetch_write(dst, stores_ahead, VEC);
         v_store(dst, w_quarters_to_bytes(sum[0], sum[1]));
         const int64_t before = p.at;
         more = take_next_pair(windows, !halves, &p);
@@ -109,7 +109,7 @@ INLINE void blend_two_rows(int windows, bool halves, const rs_blend *blend, cons
     }
 }
 
-KERNEL void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
+KERNEL void blend_vertical(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
     const int64_t stores_ahead = rs_cpu_tuning.stores_ahead;
     const uint8_t *upper = wide->upper, *lower = wide->lower;
     const vec upper_weight = w_splat(wide->upper_weight), lower_weight = w_splat(wide->lower_weight);
@@ -118,7 +118,7 @@ KERNEL void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
         EACH(k, 2)
             sum[k] = w_add_high_products(v_load(upper + 2 * i + k * VEC), upper_weight, v_load(lower + 2 * i + k * VEC),
                                          lower_weight);
-        ask_for_stores(dst + i, stores_ahead, VEC);
+        prefetch_write(dst + i, stores_ahead, VEC);
         v_store(dst + i, w_quarters_to_bytes(sum[0], sum[1]));
     }
 }
@@ -128,14 +128,14 @@ KERNEL void blend_down(const rs_row_pair *wide, int64_t n, uint8_t *dst) {
     KERNEL void pick_##windows(const rs_picks *picks, const uint8_t *row, int64_t ahead, uint8_t *dst) { \
         pick_row(windows, picks, row, ahead, dst); \
     } \
-    KERNEL void blend_across_##windows(const rs_blend *blend, const uint8_t *row, int64_t ahead, uint8_t *wide) { \
+    KERNEL void blend_horizontal_##windows(const rs_blend *blend, const uint8_t *row, int64_t ahead, uint8_t *wide) { \
         blend_row(windows, blend, row, ahead, wide); \
     } \
     KERNEL void blend_both_##windows(const rs_blend *blend, const rs_row_pair *rows, uint8_t *dst) { \
         if (blend->high) blend_two_rows(windows, false, blend, *rows, dst); \
         else blend_two_rows(windows, true, blend, *rows, dst); \
     }
-#define LIST_PICKS(windows) [windows] = {pick_##windows, blend_across_##windows, blend_both_##windows},
+#define LIST_PICKS(windows) [windows] = {pick_##windows, blend_horizontal_##windows, blend_both_##windows},
 
 WINDOW_COUNTS(DEFINE_PICKS)
 

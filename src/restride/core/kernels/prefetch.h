@@ -10,16 +10,16 @@ RS_INLINE const void *rs_beyond(const void *p, int64_t ahead) {
 }
 
 /* For a loop that takes so many `bytes` at p in each turn, a constant. */
-RS_INLINE void ask_for_loads(const void *p, int64_t ahead, int bytes) {
+RS_INLINE void prefetch_read(const void *p, int64_t ahead, int bytes) {
     _Pragma("GCC unroll 16") for (int i = 0; i < bytes; i += RS_CACHE_LINE) __builtin_prefetch(rs_beyond(p, ahead + i));
 }
 
-RS_INLINE void ask_for_stores(const void *p, int64_t ahead, int bytes) {
-    if (RS_ASKS_FOR_STORES) ask_for_loads(p, ahead, bytes);
+RS_INLINE void prefetch_write(const void *p, int64_t ahead, int bytes) {
+    if (RS_ASKS_FOR_STORES) prefetch_read(p, ahead, bytes);
 }
 
 /* For a line that is wanted much later, and so would only crowd the L1 cache. */
-RS_INLINE void ask_for_later(const void *p, int64_t ahead) { __builtin_prefetch(rs_beyond(p, ahead), 0, 2); }
+RS_INLINE void prefetch_later(const void *p, int64_t ahead) { __builtin_prefetch(rs_beyond(p, ahead), 0, 2); }
 
 /* The offset to what a loop over rows reaches about `distance` bytes later. A row that is read backwards has negative
  * `row_bytes`. Where short rows have gaps between them, that is the same place of a later row. */
@@ -31,7 +31,7 @@ RS_INLINE int64_t ahead_in_rows(int64_t distance, int64_t row_bytes, int64_t row
 }
 
 /* For a patch whose turns have these steps. */
-RS_INLINE rs_lead lead_of(rs_patch p, int64_t src_step, int64_t dst_step) {
-    return (rs_lead){ahead_in_rows(rs_cpu_tuning.loads_ahead, p.n * src_step, p.rows, p.src_pitch),
-                     ahead_in_rows(rs_cpu_tuning.stores_ahead, p.n * dst_step, p.rows, p.dst_pitch)};
+RS_INLINE rs_prefetch_distance prefetch_distance_of(rs_loop2d p, int64_t src_step, int64_t dst_step) {
+    return (rs_prefetch_distance){ahead_in_rows(rs_cpu_tuning.loads_ahead, p.n * src_step, p.rows, p.src_pitch),
+                                  ahead_in_rows(rs_cpu_tuning.stores_ahead, p.n * dst_step, p.rows, p.dst_pitch)};
 }

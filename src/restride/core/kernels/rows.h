@@ -1,10 +1,10 @@
 /* The arguments of the kernels that resize and decode rows. Their results go to the core's own buffers, so some may
- * write up to RS_SPILL bytes past the end of a row. */
+ * write up to RS_OVERRUN bytes past the end of a row. */
 #pragma once
 
 #include "../types.h"
 
-enum { RS_SPILL = 128 };
+enum { RS_OVERRUN = 128 };
 
 /* Picking: any list of elements from one row. */
 
@@ -62,7 +62,7 @@ typedef struct {
 /* The kernels that pick, for one number of windows. `ahead` is a hint: the bytes to a row that will be wanted soon. */
 typedef struct {
     void (*pick)(const rs_picks *, const uint8_t *row, int64_t ahead, uint8_t *dst);
-    void (*blend_across)(const rs_blend *, const uint8_t *row, int64_t ahead, uint8_t *wide); /* needs weights */
+    void (*blend_horizontal)(const rs_blend *, const uint8_t *row, int64_t ahead, uint8_t *wide); /* needs weights */
     void (*blend_both)(const rs_blend *, const rs_row_pair *rows, uint8_t *dst);
 } rs_pickers;
 
@@ -76,7 +76,7 @@ typedef enum {
     RS_FLOATS_TO_BYTES,
     RS_BYTES_TO_SUMS, /* no weights: int32 sums, which end as rint(sum * scale) */
     RS_SUMS_TO_BYTES,
-} rs_weighing;
+} rs_filter_arithmetic;
 
 /* Pillow's weights have this many bits of fraction. Each is split into 65536 * high + low. The products of the
  * high parts count only modulo 2^16, so they are summed in half as many registers. */
@@ -88,10 +88,12 @@ typedef struct {
     int8_t high[4]; /* both, twice */
 } rs_weight_pair;
 
-RS_INLINE bool rs_is_fixed(rs_weighing w) { return w == RS_SPLIT_WEIGHTS || w == RS_SHORT_WEIGHTS; }
-RS_INLINE bool rs_is_real(rs_weighing w) { return w == RS_BYTES_TO_FLOATS || w == RS_FLOATS_TO_BYTES; }
-RS_INLINE int rs_input_size(rs_weighing w) { return w == RS_FLOATS_TO_BYTES || w == RS_SUMS_TO_BYTES ? 4 : 1; }
-RS_INLINE int rs_output_size(rs_weighing w) { return w == RS_BYTES_TO_FLOATS || w == RS_BYTES_TO_SUMS ? 4 : 1; }
+RS_INLINE bool rs_is_fixed(rs_filter_arithmetic w) { return w == RS_SPLIT_WEIGHTS || w == RS_SHORT_WEIGHTS; }
+RS_INLINE bool rs_is_real(rs_filter_arithmetic w) { return w == RS_BYTES_TO_FLOATS || w == RS_FLOATS_TO_BYTES; }
+RS_INLINE int rs_input_size(rs_filter_arithmetic w) { return w == RS_FLOATS_TO_BYTES || w == RS_SUMS_TO_BYTES ? 4 : 1; }
+RS_INLINE int rs_output_size(rs_filter_arithmetic w) {
+    return w == RS_BYTES_TO_FLOATS || w == RS_BYTES_TO_SUMS ? 4 : 1;
+}
 
 /* The lines that have a weight in one output. */
 typedef struct {
@@ -106,7 +108,7 @@ typedef struct {
 } rs_next_strip;
 
 typedef struct {
-    rs_weighing weighing;
+    rs_filter_arithmetic arithmetic;
     int bits;    /* of the fraction in fixed-point weights */
     float scale; /* for RS_SUMS_TO_BYTES */
 
@@ -136,9 +138,9 @@ typedef struct {
 typedef struct {
     rs_matrix matrix;
     int64_t n;
-    bool shared;    /* each chroma sample serves two pixels */
-    bool paired;    /* U and V are neighbours, in either order, as in NV12 */
-    bool to_pixels; /* the colours are neighbours, with green in the middle */
+    bool shared;         /* each chroma sample serves two pixels */
+    bool paired;         /* U and V are neighbours, in either order, as in NV12 */
+    bool to_interleaved; /* the colours are neighbours, with green in the middle */
     const uint8_t *y, *u, *v;
     uint8_t *rgb[3];
     int64_t rows, y_pitch, rgb_pitch; /* 1; or 2 rows of pixels that share the same chroma */
@@ -146,9 +148,9 @@ typedef struct {
 } rs_decoding;
 
 /* A cache line. */
-enum { RS_TURNED_BYTES = 64 };
+enum { RS_TRANSPOSED_BYTES = 64 };
 
-/* Element i of each of a list of runs, which are RS_TURNED_BYTES long, becomes dense line i. */
+/* Element i of each of a list of runs, which are RS_TRANSPOSED_BYTES long, becomes dense line i. */
 typedef struct {
     const uint8_t *src;
     const int64_t *offset;  /* of each run */
@@ -156,4 +158,4 @@ typedef struct {
     uint8_t *dst;
     int64_t pitch;
     int64_t ahead; /* a hint: the bytes from each run to what will be wanted next */
-} rs_turning;
+} rs_transposing;

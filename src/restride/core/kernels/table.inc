@@ -9,9 +9,9 @@ INLINE void look_up_vectors(int count, const vec *table, uint8_t *dst, const uin
     v_store_many(count, dst, v);
 }
 
-KERNEL void look_up_rows(const rs_patch *patch, const rs_tables *tables) {
-    const rs_patch p = *patch;
-    const rs_lead ahead = lead_of(p, 1, 1);
+KERNEL void look_up_rows(const rs_loop2d *loop2d, const rs_tables *tables) {
+    const rs_loop2d p = *loop2d;
+    const rs_prefetch_distance ahead = prefetch_distance_of(p, 1, 1);
     assert(p.n >= VEC);
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
@@ -21,8 +21,8 @@ KERNEL void look_up_rows(const rs_patch *patch, const rs_tables *tables) {
             v_load_many(MANY, tables->entries + row * tables->pitch + i * MANY * VEC, table + i * MANY);
         int64_t i = 0;
         for (; i + MANY * VEC <= p.n; i += MANY * VEC) {
-            ask_for_loads(src + i, ahead.loads, MANY * VEC);
-            ask_for_stores(dst + i, ahead.stores, MANY * VEC);
+            prefetch_read(src + i, ahead.loads, MANY * VEC);
+            prefetch_write(dst + i, ahead.stores, MANY * VEC);
             look_up_vectors(MANY, table, dst + i, src + i);
         }
         for (; i < p.n; i += VEC) {

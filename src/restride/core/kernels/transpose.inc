@@ -8,15 +8,15 @@ enum { WIDEST_TRANSPOSED = VEC == CACHE_LINE ? 2 : 8 };
 INLINE void transpose_block(int itemsize, int vectors, int most, int64_t rows, uint8_t *dst, int64_t pitch,
                             const uint8_t *src, int64_t step) {
     if (itemsize > WIDEST_TRANSPOSED) __builtin_trap(); /* which spares the build those copies */
-    const int side = RS_LANE / itemsize;
-    vec v[CACHE_LINE / VEC][RS_LANE];
+    const int side = RS_BLOCK128 / itemsize;
+    vec v[CACHE_LINE / VEC][RS_BLOCK128];
     EACH(k, vectors) {
         EACH(i, side) {
             v[k][i] = load_spaced(src, side * step);
             src = advanced(src, step);
         }
-        src += (LANES - 1) * side * step;
-        transpose_lanes(itemsize, v[k]);
+        src += (BLOCKS128 - 1) * side * step;
+        transpose_blocks128(itemsize, v[k]);
     }
     EACH(i, most) {
         EACH(k, vectors)
@@ -30,7 +30,7 @@ INLINE void transpose_block(int itemsize, int vectors, int most, int64_t rows, u
 INLINE int block_vectors(int itemsize) { return (int)rs_min(itemsize, CACHE_LINE / VEC); }
 
 /* Needs n >= VEC / itemsize. */
-INLINE void transpose_strip(int itemsize, int most, const rs_patch p) {
+INLINE void transpose_strip(int itemsize, int most, const rs_loop2d p) {
     const int block = VEC / itemsize, vectors = block_vectors(itemsize);
     assert(p.n >= block);
     const uint8_t *src = p.src;
@@ -48,13 +48,13 @@ INLINE void transpose_strip(int itemsize, int most, const rs_patch p) {
 }
 
 /* Up to 1 / `part` of a square's rows. */
-INLINE void transpose_part(int itemsize, int part, const rs_patch p) {
-    transpose_strip(itemsize, RS_LANE / itemsize / part, p);
+INLINE void transpose_part(int itemsize, int part, const rs_loop2d p) {
+    transpose_strip(itemsize, RS_BLOCK128 / itemsize / part, p);
 }
 
 /* A square's rows or more. */
-INLINE void transpose_squares(int itemsize, const rs_patch p) {
-    const int side = RS_LANE / itemsize;
+INLINE void transpose_squares(int itemsize, const rs_loop2d p) {
+    const int side = RS_BLOCK128 / itemsize;
     FLUSH_STEPS(row, p.rows, side) transpose_strip(itemsize, side, rs_rows_of(p, row, side));
 }
 
@@ -67,9 +67,9 @@ INLINE void prefetch_lines(int count, const uint8_t *p, int64_t offset, int64_t 
 
 /* The same, where n is one cache line. The processor's own prefetcher follows only a few rows at a time,
  * and only along them, so the lines of the tiles to come are asked for here. */
-INLINE void transpose_narrow(int itemsize, const rs_patch p) {
+INLINE void transpose_narrow(int itemsize, const rs_loop2d p) {
     enum { FAR = 16 * CACHE_LINE, NEXT_LINE = 3 * CACHE_LINE / 2 };
-    const int side = RS_LANE / itemsize, n = CACHE_LINE / itemsize, vectors = block_vectors(itemsize);
+    const int side = RS_BLOCK128 / itemsize, n = CACHE_LINE / itemsize, vectors = block_vectors(itemsize);
     const bool far_rows = rs_abs(p.dst_pitch) >= FAR;
     const bool far_columns = rs_abs(p.src_step) >= FAR && p.rows <= 2 * n;
     FLUSH_STEPS(row, p.rows, side) {
@@ -88,8 +88,8 @@ INLINE void transpose_narrow(int itemsize, const rs_patch p) {
 }
 
 /* The same for n of a cache line or more, but running along the source's rows, a few at a time. */
-INLINE void transpose_along_source(int itemsize, const rs_patch p) {
-    const int side = RS_LANE / itemsize, vectors = block_vectors(itemsize);
+INLINE void transpose_along_source(int itemsize, const rs_loop2d p) {
+    const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize);
     FLUSH_STEPS(i, p.n, vectors * VEC / itemsize)
         FLUSH_STEPS(row, p.rows, side)
             transpose_block(itemsize, vectors, side, side, p.dst + row * p.dst_pitch + i * itemsize, p.dst_pitch,

@@ -15,8 +15,8 @@ INLINE line_walk walk_of(const uint8_t *start, int64_t bytes, int64_t pitch) {
     return (line_walk){first, first + (uintptr_t)bytes, bytes, pitch};
 }
 
-INLINE void ask_for_next(line_walk *w, int lines) {
-    EACH(k, lines) ask_for_later((const void *)w->next, k * CACHE_LINE);
+INLINE void prefetch_next(line_walk *w, int lines) {
+    EACH(k, lines) prefetch_later((const void *)w->next, k * CACHE_LINE);
     w->next += (uintptr_t)lines * CACHE_LINE;
     if (w->next < w->end) return;
     w->end += (uintptr_t)w->pitch;
@@ -24,9 +24,9 @@ INLINE void ask_for_next(line_walk *w, int lines) {
 }
 
 /* Needs n of a cache line or more, and the rows of a square. */
-INLINE void transpose_asking(int itemsize, const rs_patch p, const rs_patch *next) {
+INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *next) {
     enum { LINES_AT_ONCE = 2 };
-    const int side = RS_LANE / itemsize, vectors = block_vectors(itemsize), line = CACHE_LINE / itemsize;
+    const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize), line = CACHE_LINE / itemsize;
     const int lines_of_block = side * vectors * VEC / CACHE_LINE;
     line_walk src = walk_of(next->src, next->rows * itemsize, next->src_step);
     line_walk dst = walk_of(next->dst, next->n * itemsize, next->dst_pitch);
@@ -36,8 +36,8 @@ INLINE void transpose_asking(int itemsize, const rs_patch p, const rs_patch *nex
             _Pragma("GCC unroll 1") for (int64_t next_row = first_row; next_row < end; next_row += side) {
                 const int64_t row = rs_min(next_row, p.rows - side);
                 EACH(k, lines_of_block / LINES_AT_ONCE) {
-                    ask_for_next(&src, LINES_AT_ONCE);
-                    if (RS_ASKS_FOR_STORES) ask_for_next(&dst, LINES_AT_ONCE);
+                    prefetch_next(&src, LINES_AT_ONCE);
+                    if (RS_ASKS_FOR_STORES) prefetch_next(&dst, LINES_AT_ONCE);
                 }
                 transpose_block(itemsize, vectors, side, side, p.dst + row * p.dst_pitch + i * itemsize, p.dst_pitch,
                                 p.src + row * itemsize + i * p.src_step, p.src_step);
@@ -48,10 +48,10 @@ INLINE void transpose_asking(int itemsize, const rs_patch p, const rs_patch *nex
 
 /* clang-format off */
 #define ASKING(itemsize) \
-    KERNEL void transpose_asking_##itemsize(const rs_patch *p, const rs_patch *next) { transpose_asking(itemsize, *p, next); }
+    KERNEL void transpose_asking_##itemsize(const rs_loop2d *p, const rs_loop2d *next) { transpose_asking(itemsize, *p, next); }
 ASKING(1) ASKING(2) ASKING(4) ASKING(8)
 
-static void transpose_ahead(const rs_patch *p, const rs_patch *next) {
+static void transpose_ahead(const rs_loop2d *p, const rs_loop2d *next) {
     (p->itemsize == 1 ? transpose_asking_1 : p->itemsize == 2 ? transpose_asking_2 :
      p->itemsize == 4 ? transpose_asking_4 : transpose_asking_8)(p, next);
 }

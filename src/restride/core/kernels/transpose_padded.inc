@@ -2,9 +2,9 @@
 
 /* The shuffles that move each element of a lane from `from` bytes to `to`. */
 INLINE vec respacing(int64_t from, int64_t to) {
-    uint8_t index[RS_LANE];
-    for (int i = 0, start = 0, byte = 0; i < RS_LANE; i++) {
-        index[i] = (uint8_t)((start + byte) % RS_LANE);
+    uint8_t index[RS_BLOCK128];
+    for (int i = 0, start = 0, byte = 0; i < RS_BLOCK128; i++) {
+        index[i] = (uint8_t)((start + byte) % RS_BLOCK128);
         if (++byte < to) continue;
         byte = 0;
         start += (int)from;
@@ -13,20 +13,20 @@ INLINE vec respacing(int64_t from, int64_t to) {
 }
 
 /* Loads and stores are whole lanes, so both run on past their elements. A later block overwrites that. */
-INLINE void transpose_padded_block(int padded, const rs_patch p, vec widen, vec narrow) {
-    const int side = RS_LANE / padded;
+INLINE void transpose_padded_block(int padded, const rs_loop2d p, vec widen, vec narrow) {
+    const int side = RS_BLOCK128 / padded;
     const uint8_t *src = p.src;
     uint8_t *dst = p.dst;
-    vec v[RS_LANE];
+    vec v[RS_BLOCK128];
     EACH(i, side) {
         v[i] = load_spaced(src, side * p.src_step);
         v[i] = v_look_up(1, &v[i], widen);
         src = advanced(src, p.src_step);
     }
-    transpose_lanes(padded, v);
+    transpose_blocks128(padded, v);
     EACH(i, side) {
         const vec row = v_look_up(1, &v[i], narrow);
-        EACH(lane, LANES) v_store_lane(lane, dst + lane * side * p.itemsize, row);
+        EACH(block128, BLOCKS128) v_store_block128(block128, dst + block128 * side * p.itemsize, row);
         dst = advanced(dst, p.dst_pitch);
     }
 }
@@ -38,14 +38,14 @@ INLINE int64_t even_tile(int64_t n, int64_t block) {
 }
 
 /* Each row is written from left to right. */
-INLINE void transpose_padded_blocks(int padded, const rs_patch p) {
-    const int side = RS_LANE / padded;
+INLINE void transpose_padded_blocks(int padded, const rs_loop2d p) {
+    const int side = RS_BLOCK128 / padded;
     const vec widen = respacing(p.itemsize, padded), narrow = respacing(padded, p.itemsize);
-    const int64_t height = even_tile(p.rows, side), width = even_tile(p.n, LANES * side);
+    const int64_t height = even_tile(p.rows, side), width = even_tile(p.n, BLOCKS128 * side);
     FLUSH_STEPS(left, p.n, width)
         FLUSH_STEPS(top, p.rows, height) {
-            const rs_patch tile = rs_columns_of(rs_rows_of(p, top, height), left, width);
-            FLUSH_STEPS(i, width, LANES * side)
+            const rs_loop2d tile = rs_columns_of(rs_rows_of(p, top, height), left, width);
+            FLUSH_STEPS(i, width, BLOCKS128 * side)
                 FLUSH_STEPS(row, height, side)
                     transpose_padded_block(padded, rs_columns_of(rs_rows_of(tile, row, side), i, side), widen, narrow);
         }
@@ -55,16 +55,16 @@ INSTANCE(transpose_padded_to_4, transpose_padded_blocks, 4)
 INSTANCE(transpose_padded_to_8, transpose_padded_blocks, 8)
 
 /* The last rows and columns are copied one by one, so that no lane runs out of the patch. */
-KERNEL void transpose_padded(const rs_patch *p) {
+KERNEL void transpose_padded(const rs_loop2d *p) {
     assert(p->itemsize < 8 && 8 % p->itemsize && p->dst_step == p->itemsize && p->src_pitch == p->itemsize);
-    const int64_t side = p->itemsize == 3 ? 4 : 2, margin = rs_ceil_div(RS_LANE, p->itemsize) - side;
-    if (p->n - margin < LANES * side || p->rows - margin < side) {
+    const int64_t side = p->itemsize == 3 ? 4 : 2, margin = rs_ceil_div(RS_BLOCK128, p->itemsize) - side;
+    if (p->n - margin < BLOCKS128 * side || p->rows - margin < side) {
         elements(p);
         return;
     }
-    const rs_patch upper = rs_rows_of(*p, 0, p->rows - margin), lower = rs_rows_of(*p, upper.rows, margin);
-    const rs_patch inner = rs_columns_of(upper, 0, p->n - margin),
-                   right = with_loops_swapped(rs_columns_of(upper, inner.n, margin));
+    const rs_loop2d upper = rs_rows_of(*p, 0, p->rows - margin), lower = rs_rows_of(*p, upper.rows, margin);
+    const rs_loop2d inner = rs_columns_of(upper, 0, p->n - margin),
+                    right = with_loops_swapped(rs_columns_of(upper, inner.n, margin));
     if (p->itemsize == 3) transpose_padded_to_4(&inner);
     else transpose_padded_to_8(&inner);
     elements(&right);

@@ -4,50 +4,50 @@
  * a second lane. Rows are stored in order, so each overwrites what the one before spilled. */
 INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch,
                                   const uint8_t *src, int64_t step) {
-    const int side = RS_LANE / itemsize;
-    vec v[RS_LANE];
+    const int side = RS_BLOCK128 / itemsize;
+    vec v[RS_BLOCK128];
     EACH(i, side) {
         v[i] = i == 0 || (i < most && i < n) ? load_spaced(src, second * itemsize) : v[0];
         src = advanced(src, step);
     }
-    transpose_lanes(itemsize, v);
-    EACH(lane, LANES) {
-        uint8_t *to = dst + lane * second * pitch;
+    transpose_blocks128(itemsize, v);
+    EACH(block128, BLOCKS128) {
+        uint8_t *to = dst + block128 * second * pitch;
         EACH(i, side) {
-            v_store_lane(lane, to, v[i]);
+            v_store_block128(block128, to, v[i]);
             to = advanced(to, pitch);
         }
     }
 }
 
 /* A block takes up to 1 / `part` of a lane from each row. */
-INLINE void transpose_short_rows(int itemsize, int part, const rs_patch p) {
-    const int most = RS_LANE / itemsize / part;
-    const int64_t side = RS_LANE / itemsize, n = rs_min(p.n, side);
+INLINE void transpose_short_rows(int itemsize, int part, const rs_loop2d p) {
+    const int most = RS_BLOCK128 / itemsize / part;
+    const int64_t side = RS_BLOCK128 / itemsize, n = rs_min(p.n, side);
     /* The last rows must not spill past the patch. */
     int64_t safe = p.n < side ? p.rows - rs_ceil_div(side - n, n) : p.rows;
     if (safe < side) safe = 0;
-    const int64_t block = rs_min(LANES * side, safe);
+    const int64_t block = rs_min(BLOCKS128 * side, safe);
     /* Each few source rows are read for four cache lines on end. */
     const int64_t run = p.n > side ? 4 * CACHE_LINE / itemsize : safe;
     for (int64_t top = 0; top < safe; top += run) {
         const int64_t first = rs_min(top, safe - block);
-        const rs_patch band = rs_rows_of(p, first, rs_min(top + run, safe) - first);
+        const rs_loop2d row_block = rs_rows_of(p, first, rs_min(top + run, safe) - first);
         FLUSH_STEPS(i, p.n, n)
-            FLUSH_STEPS(row, band.rows, block)
-                transpose_short_block(itemsize, most, n, block - side, band.dst + row * p.dst_pitch + i * itemsize,
-                                      p.dst_pitch, band.src + row * itemsize + i * p.src_step, p.src_step);
+            FLUSH_STEPS(row, row_block.rows, block)
+                transpose_short_block(itemsize, most, n, block - side, row_block.dst + row * p.dst_pitch + i * itemsize,
+                                      p.dst_pitch, row_block.src + row * itemsize + i * p.src_step, p.src_step);
     }
-    const rs_patch edge = rs_rows_of(p, safe, p.rows - safe);
+    const rs_loop2d edge = rs_rows_of(p, safe, p.rows - safe);
     if (edge.rows) elements(&edge);
 }
 
-INSTANCES(transpose_half_lanes, transpose_short_rows, 2)
-INSTANCES(transpose_whole_lanes, transpose_short_rows, 1)
+INSTANCES(transpose_half_blocks128, transpose_short_rows, 2)
+INSTANCES(transpose_whole_blocks128, transpose_short_rows, 1)
 
-KERNEL void transpose_short(const rs_patch *p) {
-    assert(swaps_loops(p) && p->rows >= RS_LANE / p->itemsize);
-    assert(p->n >= RS_LANE / p->itemsize || p->dst_pitch == p->n * p->itemsize);
-    if (2 * p->n * p->itemsize <= RS_LANE) transpose_half_lanes(p);
-    else transpose_whole_lanes(p);
+KERNEL void transpose_short(const rs_loop2d *p) {
+    assert(swaps_loops(p) && p->rows >= RS_BLOCK128 / p->itemsize);
+    assert(p->n >= RS_BLOCK128 / p->itemsize || p->dst_pitch == p->n * p->itemsize);
+    if (2 * p->n * p->itemsize <= RS_BLOCK128) transpose_half_blocks128(p);
+    else transpose_whole_blocks128(p);
 }

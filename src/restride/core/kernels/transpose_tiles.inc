@@ -1,12 +1,12 @@
 /* rs_kernels.transpose: cuts a patch into tiles that suit the caches. */
 
 /* Fewer rows than a square has, so loads run on into the next columns' source. */
-INLINE void transpose_few_rows(rs_patch p) {
-    int64_t unsafe = rs_ceil_div(RS_LANE - p.rows * p.itemsize, rs_abs(p.src_step));
+INLINE void transpose_few_rows(rs_loop2d p) {
+    int64_t unsafe = rs_ceil_div(RS_BLOCK128 - p.rows * p.itemsize, rs_abs(p.src_step));
     if ((p.n - unsafe) * p.itemsize < VEC) unsafe = p.n;
-    const rs_patch edge = rs_columns_of(p, p.src_step > 0 ? p.n - unsafe : 0, unsafe);
-    const rs_patch rest = rs_columns_of(p, p.src_step > 0 ? 0 : unsafe, p.n - unsafe);
-    if (rest.n && 2 * p.rows * p.itemsize <= RS_LANE) transpose_half_square(&rest);
+    const rs_loop2d edge = rs_columns_of(p, p.src_step > 0 ? p.n - unsafe : 0, unsafe);
+    const rs_loop2d rest = rs_columns_of(p, p.src_step > 0 ? 0 : unsafe, p.n - unsafe);
+    if (rest.n && 2 * p.rows * p.itemsize <= RS_BLOCK128) transpose_half_square(&rest);
     else if (rest.n) transpose_most_of_square(&rest);
     elements(&edge);
 }
@@ -44,14 +44,14 @@ enum { BUFFERED_LINES = 128 };
 typedef struct {
     /* All but transpose_short are for tiles of a cache line across, or more. With none, transpose_ahead takes those. */
     rs_move_kernel *kernel;
-    int64_t across, down; /* a tile's bytes along a row of the destination, and along one of the source */
-    bool down_first;      /* tiles follow each other along the source's rows */
-    bool buffered;        /* a tile's source is first copied to where its lines do not collide */
+    int64_t horizontal, vertical; /* a tile's bytes along a row of the destination, and along one of the source */
+    bool vertical_first;          /* tiles follow each other along the source's rows */
+    bool buffered;                /* a tile's source is first copied to where its lines do not collide */
 } tiling;
 
 /* A smaller patch is often in the L2 cache, where to ask for it would add half to its time. Many rows of wide elements
  * that lie whole pages apart would evict each other from there. */
-INLINE bool should_ask_ahead(const rs_patch p) {
+INLINE bool should_prefetch(const rs_loop2d p) {
     enum { LEAST_TILES = 12, PAGE = 4096, MANY_ROWS = 64 };
     if (p.itemsize > rs_cpu_tuning.widest_ahead || rs_min(p.n, p.rows) * p.itemsize < CACHE_LINE) return false;
     if (p.itemsize > 2 && p.rows > MANY_ROWS && p.dst_pitch % PAGE == 0) return false;
@@ -60,42 +60,43 @@ INLINE bool should_ask_ahead(const rs_patch p) {
 
 /* Tiles have short runs along the longer side, and keep as much of the other as they can. Where that is all of it, one
  * side of each tile is a single run. Runs of half and of twice the length were no better, over 23 shapes. */
-INLINE tiling tiling_ahead(const rs_patch p) {
+INLINE tiling tiling_ahead(const rs_loop2d p) {
     const int64_t run = (p.itemsize > 2 ? 8 : 4) * CACHE_LINE;
     const int64_t fitting = rs_cpu_tuning.tile_bytes / run * p.itemsize; /* bytes along the shorter side */
     /* Up to twice that is kept whole. A cut of twice that again misses it, wherever the lines start. */
     const bool kept_whole = rs_min(p.n, p.rows) * p.itemsize <= 2 * fitting;
     const int64_t cut = kept_whole ? 4 * fitting : fitting;
-    return p.n > p.rows ? (tiling){.across = run, .down = cut} : (tiling){.across = cut, .down = run};
+    return p.n > p.rows ? (tiling){.horizontal = run, .vertical = cut} : (tiling){.horizontal = cut, .vertical = run};
 }
 
 /* The side whose rows lie further apart is best read or written a few rows at a time, in runs of several lines.
  * A crowded side must have each of its lines used whole and at once. The sizes are the best of a search over
  * shapes from 32 x 16384 to 1024 x 512, with warm caches and cold. */
-INLINE tiling choose_tiling(const rs_patch p) {
+INLINE tiling choose_tiling(const rs_loop2d p) {
     enum { RUN = 4 * CACHE_LINE };
     const int64_t line = CACHE_LINE / p.itemsize, buffered_row = BUFFERED_LINES * p.itemsize;
     const bool crowded_src = crowded(p.src_step, rs_min(p.n, line));
     const bool crowded_dst = crowded(p.dst_pitch, rs_min(p.rows, crowded_src && p.itemsize > 2 ? 2 * line : 64));
-    if (should_ask_ahead(p) && (rs_cpu_tuning.crowded_ahead || !(crowded_src || crowded_dst))) return tiling_ahead(p);
-    const tiling whole_lines = {transpose_source_tile, RUN / 2, 8 * RUN, .down_first = true};
+    if (should_prefetch(p) && (rs_cpu_tuning.crowded_ahead || !(crowded_src || crowded_dst))) return tiling_ahead(p);
+    const tiling whole_lines = {transpose_source_tile, RUN / 2, 8 * RUN, .vertical_first = true};
     if (crowded_src && (p.itemsize == 8 || (p.itemsize == 4 && crowded_dst))) return whole_lines;
     if (crowded_src && crowded_dst) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .buffered = true};
     /* The next tiling comes back to each source line several times, which costs most once half of them collide. */
     if (crowded_dst && p.itemsize > 1 && crowded(p.src_step, rs_min(p.n, BUFFERED_LINES / 2))) return whole_lines;
-    if (crowded_dst) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .down_first = true};
+    if (crowded_dst) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .vertical_first = true};
     if (crowded_src && p.itemsize == 1) return (tiling){transpose_narrow_tile, CACHE_LINE, RUN / 2, .buffered = true};
-    if (crowded_src) return (tiling){transpose_short, 2 * RUN, RUN, .down_first = false};
-    if (p.rows <= 2 * line) return (tiling){transpose_tile, 2 * RUN, 2 * CACHE_LINE, .down_first = false};
-    if (p.itemsize > 1 && p.rows >= p.n) return (tiling){transpose_source_tile, 2 * RUN, 16 * RUN, .down_first = false};
-    return (tiling){transpose_narrow_tile, CACHE_LINE, 4 * RUN, .down_first = false};
+    if (crowded_src) return (tiling){transpose_short, 2 * RUN, RUN, .vertical_first = false};
+    if (p.rows <= 2 * line) return (tiling){transpose_tile, 2 * RUN, 2 * CACHE_LINE, .vertical_first = false};
+    if (p.itemsize > 1 && p.rows >= p.n)
+        return (tiling){transpose_source_tile, 2 * RUN, 16 * RUN, .vertical_first = false};
+    return (tiling){transpose_narrow_tile, CACHE_LINE, 4 * RUN, .vertical_first = false};
 }
 
-KERNEL void transpose_buffered(rs_move_kernel *kernel, rs_patch tile, int64_t pitch) {
+KERNEL void transpose_buffered(rs_move_kernel *kernel, rs_loop2d tile, int64_t pitch) {
     _Alignas(CACHE_LINE) uint8_t buffer[BUFFERED_LINES * CACHE_LINE];
     assert(tile.n * pitch <= (int64_t)sizeof buffer && tile.rows * tile.itemsize <= pitch);
     elements(
-        &(rs_patch){tile.src, buffer, tile.n, tile.src_step, pitch, .rows = 1, .itemsize = tile.rows * tile.itemsize});
+        &(rs_loop2d){tile.src, buffer, tile.n, tile.src_step, pitch, .rows = 1, .itemsize = tile.rows * tile.itemsize});
     tile.src = buffer;
     tile.src_step = pitch;
     kernel(&tile);
@@ -106,42 +107,42 @@ typedef struct {
     int64_t i, row;
 } corner;
 
-INLINE corner corner_after(corner at, cutting across, cutting down, bool down_first) {
-    const corner right = {tile_end(across, at.i), at.row}, below = {at.i, tile_end(down, at.row)};
-    if (down_first) return below.row < down.n ? below : (corner){right.i, 0};
-    return right.i < across.n ? right : (corner){0, below.row};
+INLINE corner corner_after(corner at, cutting horizontal, cutting vertical, bool vertical_first) {
+    const corner right = {tile_end(horizontal, at.i), at.row}, below = {at.i, tile_end(vertical, at.row)};
+    if (vertical_first) return below.row < vertical.n ? below : (corner){right.i, 0};
+    return right.i < horizontal.n ? right : (corner){0, below.row};
 }
 
-INLINE rs_patch tile_at(rs_patch p, corner at, cutting across, cutting down) {
-    p = rs_columns_of(p, tile_start(across, at.i), tile_length(across, at.i));
-    return rs_rows_of(p, tile_start(down, at.row), tile_length(down, at.row));
+INLINE rs_loop2d tile_at(rs_loop2d p, corner at, cutting horizontal, cutting vertical) {
+    p = rs_columns_of(p, tile_start(horizontal, at.i), tile_length(horizontal, at.i));
+    return rs_rows_of(p, tile_start(vertical, at.row), tile_length(vertical, at.row));
 }
 
-KERNEL void transpose_tiles(const rs_patch *patch) {
-    const rs_patch p = *patch;
+KERNEL void transpose_tiles(const rs_loop2d *loop2d) {
+    const rs_loop2d p = *loop2d;
     const tiling t = choose_tiling(p);
     const int shift = __builtin_ctz((unsigned)p.itemsize);
-    const cutting across = cut_on_lines(shift, p.n, t.across >> shift, VEC >> shift, p.dst, p.dst_pitch);
-    const cutting down = cut_on_lines(shift, p.rows, t.down >> shift, RS_LANE >> shift, p.src, p.src_step);
+    const cutting horizontal = cut_on_lines(shift, p.n, t.horizontal >> shift, VEC >> shift, p.dst, p.dst_pitch);
+    const cutting vertical = cut_on_lines(shift, p.rows, t.vertical >> shift, RS_BLOCK128 >> shift, p.src, p.src_step);
     corner at = {0, 0};
-    rs_patch next = tile_at(p, at, across, down);
+    rs_loop2d next = tile_at(p, at, horizontal, vertical);
     for (bool last = false; !last;) {
-        const rs_patch tile = next;
-        at = corner_after(at, across, down, t.down_first);
+        const rs_loop2d tile = next;
+        at = corner_after(at, horizontal, vertical, t.vertical_first);
         last = at.i == p.n || at.row == p.rows;
-        if (!last) next = tile_at(p, at, across, down);
+        if (!last) next = tile_at(p, at, horizontal, vertical);
         rs_move_kernel *kernel =
             tile.n << shift >= CACHE_LINE || t.kernel == transpose_short ? t.kernel : transpose_tile;
-        if (t.buffered) transpose_buffered(kernel, tile, t.down);
+        if (t.buffered) transpose_buffered(kernel, tile, t.vertical);
         else if (kernel) kernel(&tile);
         else transpose_ahead(&tile, &next);
     }
 }
 
-KERNEL void transpose(const rs_patch *p) {
+KERNEL void transpose(const rs_loop2d *p) {
     assert(swaps_loops(p) && p->n >= VEC / p->itemsize);
-    assert(p->rows >= RS_LANE / p->itemsize || p->src_step != 0);
-    if (p->rows * p->itemsize < RS_LANE) transpose_few_rows(*p);
-    else if (p->rows * p->itemsize == RS_LANE) transpose_tile(p);
+    assert(p->rows >= RS_BLOCK128 / p->itemsize || p->src_step != 0);
+    if (p->rows * p->itemsize < RS_BLOCK128) transpose_few_rows(*p);
+    else if (p->rows * p->itemsize == RS_BLOCK128) transpose_tile(p);
     else transpose_tiles(p);
 }

@@ -5,21 +5,21 @@ enum { ALIGNED_ROW = 8 * BLOCK };
 
 /* Converts the block at element i of a row. */
 INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, const row_constants *c, int64_t phase,
-                     rs_prefetch *next_tile, rs_lead ahead) {
+                     rs_prefetch *next_tile, rs_prefetch_distance ahead) {
     const int lines = rs_value_prefetches(f.from, f.to) ? BLOCK / RS_VALUE_BLOCK : 0;
     EACH(k, lines) {
         next_tile->next += (uintptr_t)next_tile->step;
         __builtin_prefetch((const void *)next_tile->next);
     }
     const int read = f.fixed_ops ? BLOCK * rs_size(f.from) : 1, written = f.fixed_ops ? BLOCK * rs_size(f.to) : 1;
-    if (!lines) ask_for_loads(src + i * rs_size(f.from), ahead.loads, read);
-    ask_for_stores(dst + i * rs_size(f.to), ahead.stores, written);
+    if (!lines) prefetch_read(src + i * rs_size(f.from), ahead.loads, read);
+    prefetch_write(dst + i * rs_size(f.to), ahead.stores, written);
     value_block(f, dst + i * rs_size(f.to), src + i * rs_size(f.from), c, phase);
 }
 
 /* Converts whole cycles from element i, which is in the first block, and gives where they end. */
 INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, int64_t n,
-                            const rs_constants *constants, rs_prefetch *next_tile, rs_lead ahead) {
+                            const rs_constants *constants, rs_prefetch *next_tile, rs_prefetch_distance ahead) {
     vfloat vector[RS_MAX_COLUMNS][CYCLE];
     const row_constants c = {CYCLE, vector, NULL, constants->formula->away, false};
     _Static_assert(CYCLE * FLOATS <= BLOCK, "a column holds a period, which is a block or more, and another block");
@@ -30,7 +30,8 @@ INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int6
     return i;
 }
 
-INLINE void value_rows(value_form f, bool periodic, const rs_patch p, const rs_constants *constants, rs_lead ahead) {
+INLINE void value_rows(value_form f, bool periodic, const rs_loop2d p, const rs_constants *constants,
+                       rs_prefetch_distance ahead) {
     enum { HEAD, BODY, TAIL };
     const rs_formula *formula = constants->formula;
     const int from_size = rs_size(f.from), to_size = rs_size(f.to);
@@ -56,7 +57,7 @@ INLINE void value_rows(value_form f, bool periodic, const rs_patch p, const rs_c
         /* A head of one block lets the rest be aligned on the wider side, and a tail of one ends with the row. One
          * loop serves all three parts, so that each copy of the kernel has the block's code only once. */
         int64_t head = from_size > to_size ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
-        if (LANES == 1 || !long_rows || (periodic && !cyclic)) head = 0;
+        if (BLOCKS128 == 1 || !long_rows || (periodic && !cyclic)) head = 0;
         const int64_t body =
             cyclic ? rs_min(value_cycles(f, dst, src, head, p.n, constants, &next_tile, ahead), last) : head;
         const int64_t body_end = p.n - (int64_t)((uint64_t)(p.n - body) % BLOCK);

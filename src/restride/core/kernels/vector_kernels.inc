@@ -5,9 +5,9 @@
 #include "cover.inc"
 #include "fill.inc"
 #include "gather.inc"
+#include "interleave.inc"
 #include "squares.inc"
 #include "value.inc"
-#include "zip.inc"
 
 #if WINDOW * SEGMENT >= 64
 #include "table.inc"
@@ -17,10 +17,10 @@
 
 #if defined(NARROWER)
 #include "copy_long.inc"
-KERNEL void elements(const rs_patch *p) { (p->itemsize >= 4 * VEC ? copy_long_elements : NARROWER.elements)(p); }
+KERNEL void elements(const rs_loop2d *p) { (p->itemsize >= 4 * VEC ? copy_long_elements : NARROWER.elements)(p); }
 /* These store single lanes. */
-static void transpose_short(const rs_patch *p) { NARROWER.transpose_short(p); }
-static void transpose_padded(const rs_patch *p) { NARROWER.transpose_padded(p); }
+static void transpose_short(const rs_loop2d *p) { NARROWER.transpose_short(p); }
+static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p); }
 #else
 #include "copy.inc"
 #include "transpose_padded.inc"
@@ -44,11 +44,11 @@ static void transpose_padded(const rs_patch *p) { NARROWER.transpose_padded(p); 
 #define KERNELS \
     .vector = VEC, .segment = SEGMENT, .window = WINDOW, .block = BLOCK, .elements = elements, .rows = rows, \
     .gather = gather, .cover = cover, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
-    .find_converter = find_converter, .look_up = look_up_rows, .by_windows = by_windows, .blend_down = blend_down, \
-    .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .turn = turn, \
+    .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
+    .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
     .warp = &warp_kernels, .reducers = &reducers
 
 /* More of the table, for a set that has no NARROWER. */
 #define NARROWEST_KERNELS \
-    .narrower = &rs_scalar_kernels, .move_vector = VEC, .fill = fill, .unzip = unzip, .zip = zip, .transpose = transpose
+    .narrower = &rs_scalar_kernels, .move_vector = VEC, .fill = fill, .deinterleave = deinterleave, .interleave = interleave, .transpose = transpose
 /* clang-format on */

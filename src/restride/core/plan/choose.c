@@ -3,7 +3,7 @@
 
 #include "planners.h"
 
-static void plain_move(const rs_patch *p) { memcpy(p->dst, p->src, (size_t)p->itemsize); }
+static void plain_move(const rs_loop2d *p) { memcpy(p->dst, p->src, (size_t)p->itemsize); }
 
 static rs_plan *plain_loop(const rs_nest *nest, int64_t itemsize, const rs_formula *formula) {
     rs_plan *plan = rs_plan_draft(formula ? RS_VALUE : RS_MOVE, "plain", nest, 0);
@@ -11,15 +11,15 @@ static rs_plan *plain_loop(const rs_nest *nest, int64_t itemsize, const rs_formu
     plan->tile[0] = plan->tile[1] = 1;
     plan->itemsize = itemsize;
     plan->move = plain_move;
-    plan->value = rs_find_scalar_converter(formula, RS_UNIFORM);
+    plan->value = rs_find_scalar_formula_kernels(formula, RS_UNIFORM);
     return plan;
 }
 
 /* Loops merge only where all streams agree, so clear those that no constant follows. */
-static void clear_unused_streams(rs_nest *nest, const rs_formula *formula) {
-    bool used[RS_STREAMS] = {false};
-    for (int k = 0; formula && k < formula->columns; k++) used[formula->column[k].stream] = true;
-    for (int s = RS_CONSTANTS; s < RS_STREAMS; s++)
+static void clear_unused_operands(rs_nest *nest, const rs_formula *formula) {
+    bool used[RS_OPERANDS] = {false};
+    for (int k = 0; formula && k < formula->columns; k++) used[formula->column[k].operand] = true;
+    for (int s = RS_CONSTANTS; s < RS_OPERANDS; s++)
         for (int i = 0; !used[s] && i < nest->count; i++) nest->loop[i].step[s] = 0;
 }
 
@@ -38,7 +38,7 @@ rs_plan *rs_choose_plan(const rs_nest *whole, int64_t itemsize, const rs_formula
     rs_plan *best = NULL;
     rs_search search = {&best, kernels, runs, spare};
     rs_nest *nest = rs_borrow_copy(&search, whole);
-    clear_unused_streams(nest, formula);
+    clear_unused_operands(nest, formula);
     rs_nest_simplify(nest, RS_DST);
 
     if (formula) rs_offer_values(search, nest, formula);
@@ -47,7 +47,7 @@ rs_plan *rs_choose_plan(const rs_nest *whole, int64_t itemsize, const rs_formula
     if (best) {
         finish(best);
         const int64_t bytes = itemsize + (formula ? rs_size(formula->dst) : itemsize);
-        if (__builtin_mul_overflow(rs_nest_turns(nest, 0), bytes, &best->traffic)) best->traffic = INT64_MAX;
+        if (__builtin_mul_overflow(rs_nest_iterations(nest, 0), bytes, &best->traffic)) best->traffic = INT64_MAX;
     }
     free(spare);
     return best;

@@ -10,14 +10,14 @@
 #define RS_ROW_COST 4   /* the start of a row within a kernel */
 
 /* Copies, for each element. */
-#define RS_ONE_MOVE_COST 1        /* a power of two of bytes */
-#define RS_SPILLING_MOVE_COST 1.3 /* one wider move, whose store overlaps the next */
-#define RS_TWO_MOVES_COST 2       /* any other size; also the start of a long copy */
+#define RS_ONE_MOVE_COST 1           /* a power of two of bytes */
+#define RS_OVERRUNNING_MOVE_COST 1.3 /* one wider move, whose store overlaps the next */
+#define RS_TWO_MOVES_COST 2          /* any other size; also the start of a long copy */
 #define RS_FILL_VECTOR_COST 1
 #define RS_COPIED_BYTES_A_CYCLE 24.0
 
 /* Zips and transposes. A square takes one round of shuffles for each doubling of its side. */
-#define RS_ZIP_VECTOR_COST 1.4
+#define RS_INTERLEAVE_VECTOR_COST 1.4
 #define RS_BYTE_SQUARE_ROW_COST 3
 #define RS_WORD_SQUARE_ROW_COST 2.4
 #define RS_WIDE_SQUARE_ROW_COST 1.8
@@ -27,19 +27,19 @@
 #define RS_PADDED_CALLS 3        /* for those, and for making the shuffles */
 
 /* Gathers. A pick is a load, a shuffle and a merge. */
-#define RS_LANE_PICK_COST 1      /* each lane is loaded apart */
-#define RS_VECTOR_PICK_COST 0.6  /* one load serves all lanes */
-#define RS_LANE_SWAP_COST 0.3    /* for each vector */
-#define RS_HELD_VECTOR_COST 0.5  /* tables in registers: a store, and a share of the unrolled loop */
-#define RS_TABLE_BLOCK_COST 2    /* tables in memory: a share of the loops over batches and vectors */
-#define RS_TABLE_VECTOR_COST 1   /* a store, and where it goes */
-#define RS_TABLE_PICK_FACTOR 1.3 /* each pick also has its share of reading offsets and making a selector */
-#define RS_SHARED_BLOCK_COST 1   /* where loads can be shared: moving on from a block, */
-#define RS_SHARED_LOAD_COST 0.3  /* loads that pair up, */
-#define RS_SHARED_PICK_COST 0.3  /* a lookup and a store for each vector, */
-#define RS_SHARED_TABLE_COST 0.4 /* and more for each load that it picks from. A Cortex-A72 takes 1, and an N1 0.3 */
-#define RS_GATHER_CALLS 2        /* setting up tables costs as much as a second call */
-#define RS_INTERIOR_CALLS 6      /* an interior form runs the kernel three times */
+#define RS_BLOCK128_PICK_COST 1   /* each lane is loaded apart */
+#define RS_VECTOR_PICK_COST 0.6   /* one load serves all lanes */
+#define RS_BLOCK128_SWAP_COST 0.3 /* for each vector */
+#define RS_HELD_VECTOR_COST 0.5   /* tables in registers: a store, and a share of the unrolled loop */
+#define RS_TABLE_BLOCK_COST 2     /* tables in memory: a share of the loops over batches and vectors */
+#define RS_TABLE_VECTOR_COST 1    /* a store, and where it goes */
+#define RS_TABLE_PICK_FACTOR 1.3  /* each pick also has its share of reading offsets and making a selector */
+#define RS_SHARED_BLOCK_COST 1    /* where loads can be shared: moving on from a block, */
+#define RS_SHARED_LOAD_COST 0.3   /* loads that pair up, */
+#define RS_SHARED_PICK_COST 0.3   /* a lookup and a store for each vector, */
+#define RS_SHARED_TABLE_COST 0.4  /* and more for each load that it picks from. A Cortex-A72 takes 1, and an N1 0.3 */
+#define RS_GATHER_CALLS 2         /* setting up tables costs as much as a second call */
+#define RS_INTERIOR_CALLS 6       /* an interior form runs the kernel three times */
 
 /* The formula, for each block of RS_VALUE_BLOCK elements. Half as wide a vector takes twice as long. */
 #define RS_BLOCK_COST 4                /* loading, widening, narrowing and storing */

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     rs_gather block;
     int group;
-    int32_t start[MAX_BLOCK_BYTES / RS_LANE][RS_MAX_WINDOWS];
+    int32_t start[MAX_BLOCK_BYTES / RS_BLOCK128][RS_MAX_WINDOWS];
     uint8_t index[MAX_BLOCK_BYTES];
     int64_t excess; /* bytes by which a load leaves the block's source */
 } draft;
@@ -45,12 +45,12 @@ static void repeat_motif(motif *m, const rs_loop *loop) {
     m->high += rs_max(0, (loop->n - 1) * loop->step[RS_SRC]);
 }
 
-/* A block of `turns` repeats, without its tables. */
-static rs_gather sketch(const motif *m, const rs_loop *repeat, int64_t turns, const rs_kernels *kernels) {
-    const int64_t bytes = turns * m->bytes, reach = (turns - 1) * repeat->step[RS_SRC];
+/* A block of `iterations` repeats, without its tables. */
+static rs_gather sketch(const motif *m, const rs_loop *repeat, int64_t iterations, const rs_kernels *kernels) {
+    const int64_t bytes = iterations * m->bytes, reach = (iterations - 1) * repeat->step[RS_SRC];
     rs_gather g = {.kernels = kernels,
                    .vectors = (int)rs_ceil_div(bytes, kernels->vector),
-                   .turns = turns,
+                   .iterations = iterations,
                    .last = bytes - kernels->vector,
                    .low = m->low + rs_min(0, reach),
                    .extent = m->high - m->low + rs_abs(reach) + 1};
@@ -66,8 +66,8 @@ static double block_cost(rs_gather g, int loads) {
         return RS_SHARED_BLOCK_COST + RS_SHARED_LOAD_COST * shared +
                (RS_SHARED_PICK_COST + RS_SHARED_TABLE_COST * shared) * g.vectors;
     }
-    double picks = loads * (g.loading == RS_OWN_LOADS ? RS_LANE_PICK_COST : RS_VECTOR_PICK_COST);
-    if (g.loading == RS_CROSSED_LOADS) picks += RS_LANE_SWAP_COST;
+    double picks = loads * (g.loading == RS_OWN_LOADS ? RS_BLOCK128_PICK_COST : RS_VECTOR_PICK_COST);
+    if (g.loading == RS_CROSSED_LOADS) picks += RS_BLOCK128_SWAP_COST;
     g.loads = loads;
     if (rs_gather_is_held(&g))
         return g.vectors * (RS_HELD_VECTOR_COST + picks) + (g.kernels->window > 1 ? RS_SHARED_BLOCK_COST : 0);
@@ -76,10 +76,10 @@ static double block_cost(rs_gather g, int loads) {
 
 static double row_cost(const rs_gather *g, int loads, int64_t n) {
     return (g->extent < g->kernels->segment ? RS_CALL_COST : RS_ROW_COST) +
-           (double)rs_ceil_div(n, g->turns) * block_cost(*g, loads);
+           (double)rs_ceil_div(n, g->iterations) * block_cost(*g, loads);
 }
 
-/* Chooses the repeats in a block. Gives `turns` of 0 if no number will do. */
+/* Chooses the repeats in a block. Gives `iterations` of 0 if no number will do. */
 static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_kernels *kernels) {
     enum { USUAL_LOADS = 2 };        /* a guess, since only covering the block tells */
     const double LEAST_GAIN = 0.999; /* a longer block needs more registers, so it must not win by rounding */
@@ -88,10 +88,10 @@ static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_ke
     double best_cost = 0;
     const int most_vectors = (int)rs_min(RS_MAX_GATHER_VECTORS, MAX_BLOCK_BYTES / kernels->vector);
     for (int64_t vectors = 1, tried = 0; vectors <= most_vectors && tried < most; vectors++) {
-        const int64_t turns = rs_min(most, vectors * kernels->vector / m->bytes);
-        if (turns == tried || turns * m->bytes < kernels->vector) continue;
-        tried = turns;
-        const rs_gather g = sketch(m, repeat, turns, kernels);
+        const int64_t iterations = rs_min(most, vectors * kernels->vector / m->bytes);
+        if (iterations == tried || iterations * m->bytes < kernels->vector) continue;
+        tried = iterations;
+        const rs_gather g = sketch(m, repeat, iterations, kernels);
         if (g.extent < kernels->segment && (repeat->step[RS_SRC] != 0 || repeat->n == 1)) continue;
         double cost = row_cost(&g, USUAL_LOADS, repeat->n);
         if (g.loading == RS_SHARED_LOADS) {
@@ -101,7 +101,7 @@ static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_ke
             const int loads = (int)rs_ceil_div(g.extent, g.vectors * kernels->segment);
             cost = fmin(cost, row_cost(&own, loads, repeat->n));
         }
-        if (best.turns && cost > best_cost * LEAST_GAIN) continue;
+        if (best.iterations && cost > best_cost * LEAST_GAIN) continue;
         best = g;
         best_cost = cost;
     }
@@ -157,7 +157,7 @@ static bool cover_block(workspace *w, draft *d, int64_t step) {
     for (int i = 0; i < bytes / d->group; i++)
         for (int k = 0; k < g->loads; k++)
             d->excess = rs_max(d->excess, rs_max(g->low - d->start[i][k], d->start[i][k] + d->group - readable_end));
-    return g->loads > 0 && (d->group == RS_LANE || g->loads <= RS_HELD_LOADS);
+    return g->loads > 0 && (d->group == RS_BLOCK128 || g->loads <= RS_HELD_LOADS);
 }
 
 /* Gives the block with its tables, all in one allocation. */
@@ -184,7 +184,8 @@ static bool cover_widely(workspace *w, const rs_gather *block, const rs_loop *re
     if (block->kernels->vector > block->kernels->segment && block->extent >= block->kernels->segment)
         w->wide.block.loading = step < 0 ? RS_CROSSED_LOADS : RS_STRAIGHT_LOADS;
     if (w->wide.block.loading == RS_OWN_LOADS || !cover_block(w, &w->wide, step)) return false;
-    return !w->wide.excess || (w->wide.excess <= block->turns * rs_abs(step) && repeat->n >= 3 * block->turns);
+    return !w->wide.excess ||
+           (w->wide.excess <= block->iterations * rs_abs(step) && repeat->n >= 3 * block->iterations);
 }
 
 /* Loop 0 of `whole` repeats the motif. False if narrower kernels might do what these cannot. */
@@ -192,14 +193,14 @@ static bool offer_gather(rs_search search, const rs_nest *whole, workspace *w, c
     enum { TILE_REACH = 8192 }; /* source bytes that stay in the L1 cache until the next row uses them */
     const rs_loop repeat = whole->loop[0];
     const rs_gather block = choose_block(&w->motif, &repeat, kernels);
-    if (!block.turns) return false;
+    if (!block.iterations) return false;
     rs_nest *nest = rs_borrow_copy(&search, whole);
     const int reuse = rs_find_reuse(nest, 1);
     /* Across a transpose, words that each need a load of their own are faster copied one by one. */
-    const bool is_word = w->motif.bytes >= 4 && w->motif.bytes <= RS_LANE;
+    const bool is_word = w->motif.bytes >= 4 && w->motif.bytes <= RS_BLOCK128;
     if (reuse > 0 && is_word && rs_abs(repeat.step[RS_SRC]) >= RS_CACHE_LINE) return true;
     if (reuse > 0) rs_nest_sink(nest, reuse, 1);
-    const double calls = (double)rs_nest_turns(nest, 2), rows = (double)rs_nest_turns(nest, 1);
+    const double calls = (double)rs_nest_iterations(nest, 2), rows = (double)rs_nest_iterations(nest, 1);
     if (!rs_would_win(search, rows * row_cost(&block, 1, repeat.n))) return true;
 
     const int64_t step = repeat.step[RS_SRC];
@@ -224,8 +225,8 @@ static bool offer_gather(rs_search search, const rs_nest *whole, workspace *w, c
         plan->table->margin = rs_ceil_div(w->wide.excess, rs_abs(step));
     }
     plan->itemsize = w->motif.bytes;
-    plan->least[0] = block.turns;
-    if (reuse > 0) rs_plan_tile(plan, 0, rs_max(1, TILE_REACH / rs_abs(step) / block.turns) * block.turns);
+    plan->least[0] = block.iterations;
+    if (reuse > 0) rs_plan_tile(plan, 0, rs_max(1, TILE_REACH / rs_abs(step) / block.iterations) * block.iterations);
     rs_plan_accept(search, plan);
     return true;
 }

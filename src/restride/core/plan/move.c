@@ -7,7 +7,7 @@ enum { ROW_BYTES = 1024 };
 /* Gives the plan if it is the best so far. */
 static rs_plan *offer(rs_search search, const char *name, rs_move_kernel *kernel, const rs_nest *nest, int64_t itemsize,
                       double call_cost) {
-    const double cost = (double)rs_nest_turns(nest, 2) * (RS_CALL_COST + call_cost) + rs_revisit_cost(nest);
+    const double cost = (double)rs_nest_iterations(nest, 2) * (RS_CALL_COST + call_cost) + rs_revisit_cost(nest);
     rs_plan *plan = rs_offer_plan(search, RS_MOVE, name, nest, cost);
     if (!plan) return NULL;
     plan->itemsize = itemsize;
@@ -25,9 +25,9 @@ static void require(rs_plan *plan, int64_t n, int64_t rows) {
 static double area(const rs_nest *nest) { return (double)nest->loop[0].n * (double)nest->loop[1].n; }
 
 static double element_cost(int64_t itemsize, bool dense) {
-    if (itemsize > 2 * RS_LANE) return RS_TWO_MOVES_COST + (double)itemsize / RS_COPIED_BYTES_A_CYCLE;
+    if (itemsize > 2 * RS_BLOCK128) return RS_TWO_MOVES_COST + (double)itemsize / RS_COPIED_BYTES_A_CYCLE;
     if ((itemsize & (itemsize - 1)) == 0) return RS_ONE_MOVE_COST;
-    return dense && itemsize < RS_LANE ? RS_SPILLING_MOVE_COST : RS_TWO_MOVES_COST;
+    return dense && itemsize < RS_BLOCK128 ? RS_OVERRUNNING_MOVE_COST : RS_TWO_MOVES_COST;
 }
 
 static void offer_elements(rs_search search, const rs_nest *whole, int64_t itemsize) {
@@ -35,8 +35,8 @@ static void offer_elements(rs_search search, const rs_nest *whole, int64_t items
     enum {
         TILE_REACH = 4096,
         TILE_ROW_BYTES = 128,
-        LEAST_TURNS = 128,
-        LEAST_SWAPPED_TURNS = 32,
+        LEAST_ITERATIONS = 128,
+        LEAST_SWAPPED_ITERATIONS = 32,
         LEAST_ROWS = 16,
         SHORT_LOOP = 8
     };
@@ -45,14 +45,14 @@ static void offer_elements(rs_search search, const rs_nest *whole, int64_t items
     const int reuse = rs_find_reuse(nest, 1);
     if (reuse > 0) rs_nest_sink(nest, reuse, 1);
     /* A very short inner loop is all overhead: run the next one inside it, a cache-sized tile at a time. */
-    const bool swap = inner->n < SHORT_LOOP && outer->n >= 4 * inner->n && itemsize < RS_LANE;
+    const bool swap = inner->n < SHORT_LOOP && outer->n >= 4 * inner->n && itemsize < RS_BLOCK128;
     if (swap) rs_nest_sink(nest, 1, 0);
     const double cost =
         area(nest) * element_cost(itemsize, inner->step[RS_DST] == itemsize) + (double)outer->n * 2 * RS_ROW_COST;
     rs_plan *plan = offer(search, "elements", search.kernels->elements, nest, itemsize, cost);
     if (!plan || (reuse < 0 && !swap)) return;
     const int64_t reach = rs_max(rs_abs(inner->step[RS_SRC]), inner->step[RS_DST]);
-    rs_plan_tile(plan, 0, rs_max(swap ? LEAST_SWAPPED_TURNS : LEAST_TURNS, TILE_REACH / rs_max(reach, 1)));
+    rs_plan_tile(plan, 0, rs_max(swap ? LEAST_SWAPPED_ITERATIONS : LEAST_ITERATIONS, TILE_REACH / rs_max(reach, 1)));
     if (!swap) rs_plan_tile(plan, 1, rs_max(LEAST_ROWS, TILE_ROW_BYTES / itemsize));
 }
 
@@ -69,11 +69,11 @@ static void offer_padded_transpose(rs_search search, const rs_nest *nest, int64_
     offer(search, "transpose_padded", search.kernels->transpose_padded, nest, itemsize, cost);
 }
 
-/* Loop 0 is dense in the destination, and loop `across` in the source. */
-static void offer_transposes(rs_search search, const rs_nest *whole, int across, int64_t itemsize) {
+/* Loop 0 is dense in the destination, and loop `horizontal` in the source. */
+static void offer_transposes(rs_search search, const rs_nest *whole, int horizontal, int64_t itemsize) {
     rs_nest *nest = rs_borrow_copy(&search, whole);
-    if (nest->loop[across].step[RS_SRC] < 0) rs_nest_reverse(nest, across);
-    rs_nest_sink(nest, across, 1);
+    if (nest->loop[horizontal].step[RS_SRC] < 0) rs_nest_reverse(nest, horizontal);
+    rs_nest_sink(nest, horizontal, 1);
     if (8 % itemsize) {
         offer_padded_transpose(search, nest, itemsize);
         return;
@@ -81,15 +81,15 @@ static void offer_transposes(rs_search search, const rs_nest *whole, int across,
     const rs_kernels *kernels = search.kernels;
     const int64_t n = nest->loop[0].n, src_step = nest->loop[0].step[RS_SRC];
     const int64_t rows = nest->loop[1].n, dst_pitch = nest->loop[1].step[RS_DST];
-    const int64_t side = RS_LANE / itemsize, block = kernels->move_vector / itemsize;
-    const double zip_cost = RS_ZIP_VECTOR_COST * area(nest) / (double)block;
+    const int64_t side = RS_BLOCK128 / itemsize, block = kernels->move_vector / itemsize;
+    const double interleave_cost = RS_INTERLEAVE_VECTOR_COST * area(nest) / (double)block;
     const double square_cost = (double)side * square_row_cost(itemsize);
-    const bool from_pixels = src_step % itemsize == 0 && src_step / itemsize >= rows && src_step / itemsize <= 4;
+    const bool from_interleaved = src_step % itemsize == 0 && src_step / itemsize >= rows && src_step / itemsize <= 4;
 
-    if (from_pixels && n > block) {
-        require(offer(search, "unzip", kernels->unzip, nest, itemsize, zip_cost), block + 1, rows);
+    if (from_interleaved && n > block) {
+        require(offer(search, "deinterleave", kernels->deinterleave, nest, itemsize, interleave_cost), block + 1, rows);
     } else if (n <= 4 && dst_pitch == n * itemsize && rows >= block) {
-        require(offer(search, "zip", kernels->zip, nest, itemsize, zip_cost), n, block);
+        require(offer(search, "interleave", kernels->interleave, nest, itemsize, interleave_cost), n, block);
     } else if (n >= block && src_step != 0) {
         double cost = (double)rs_ceil_div(n, block) * (double)rs_ceil_div(rows, side) * square_cost;
         if (2 * rows <= side) cost *= RS_HALF_SQUARE_SHARE;

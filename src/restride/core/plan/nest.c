@@ -6,7 +6,7 @@ void rs_nest_copy(rs_nest *to, const rs_nest *from) {
 
 void rs_nest_reverse(rs_nest *nest, int index) {
     rs_loop *loop = &nest->loop[index];
-    for (int s = 0; s < RS_STREAMS; s++) {
+    for (int s = 0; s < RS_OPERANDS; s++) {
         nest->start[s] += (loop->n - 1) * loop->step[s];
         loop->step[s] = -loop->step[s];
     }
@@ -27,28 +27,28 @@ void rs_nest_pad(rs_nest *nest) {
     while (nest->count < 2) nest->loop[nest->count++] = (rs_loop){.n = 1};
 }
 
-int64_t rs_nest_turns(const rs_nest *nest, int first) {
-    int64_t turns = 1;
-    for (int i = first; i < nest->count; i++) turns *= nest->loop[i].n;
-    return turns;
+int64_t rs_nest_iterations(const rs_nest *nest, int first) {
+    int64_t iterations = 1;
+    for (int i = first; i < nest->count; i++) iterations *= nest->loop[i].n;
+    return iterations;
 }
 
 /* Whether `outer` carries on where `inner` ends, in every stream. */
 static bool continues(const rs_loop *inner, const rs_loop *outer) {
-    for (int s = 0; s < RS_STREAMS; s++)
+    for (int s = 0; s < RS_OPERANDS; s++)
         if (outer->step[s] != inner->step[s] * inner->n) return false;
     return true;
 }
 
-void rs_nest_simplify(rs_nest *nest, int stream) {
+void rs_nest_simplify(rs_nest *nest, int operand) {
     rs_loop *loop = nest->loop;
     int sorted = 0;
     for (int i = 0; i < nest->count; i++) {
         if (loop[i].n == 1) continue;
-        if (loop[i].step[stream] < 0) rs_nest_reverse(nest, i);
+        if (loop[i].step[operand] < 0) rs_nest_reverse(nest, i);
         loop[sorted] = loop[i];
         int place = sorted;
-        while (place > 0 && loop[place - 1].step[stream] > loop[sorted].step[stream]) place--;
+        while (place > 0 && loop[place - 1].step[operand] > loop[sorted].step[operand]) place--;
         rs_nest_sink(nest, sorted++, place);
     }
     nest->count = 0;

@@ -5,27 +5,27 @@
 
 /* A loop advances several streams: two byte offsets, and an index into the constants of each
  * axis that has its own (dequantize, normalize and quantize may each use a different one). */
-enum { RS_SRC, RS_DST, RS_CONSTANTS, RS_STREAMS = RS_CONSTANTS + 3 };
+enum { RS_SRC, RS_DST, RS_CONSTANTS, RS_OPERANDS = RS_CONSTANTS + 3 };
 
 /* 32 axes, the loops that blocked axes add, and the two that rs_nest_pad may add. */
 enum { RS_MAX_LOOPS = 40 };
 
 typedef struct {
     int64_t n;
-    int64_t step[RS_STREAMS];
+    int64_t step[RS_OPERANDS];
 } rs_loop;
 
 typedef struct {
     int count;
-    int64_t start[RS_STREAMS];
+    int64_t start[RS_OPERANDS];
     rs_loop loop[RS_MAX_LOOPS]; /* innermost first; no loop is empty */
 } rs_nest;
 
 /* Copies only the loops in use, which assignment would not. */
 void rs_nest_copy(rs_nest *to, const rs_nest *from);
 
-/* Gives the shortest equal nest that visits `stream` upwards, smallest step innermost. */
-void rs_nest_simplify(rs_nest *nest, int stream);
+/* Gives the shortest equal nest that visits `operand` upwards, smallest step innermost. */
+void rs_nest_simplify(rs_nest *nest, int operand);
 
 /* Runs one loop from its other end. */
 void rs_nest_reverse(rs_nest *nest, int index);
@@ -40,4 +40,4 @@ void rs_nest_drop(rs_nest *nest, int count);
 void rs_nest_pad(rs_nest *nest);
 
 /* How often the loops from `first` outwards turn in all. */
-int64_t rs_nest_turns(const rs_nest *nest, int first);
+int64_t rs_nest_iterations(const rs_nest *nest, int first);

@@ -48,10 +48,10 @@ size_t rs_plan_bytes(const rs_plan *plan) {
     return bytes;
 }
 
-void rs_plan_tile(rs_plan *plan, int index, int64_t turns) {
+void rs_plan_tile(rs_plan *plan, int index, int64_t iterations) {
     const int64_t n = plan->nest.loop[index].n;
-    turns = rs_max(turns, plan->least[index]);
-    plan->tile[index] = n < turns + turns / 2 ? n : turns;
+    iterations = rs_max(iterations, plan->least[index]);
+    plan->tile[index] = n < iterations + iterations / 2 ? n : iterations;
 }
 
 int rs_count_whole_loops(const rs_plan *plan) {
@@ -81,6 +81,6 @@ double rs_revisit_cost(const rs_nest *nest) {
     const double line_cost = lines > RS_L1_LINES ? RS_MISSED_LINE_COST : RS_CROWDED_LINE_COST;
     for (int i = 2; i < nest->count; i++)
         if (nest->loop[i].step[RS_SRC] != 0 && rs_abs(nest->loop[i].step[RS_SRC]) < RS_CACHE_LINE)
-            return lines * (double)rs_nest_turns(nest, 2) * line_cost;
+            return lines * (double)rs_nest_iterations(nest, 2) * line_cost;
     return 0;
 }

@@ -33,7 +33,7 @@ typedef struct rs_plan {
 
     rs_gather *table;
 
-    rs_converter value;
+    rs_formula_kernels value;
     rs_look_up_kernel *look_up; /* if set, `value` only makes its tables */
     int64_t group;              /* values in one turn of loop 0 */
     int64_t period, cycle;      /* see rs_constants */
@@ -78,7 +78,7 @@ typedef struct {
 double rs_run_cost(const rs_plan *plan);
 
 /* Runs it and the plans after it. Large ones are split over the pool. */
-void rs_run(const rs_plan *plan, const rs_operands *operands, rs_seat seat);
+void rs_run(const rs_plan *plan, const rs_operands *operands, rs_worker worker);
 
 /* The same on this thread alone, in its present floating-point mode, with each stream moved on by `origin`. */
-void rs_run_at(const rs_plan *plan, const rs_operands *operands, const int64_t *origin, rs_seat seat);
+void rs_run_at(const rs_plan *plan, const rs_operands *operands, const int64_t *origin, rs_worker worker);

@@ -46,8 +46,8 @@ void rs_plan_accept(rs_search search, rs_plan *draft);
 /* Both at once, for a plan that the caller cannot fail to finish. NULL unless it is the best so far. */
 rs_plan *rs_offer_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
 
-/* Cuts loop `index` into even tiles of at most about `turns`. */
-void rs_plan_tile(rs_plan *plan, int index, int64_t turns);
+/* Cuts loop `index` into even tiles of at most about `iterations`. */
+void rs_plan_tile(rs_plan *plan, int index, int64_t iterations);
 
 /* How many of the inner loops one tile takes whole. */
 int rs_count_whole_loops(const rs_plan *plan);

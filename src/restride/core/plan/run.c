@@ -3,21 +3,21 @@
 #include "costs.h"
 #include "pass.h"
 
-/* A pass cut along one loop into `units`, each of `turns` turns but the last, which takes the remainder too. */
+/* A pass cut along one loop into `units`, each of `iterations` turns but the last, which takes the remainder too. */
 typedef struct {
     rs_pass whole;
     const int64_t *origin;
-    int64_t units, turns;
+    int64_t units, iterations;
 } cut_pass;
 
-static void run_units(void *context, int64_t first, int64_t end, rs_seat seat) {
+static void run_units(void *context, int64_t first, int64_t end, rs_worker worker) {
     const cut_pass *c = context;
-    rs_thread_state self = {.memory = seat.scratch, .seat = seat};
+    rs_thread_state self = {.memory = worker.scratch, .worker = worker};
     rs_pass p = c->whole;
     p.thread = &self;
     if (p.cut >= 0) {
-        p.first = first * c->turns;
-        p.end = end == c->units ? p.plan->nest.loop[p.cut].n : end * c->turns;
+        p.first = first * c->iterations;
+        p.end = end == c->units ? p.plan->nest.loop[p.cut].n : end * c->iterations;
     }
     /* To change the mode twice takes as long as so many bytes do. */
     enum { FEW_BYTES = 4096 };
@@ -36,11 +36,11 @@ static void choose_cut(cut_pass *c, double enough) {
         const int64_t src_step = loop->step[RS_SRC] ? rs_abs(loop->step[RS_SRC]) : INT64_MAX;
         const int64_t closest = rs_max(1, rs_min(rs_abs(loop->step[RS_DST]), src_step));
         const int64_t grain = plan->tile[i] < loop->n ? plan->tile[i] : plan->least[i];
-        const int64_t turns = rs_round_up(rs_ceil_div(LEAST_RUN_BYTES, closest), grain);
-        if (loop->n / turns <= c->units) continue;
+        const int64_t iterations = rs_round_up(rs_ceil_div(LEAST_RUN_BYTES, closest), grain);
+        if (loop->n / iterations <= c->units) continue;
         c->whole.cut = i;
-        c->turns = turns;
-        c->units = loop->n / turns;
+        c->iterations = iterations;
+        c->units = loop->n / iterations;
     }
 }
 
@@ -54,23 +54,23 @@ static rs_pass whole_pass(const rs_plan *plan, const rs_operands *on, rs_thread_
 }
 
 static void run_split(const rs_plan *plan, const rs_operands *operands, const int64_t *origin, rs_split split,
-                      rs_seat seat) {
+                      rs_worker worker) {
     enum { ENOUGH_FOR_A_THREAD = 4 };
     cut_pass c = {whole_pass(plan, operands, NULL), origin, .units = 1};
     if (split.tasks > 1) choose_cut(&c, ENOUGH_FOR_A_THREAD * split.threads + rs_run_cost(plan) / RS_LONGEST_TASK);
-    rs_pool_run(run_units, &c, c.units, split, seat);
+    rs_pool_run(run_units, &c, c.units, split, worker);
 }
 
-void rs_run(const rs_plan *plan, const rs_operands *operands, rs_seat caller) {
+void rs_run(const rs_plan *plan, const rs_operands *operands, rs_worker caller) {
     for (; plan; plan = plan->next)
-        run_split(plan, operands, (int64_t[RS_STREAMS]){0}, rs_split_for(rs_run_cost(plan)), caller);
+        run_split(plan, operands, (int64_t[RS_OPERANDS]){0}, rs_split_for(rs_run_cost(plan)), caller);
 }
 
-void rs_run_at(const rs_plan *plan, const rs_operands *operands, const int64_t *origin, rs_seat seat) {
+void rs_run_at(const rs_plan *plan, const rs_operands *operands, const int64_t *origin, rs_worker worker) {
     for (; plan; plan = plan->next) {
-        rs_thread_state self = {.memory = seat.scratch, .seat = seat};
+        rs_thread_state self = {.memory = worker.scratch, .worker = worker};
         const rs_pass pass = whole_pass(plan, operands, &self);
-        if (!seat.watch || rs_run_cost(plan) <= RS_LONGEST_TASK) rs_run_pass(&pass, origin);
-        else run_split(plan, operands, origin, (rs_split){1, rs_split_for(rs_run_cost(plan)).tasks}, seat);
+        if (!worker.interrupts || rs_run_cost(plan) <= RS_LONGEST_TASK) rs_run_pass(&pass, origin);
+        else run_split(plan, operands, origin, (rs_split){1, rs_split_for(rs_run_cost(plan)).tasks}, worker);
     }
 }

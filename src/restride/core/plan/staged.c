@@ -31,22 +31,22 @@ static buffer buffer_after(const staging *s, stage_order order, int stage) {
 }
 
 /* The most turns that a tile is rounded to: whole vectors of bytes, on the widest kernels. */
-enum { ROUNDED_TURNS = 32 };
+enum { ROUNDED_ITERATIONS = 32 };
 
 /* Lengthens the tile along loop i, towards `wanted` turns but to no more than `room`.
  * Returns whether it now holds the whole loop. */
 static bool grow(const rs_nest *nest, int i, int64_t wanted, int64_t room, int64_t *tile) {
     const int64_t n = nest->loop[i].n;
-    int64_t turns = rs_max(tile[i], rs_min(wanted, room));
-    if (n <= rs_max(turns, rs_min(turns + turns / 2, room))) {
+    int64_t iterations = rs_max(tile[i], rs_min(wanted, room));
+    if (n <= rs_max(iterations, rs_min(iterations + iterations / 2, room))) {
         tile[i] = n;
         return true;
     }
     /* Whole vectors; and even tiles, since the last one overlaps the one before. */
     int64_t unit = 1;
-    if (turns >= RS_LANE) unit = turns >= 2 * ROUNDED_TURNS ? ROUNDED_TURNS : RS_LANE;
-    turns = turns / unit * unit;
-    tile[i] = rs_ceil_div(rs_ceil_div(n, rs_ceil_div(n, turns)), unit) * unit;
+    if (iterations >= RS_BLOCK128) unit = iterations >= 2 * ROUNDED_ITERATIONS ? ROUNDED_ITERATIONS : RS_BLOCK128;
+    iterations = iterations / unit * unit;
+    tile[i] = rs_ceil_div(rs_ceil_div(n, rs_ceil_div(n, iterations)), unit) * unit;
     return false;
 }
 
@@ -66,17 +66,17 @@ static int closest_loop(const rs_nest *nest, int side, const bool *taken) {
 }
 
 /* A tile takes whole cache lines from the other side, and then grows in the buffers' order. */
-static void choose_tile(const staging *s, int64_t buffered_size, bool streams, int64_t *tile) {
+static void choose_tile(const staging *s, int64_t buffered_size, bool operands, int64_t *tile) {
     /* Half of the L1 cache; or a quarter if the next tile is fetched early. */
     enum { USUAL_BYTES = 16384, PREFETCHING_BYTES = 8192, L1_LIMIT = 24576 };
     /* Rows should be worth starting. If the formula reads or writes them in place, they gain more by being long
      * than the tile loses by lying in the L2 cache. 1024 would crowd the buffer's rows into few cache sets. */
-    enum { ROW_TURNS = 256, STREAMED_ROW_TURNS = 960 };
+    enum { ROW_ITERATIONS = 256, STREAMED_ROW_ITERATIONS = 960 };
     const rs_nest *nest = s->nest;
-    const int64_t limit = (streams ? RS_TILE_BYTES : L1_LIMIT) / buffered_size;
+    const int64_t limit = (operands ? RS_TILE_BYTES : L1_LIMIT) / buffered_size;
     bool taken[RS_MAX_LOOPS] = {false};
     for (int i = 0; i < nest->count; i++) tile[i] = 1;
-    for (int64_t run = rs_max(RS_LANE, RS_CACHE_LINE / s->size[s->other]); run > 1;) {
+    for (int64_t run = rs_max(RS_BLOCK128, RS_CACHE_LINE / s->size[s->other]); run > 1;) {
         const int closest = closest_loop(nest, s->other, taken);
         if (closest < 0 || !grow(nest, closest, run, limit / volume(nest, tile), tile)) break;
         taken[closest] = true;
@@ -86,7 +86,8 @@ static void choose_tile(const staging *s, int64_t buffered_size, bool streams, i
     const int64_t usual = (prefetches ? PREFETCHING_BYTES : USUAL_BYTES) / buffered_size;
     /* Two thirds of the limit leave room for grow() to take a whole loop. */
     const int64_t wanted =
-        rs_min(limit * 2 / 3, rs_max(usual, volume(nest, tile) / tile[0] * (streams ? STREAMED_ROW_TURNS : ROW_TURNS)));
+        rs_min(limit * 2 / 3,
+               rs_max(usual, volume(nest, tile) / tile[0] * (operands ? STREAMED_ROW_ITERATIONS : ROW_ITERATIONS)));
     for (int i = 0; i < nest->count; i++) {
         const int64_t others = volume(nest, tile) / tile[i];
         if (!grow(nest, i, wanted / others, limit / others, tile)) break;
@@ -107,10 +108,10 @@ static void add_stage(rs_search search, const staging *s, stage_order order, rs_
     const int stage = plan->stages++;
     const bool converts = stage == order.formula_stage;
     rs_nest *nest = rs_borrow_copy(&search, s->nest);
-    for (int stream = 0; stream < RS_STREAMS; stream++) nest->start[stream] = 0;
+    for (int operand = 0; operand < RS_OPERANDS; operand++) nest->start[operand] = 0;
     for (int i = 0; i < nest->count; i++) {
         nest->loop[i].n = plan->tile[i];
-        for (int stream = RS_CONSTANTS; !converts && stream < RS_STREAMS; stream++) nest->loop[i].step[stream] = 0;
+        for (int operand = RS_CONSTANTS; !converts && operand < RS_OPERANDS; operand++) nest->loop[i].step[operand] = 0;
     }
     lay_out_buffer(nest, RS_SRC, buffer_after(s, order, stage - 1));
     lay_out_buffer(nest, RS_DST, buffer_after(s, order, stage));
@@ -140,8 +141,8 @@ static void offer(rs_search search, const staging *s, stage_order order) {
     const int64_t out_size = order.formula_stage != order.stages - 1 ? s->size[RS_DST] : 0;
     rs_plan *plan = rs_plan_draft(RS_STAGED, "staged", s->nest, 0);
     if (!plan) return;
-    const bool streams = s->formula && order.stages == 2 && s->nest->loop[0].n > RS_LANE;
-    choose_tile(s, rs_max(in_size, out_size), streams, plan->tile);
+    const bool operands = s->formula && order.stages == 2 && s->nest->loop[0].n > RS_BLOCK128;
+    choose_tile(s, rs_max(in_size, out_size), operands, plan->tile);
     if (in_size) find_next_tile(plan);
     double tiles = 1;
     for (int i = 0; i < s->nest->count; i++) {
@@ -184,7 +185,7 @@ static void offer_in_order(rs_search search, const staging *s) {
     offer(search, s, both_moves);
 
     /* Pixels by way of planes: a zip does part of a quarter turn or of depth-to-space, and a table needs planes. */
-    if (s->nest->count < (rs_can_look_up(search, s->formula) ? 2 : 3) || s->nest->loop[0].n > RS_LANE) return;
+    if (s->nest->count < (rs_can_look_up(search, s->formula) ? 2 : 3) || s->nest->loop[0].n > RS_BLOCK128) return;
     offer(search, s, (stage_order){both_moves.stages, both_moves.formula_stage, {true, true}});
     if (!s->formula) return;
     offer(search, s, (stage_order){2, 0, {true}});
@@ -194,7 +195,7 @@ static void offer_in_order(rs_search search, const staging *s) {
 
 void rs_offer_staged(rs_search search, const rs_nest *nest, int64_t itemsize, const rs_formula *formula) {
     if (nest->count == 0 || !rs_worth_searching(search, RS_STAGED_SEARCH_COST)) return;
-    const double bytes = (double)rs_nest_turns(nest, 0) * (double)itemsize;
+    const double bytes = (double)rs_nest_iterations(nest, 0) * (double)itemsize;
     if (!formula && !rs_would_win(search, RS_STAGED_MOVE_START_COST + bytes / RS_STAGED_BYTES_A_CYCLE)) return;
     staging s = {
         rs_borrow_copy(&search, nest), RS_SRC, {itemsize, formula ? rs_size(formula->dst) : itemsize}, formula};

@@ -2,7 +2,7 @@
 #include "planners.h"
 
 static bool moves_constants(const rs_loop *loop) {
-    for (int s = RS_CONSTANTS; s < RS_STREAMS; s++)
+    for (int s = RS_CONSTANTS; s < RS_OPERANDS; s++)
         if (loop->step[s]) return true;
     return false;
 }
@@ -28,28 +28,28 @@ static double row_cost(int64_t n, double block) {
     return RS_VALUE_ROW_COST + bounce + (double)rs_ceil_div(n, RS_VALUE_BLOCK) * block;
 }
 
-/* Cuts a plan into tiles, since one NaN has a whole tile done again: see kernels/convert.c.
+/* Cuts a plan into tiles, since one NaN has a whole tile done again: see kernels/apply_formula.c.
  * Loop 0 has `group` elements a turn. */
 static void confine_nans(rs_search search, rs_plan *plan, int64_t group, const rs_formula *f) {
     /* The calls of shorter tiles would cost more than 3%. Longer ones would gain nothing. */
     enum { TILES = 4, LEAST_ELEMENTS = 8192, MOST_ELEMENTS = 65536 };
     if (!plan || !plan->value.careful_kernel || rs_is_integer(f->src)) return;
     const int64_t elements =
-        rs_min(rs_max(rs_nest_turns(&plan->nest, 0) / TILES * group, LEAST_ELEMENTS), MOST_ELEMENTS);
-    const int64_t turns = rs_round_up(rs_ceil_div(elements, group), search.kernels->block);
-    rs_plan_tile(plan, 0, turns);
-    if (plan->tile[1] > 1) rs_plan_tile(plan, 1, turns / plan->tile[0]);
+        rs_min(rs_max(rs_nest_iterations(&plan->nest, 0) / TILES * group, LEAST_ELEMENTS), MOST_ELEMENTS);
+    const int64_t iterations = rs_round_up(rs_ceil_div(elements, group), search.kernels->block);
+    rs_plan_tile(plan, 0, iterations);
+    if (plan->tile[1] > 1) rs_plan_tile(plan, 1, iterations / plan->tile[0]);
 }
 
 /* Gives the plan if it is the best so far. */
 static rs_plan *offer(rs_search search, const char *name, const rs_nest *nest, int64_t group, const rs_formula *f,
                       int64_t period, double laying_cost) {
     const double cost =
-        (double)rs_nest_turns(nest, 2) * RS_CALL_COST + laying_cost +
-        (double)rs_nest_turns(nest, 1) * row_cost(nest->loop[0].n * group, block_cost(search, f, period != 0));
+        (double)rs_nest_iterations(nest, 2) * RS_CALL_COST + laying_cost +
+        (double)rs_nest_iterations(nest, 1) * row_cost(nest->loop[0].n * group, block_cost(search, f, period != 0));
     rs_plan *plan = rs_offer_plan(search, RS_VALUE, name, nest, cost);
     if (!plan) return NULL;
-    plan->value = search.kernels->find_converter(f, period ? RS_PERIODIC : RS_UNIFORM);
+    plan->value = search.kernels->find_formula_kernels(f, period ? RS_PERIODIC : RS_UNIFORM);
     plan->group = group;
     plan->period = period;
     plan->laid_out = period + search.kernels->block;
@@ -77,7 +77,7 @@ static void offer_uniform(rs_search search, const rs_nest *whole, const rs_formu
 /* How often the constants change, if only loops from `first` outwards count: with each turn of any that moves them. */
 static double count_changes(const rs_nest *nest, int first) {
     while (first < nest->count && !moves_constants(&nest->loop[first])) first++;
-    return (double)rs_nest_turns(nest, first);
+    return (double)rs_nest_iterations(nest, first);
 }
 
 static double table_cost(rs_search search, const rs_formula *f) {
@@ -85,7 +85,7 @@ static double table_cost(rs_search search, const rs_formula *f) {
 }
 
 static void look_up_with(rs_search search, rs_plan *plan, rs_look_up_kernel *kernel, const rs_formula *f) {
-    plan->value = search.kernels->find_converter(f, RS_UNIFORM);
+    plan->value = search.kernels->find_formula_kernels(f, RS_UNIFORM);
     plan->look_up = kernel;
     plan->needs_scratch = true;
     plan->least[0] = search.kernels->block;
@@ -100,11 +100,11 @@ static void offer_tables(rs_search search, const rs_nest *whole, const rs_formul
     /* The tables are made again whenever an outer loop moves the constants, or the rows take turns for room. */
     const bool rows_differ = moves_constants(&nest->loop[1]);
     const bool rows_fit = !rows_differ || nest->loop[1].n <= MOST_TABLES;
-    const double changes = rows_fit ? count_changes(nest, 2) : (double)rs_nest_turns(nest, 2);
+    const double changes = rows_fit ? count_changes(nest, 2) : (double)rs_nest_iterations(nest, 2);
     const double tables = changes * (double)(rows_differ ? nest->loop[1].n : 1);
     const double cost =
-        (double)rs_nest_turns(nest, 2) * RS_CALL_COST + tables * table_cost(search, f) +
-        (double)rs_nest_turns(nest, 1) * row_cost(nest->loop[0].n, narrowness(search) * RS_TABLE_LOOKUP_COST);
+        (double)rs_nest_iterations(nest, 2) * RS_CALL_COST + tables * table_cost(search, f) +
+        (double)rs_nest_iterations(nest, 1) * row_cost(nest->loop[0].n, narrowness(search) * RS_TABLE_LOOKUP_COST);
     rs_plan *plan = rs_offer_plan(search, RS_VALUE, "table", nest, cost);
     if (!plan) return;
     look_up_with(search, plan, search.kernels->look_up, f);
@@ -156,7 +156,7 @@ static void offer_tiled_period(rs_search search, const rs_nest *whole, int depth
     int moving = 0;
     for (int k = 0; k < f->columns; k++) moving += f->column[k].length > 1;
     const double group_cost = (double)group / RS_LAID_OUT_FLOATS_A_CYCLE + (depth ? RS_LAID_OUT_RUN_COST : 0);
-    const double laying_cost = (double)(rs_nest_turns(nest, 0) / rows) * moving * group_cost;
+    const double laying_cost = (double)(rs_nest_iterations(nest, 0) / rows) * moving * group_cost;
     rs_plan *plan = offer(search, "tiled_value", nest, group, f, tile * group, laying_cost);
     if (!plan) return;
     plan->tile[0] = plan->least[0] = tile;
@@ -177,11 +177,12 @@ static rs_loop take_channels(rs_nest *nest, int index) {
 }
 
 /* Loop 0 is pixels, and `block` the cost of a block of them. Gives the plan if it is the best so far. */
-static rs_plan *offer_pixels(rs_search search, const char *name, const rs_nest *nest, rs_loop channels,
-                             double tables_cost, double block) {
+static rs_plan *offer_interleaved(rs_search search, const char *name, const rs_nest *nest, rs_loop channels,
+                                  double tables_cost, double block) {
     const bool rows_differ = moves_constants(&nest->loop[1]);
-    const double cost = (double)rs_nest_turns(nest, rows_differ ? 1 : 2) * RS_FUSED_CALLS * RS_CALL_COST + tables_cost +
-                        (double)rs_nest_turns(nest, 1) * row_cost(nest->loop[0].n, block) + rs_revisit_cost(nest);
+    const double cost = (double)rs_nest_iterations(nest, rows_differ ? 1 : 2) * RS_FUSED_CALLS * RS_CALL_COST +
+                        tables_cost + (double)rs_nest_iterations(nest, 1) * row_cost(nest->loop[0].n, block) +
+                        rs_revisit_cost(nest);
     rs_plan *plan = rs_offer_plan(search, RS_VALUE, name, nest, cost);
     if (!plan) return NULL;
     plan->channels = channels;
@@ -195,20 +196,20 @@ static void offer_pixel_tables(rs_search search, const rs_nest *whole, int index
     const rs_loop channels = take_channels(nest, index), *pixels = &nest->loop[0];
     const rs_channels steps = {channels.n, channels.step[RS_SRC], channels.step[RS_DST]};
     if (pixels->n < search.kernels->block || moves_constants(pixels)) return;
-    if (!rs_can_look_up_pixels(pixels->step[RS_SRC], pixels->step[RS_DST], steps)) return;
+    if (!rs_can_look_up_interleaved(pixels->step[RS_SRC], pixels->step[RS_DST], steps)) return;
 
     const double block = narrowness(search) * RS_PIXEL_LOOKUP_COST * (double)channels.n;
     const double tables_cost = count_changes(nest, 1) * (double)channels.n * table_cost(search, f);
-    rs_plan *plan = offer_pixels(search, "pixel_tables", nest, channels, tables_cost, block);
-    if (plan) look_up_with(search, plan, search.kernels->look_up_pixels, f);
+    rs_plan *plan = offer_interleaved(search, "pixel_tables", nest, channels, tables_cost, block);
+    if (plan) look_up_with(search, plan, search.kernels->look_up_interleaved, f);
 }
 
 /* Loop `index` of `whole` is the channels. */
 static void offer_fused(rs_search search, const rs_nest *whole, int index, rs_value_style style, const rs_formula *f) {
-    const rs_converter converter = search.kernels->find_converter(f, style);
-    if (!converter.kernel || (index >= 0 && whole->loop[index].n > RS_MAX_CHANNELS)) return;
+    const rs_formula_kernels formula_kernels = search.kernels->find_formula_kernels(f, style);
+    if (!formula_kernels.kernel || (index >= 0 && whole->loop[index].n > RS_MAX_CHANNELS)) return;
     rs_nest *nest = rs_borrow_copy(&search, whole);
-    if (index >= 0 && style == RS_TO_PLANES && nest->loop[index].step[RS_SRC] < 0) rs_nest_reverse(nest, index);
+    if (index >= 0 && style == RS_TO_PLANAR && nest->loop[index].step[RS_SRC] < 0) rs_nest_reverse(nest, index);
     const rs_loop channels = take_channels(nest, index), *pixels = &nest->loop[0];
     const rs_channels steps = {channels.n, channels.step[RS_SRC], channels.step[RS_DST]};
     if (pixels->n < RS_VALUE_BLOCK || moves_constants(pixels)) return;
@@ -216,10 +217,10 @@ static void offer_fused(rs_search search, const rs_nest *whole, int index, rs_va
 
     const double shuffles = narrowness(search) * (double)rs_min(rs_size(f->src), rs_size(f->dst));
     const double block = block_cost(search, f, false) + RS_FUSED_VECTOR_COST * shuffles;
-    const char *name = style == RS_TO_PLANES ? "value_to_planes" : "value_to_pixels";
-    rs_plan *plan = offer_pixels(search, name, nest, channels, 0, block * (double)channels.n);
+    const char *name = style == RS_TO_PLANAR ? "value_to_planar" : "value_to_interleaved";
+    rs_plan *plan = offer_interleaved(search, name, nest, channels, 0, block * (double)channels.n);
     if (!plan) return;
-    plan->value = converter;
+    plan->value = formula_kernels;
     plan->least[0] = RS_VALUE_BLOCK;
     confine_nans(search, plan, channels.n, f);
 }
@@ -227,13 +228,13 @@ static void offer_fused(rs_search search, const rs_nest *whole, int index, rs_va
 void rs_offer_values(rs_search search, const rs_nest *nest, const rs_formula *f) {
     offer_uniform(search, nest, f);
     if (rs_can_look_up(search, f)) offer_tables(search, nest, f);
-    if (nest->count > 0 && rs_can_look_up(search, f) && search.kernels->look_up_pixels) {
+    if (nest->count > 0 && rs_can_look_up(search, f) && search.kernels->look_up_interleaved) {
         offer_pixel_tables(search, nest, rs_find_reuse(nest, 1), f);
         offer_pixel_tables(search, nest, 0, f);
     }
     if (nest->count > 0 && !is_dense(&nest->loop[0], 1, f)) {
-        offer_fused(search, nest, rs_find_reuse(nest, 1), RS_TO_PLANES, f);
-        offer_fused(search, nest, 0, RS_TO_PIXELS, f);
+        offer_fused(search, nest, rs_find_reuse(nest, 1), RS_TO_PLANAR, f);
+        offer_fused(search, nest, 0, RS_TO_INTERLEAVED, f);
     }
     const int64_t block = search.kernels->block,
                   most = (RS_LAID_OUT_FLOATS / rs_max(f->columns, 1) / block - 1) * block;

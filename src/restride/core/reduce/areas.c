@@ -5,26 +5,25 @@ enum { SHORT_ROW_BYTES = 256 };
 
 static struct rs_area_plan plan_part(const rs_score_reader *r, rs_route *route, int64_t top) {
     enum { SMALL_AREA = 64, MOST_IN_PLACE = 1 << 24 };
-    if (route->loop[0].n * route->loop[1].n < SMALL_AREA) rs_lead_with_long_loop(route, 1, SMALL_AREA);
-    const rs_leg across = route->loop[0], down = route->loop[1];
-    const bool gapless = down.n == 1 || down.step.offset == across.n * r->size;
-    const bool in_place = rs_lies_dense(r, across) && (gapless || across.n * r->size >= SHORT_ROW_BYTES);
+    if (route->loop[0].n * route->loop[1].n < SMALL_AREA) rs_move_long_loop_inward(route, 1, SMALL_AREA);
+    const rs_route_loop horizontal = route->loop[0], vertical = route->loop[1];
+    const bool gapless = vertical.n == 1 || vertical.step.offset == horizontal.n * r->size;
+    const bool in_place = rs_lies_dense(r, horizontal) && (gapless || horizontal.n * r->size >= SHORT_ROW_BYTES);
     /* A floor is raised only by a run that is several times `top`. */
     const int64_t most = in_place ? rs_max(r->call->grain, 16 * rs_min(top, MOST_IN_PLACE / 16)) : r->capacity;
-    struct rs_area_plan plan = {.in_place = in_place, .width = rs_min(across.n, most)};
-    plan.height = in_place && !gapless ? 1 : rs_min(down.n, most / plan.width);
-    plan.across = rs_ceil_div(across.n, plan.width);
-    plan.down = rs_ceil_div(down.n, plan.height);
-    plan.count = plan.across * plan.down * rs_turns_from(route, 2);
+    struct rs_area_plan plan = {.in_place = in_place, .width = rs_min(horizontal.n, most)};
+    plan.height = in_place && !gapless ? 1 : rs_min(vertical.n, most / plan.width);
+    plan.horizontal = rs_ceil_div(horizontal.n, plan.width);
+    plan.vertical = rs_ceil_div(vertical.n, plan.height);
+    plan.count = plan.horizontal * plan.vertical * rs_iterations_from(route, 2);
     return plan;
 }
 
-void rs_plan_areas(rs_areas *a, const rs_score_reader *r, const int64_t *place_step, rs_route_order order,
-                   int64_t top) {
+void rs_plan_areas(rs_areas *a, const rs_score_reader *r, const int64_t *flat_step, rs_route_order order, int64_t top) {
     const uint32_t axes = rs_all_axes(r->source);
     a->reader = r;
     a->count = 0;
-    rs_make_routes(r->source, axes, place_step, order, &a->routes);
+    rs_make_routes(r->source, axes, flat_step, order, &a->routes);
     for (int i = 0; i < a->routes.parts; i++) {
         a->plan[i] = plan_part(r, &a->routes.part[i], top);
         a->count += a->plan[i].count;
@@ -38,18 +37,25 @@ rs_candidates rs_read_area(const rs_areas *a, int64_t number, rs_score_tile *til
     const struct rs_area_plan *plan = &a->plan[part];
     const rs_route *route = &a->routes.part[part];
     if (part) number -= a->plan[0].count;
-    const int64_t band = number / plan->across;
-    const int64_t column = number % plan->across * plan->width, row = band % plan->down * plan->height;
-    const rs_leg across = route->loop[0], down = route->loop[1];
+    const int64_t row_block = number / plan->horizontal;
+    const int64_t column = number % plan->horizontal * plan->width, row = row_block % plan->vertical * plan->height;
+    const rs_route_loop horizontal = route->loop[0], vertical = route->loop[1];
     const rs_area area = {
-        rs_moved(rs_moved(rs_start_of_turn(route, 2, band / plan->down), down.step, row), across.step, column),
-        {rs_min(plan->width, across.n - column), across.step},
-        {rs_min(plan->height, down.n - row), down.step},
+        rs_moved(rs_moved(rs_start_of_iteration(route, 2, row_block / plan->vertical), vertical.step, row),
+                 horizontal.step, column),
+        {rs_min(plan->width, horizontal.n - column), horizontal.step},
+        {rs_min(plan->height, vertical.n - row), vertical.step},
     };
     const rs_scores scores = plan->in_place ? rs_scores_in_place(a->reader, &area)
-                                            : rs_scores_in_tile(a->reader, &area, area.across.n, tile);
-    return (rs_candidates){
-        scores.data, scores.n * scores.rows, area.start.place, scores.n, across.step.place, down.step.place, NULL, 0};
+                                            : rs_scores_in_tile(a->reader, &area, area.horizontal.n, tile);
+    return (rs_candidates){scores.data,
+                           scores.n * scores.rows,
+                           area.start.flat_index,
+                           scores.n,
+                           horizontal.step.flat_index,
+                           vertical.step.flat_index,
+                           NULL,
+                           0};
 }
 
 /* Steps of the golden ratio spread evenly, and share no period with the source. */
@@ -57,14 +63,14 @@ static float sample(const rs_areas *a, int64_t number, rs_score_tile *tile) {
     const rs_score_reader *r = a->reader;
     const rs_route *route = &a->routes.part[0];
     const double share = (uint32_t)(number * 0x9e3779b9) * 0x1p-32;
-    const rs_point point = rs_start_of_turn(route, 0, (int64_t)(share * (double)rs_turns_from(route, 0)));
-    const rs_leg one = {1, {rs_size(r->source->type), 1, 0}};
+    const rs_point point = rs_start_of_iteration(route, 0, (int64_t)(share * (double)rs_iterations_from(route, 0)));
+    const rs_route_loop one = {1, {rs_size(r->source->type), 1, 0}};
     const rs_area area = {point, one, one};
     return rs_score_at(r->type,
                        (r->as_stored ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, 1, tile)).data, 0);
 }
 
-float rs_guess_floor(const rs_areas *a, int64_t top, rs_score_tile *tile) {
+float rs_guess_threshold(const rs_areas *a, int64_t top, rs_score_tile *tile) {
     enum { SAMPLES = 128 };   /* they take about as long as 200 hits, */
     enum { LEAST_TOP = 512 }; /* so they do not pay for fewer than these */
     rs_call *call = a->reader->call;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reader.h"
-#include "sieve.h"
+#include "selector.h"
 
 typedef struct {
     const rs_score_reader *reader;
@@ -10,15 +10,15 @@ typedef struct {
     struct rs_area_plan {
         bool in_place;
         int64_t width, height;
-        int64_t across, down, count; /* how many areas there are each way, and in all */
+        int64_t horizontal, vertical, count; /* how many areas there are each way, and in all */
     } plan[2];
     int64_t count;
     int threads;
 } rs_areas;
 
-void rs_plan_areas(rs_areas *, const rs_score_reader *, const int64_t *place_step, rs_route_order, int64_t top);
+void rs_plan_areas(rs_areas *, const rs_score_reader *, const int64_t *flat_step, rs_route_order, int64_t top);
 
 rs_candidates rs_read_area(const rs_areas *, int64_t number, rs_score_tile *);
 
 /* A floor that a few more than `top` scores exceed, if a sample of them does not mislead; or NaN. */
-float rs_guess_floor(const rs_areas *, int64_t top, rs_score_tile *);
+float rs_guess_threshold(const rs_areas *, int64_t top, rs_score_tile *);

@@ -8,14 +8,15 @@ typedef struct {
     rs_maxima maxima;
 } labelling;
 
-static void label_batches(void *context, rs_portion share, rs_seat seat) {
+static void label_batches(void *context, rs_portion share, rs_worker worker) {
     const labelling *l = context;
-    rs_batch_memory *const memory = seat.scratch;
+    rs_batch_memory *const memory = worker.scratch;
     memory->scans_to_skip = 0;
     for (int64_t batch = share.first; batch < share.end; batch++) {
         const rs_candidates c = rs_batch_maxima(&l->maxima, batch, memory);
         if (!c.n) return;
-        rs_store_labels(c.labels, c.label_size, c.n, l->request->dst + c.place, l->request->label_size, c.step_across);
+        rs_store_labels(c.labels, c.label_size, c.n, l->request->dst + c.flat_index, l->request->label_size,
+                        c.step_horizontal);
     }
 }
 
@@ -24,19 +25,19 @@ static void label_one_position(rs_call *call, const rs_argmax_request *request) 
     rs_find_request find = {.source = request->source, .top = 1};
     rs_run_find(call, &find);
     /* There is a hit, unless the call has failed or another thread has written to the source. */
-    const int64_t label = find.count ? find.hits->place : 0;
+    const int64_t label = find.count ? find.hits->flat_index : 0;
     if (rs_goes_on(call)) rs_store_labels(&label, sizeof label, 1, request->dst, request->label_size, 0);
     free(find.hits);
 }
 
 static void label_positions(rs_call *call, const rs_argmax_request *request) {
     const rs_score_reader reader = rs_open_score_reader(call, &request->source);
-    int64_t place_step[RS_MAX_RANK];
+    int64_t flat_step[RS_MAX_RANK];
     labelling l;
     for (int axis = 0; axis < request->source.rank; axis++)
-        place_step[axis] = axis == request->over ? 1 : request->dst_stride[axis];
+        flat_step[axis] = axis == request->over ? 1 : request->dst_stride[axis];
     l.request = request;
-    rs_plan_maxima(&l.maxima, &reader, 1u << request->over, place_step, NAN);
+    rs_plan_maxima(&l.maxima, &reader, 1u << request->over, flat_step, NAN);
     const int threads = l.maxima.threads;
     rs_share_out(call, label_batches, &l, l.maxima.batches, rs_shares_for(l.maxima.batches, threads), threads);
 }

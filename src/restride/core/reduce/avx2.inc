@@ -2,7 +2,7 @@
 
 #include "x86.inc"
 
-INLINE vec fold_lanes(rs_type type, vec v) { return s_larger(type, v_swap_lanes(v), v); }
+INLINE vec fold_blocks128(rs_type type, vec v) { return s_larger(type, v_swap_blocks128(v), v); }
 INLINE bool v_differ(vec a, vec b) { return _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)) != -1; }
 
 INLINE uint32_t f_greater_bits(vfloat a, vfloat b) {
@@ -23,7 +23,9 @@ INLINE int s_first_equal(rs_type type, vec a, vec b) {
 }
 
 /* There is no comparison of unsigned numbers but this. */
-INLINE vec not_greater(rs_type type, vec v, vec floor) { return equal(type, s_larger(type, v, floor), floor); }
+INLINE vec not_greater(rs_type type, vec v, vec threshold) {
+    return equal(type, s_larger(type, v, threshold), threshold);
+}
 
 /* Two plain instructions cost less than a blend. */
 INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) {
@@ -33,17 +35,17 @@ INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) 
     *best = s_larger(type, v, *best);
 }
 
-INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec floor) {
+INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     uint64_t bits = 0;
     if (type == RS_F32) {
-        EACH(i, 8) bits |= (uint64_t)f_greater_bits(f_load(p + i * VEC), (vfloat)floor) << 8 * i;
+        EACH(i, 8) bits |= (uint64_t)f_greater_bits(f_load(p + i * VEC), (vfloat)threshold) << 8 * i;
         return bits;
     }
     EACH(i, 2) {
         const uint8_t *half = p + i * VEC * rs_size(type);
-        vec bytes = not_greater(type, v_load(half), floor);
+        vec bytes = not_greater(type, v_load(half), threshold);
         if (rs_size(type) == 2)
-            bytes = words_in_order(_mm256_packs_epi16(bytes, not_greater(type, v_load(half + VEC), floor)));
+            bytes = words_in_order(_mm256_packs_epi16(bytes, not_greater(type, v_load(half + VEC), threshold)));
         bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(bytes) << 32 * i;
     }
     return ~bits;

@@ -2,7 +2,7 @@
 
 #include "x86.inc"
 
-INLINE vec fold_lanes(rs_type type, vec v) {
+INLINE vec fold_blocks128(rs_type type, vec v) {
     v = s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 0, 1, 2, 3), v), v);
     return s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(2, 3, 0, 1, 6, 7, 4, 5), v), v);
 }
@@ -57,10 +57,10 @@ INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) 
     *best = s_larger(type, v, *best);
 }
 
-INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec floor) {
+INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     const int size = rs_size(type);
     uint64_t bits = 0;
-    EACH(i, size) bits |= greater(type, v_load(p + i * VEC), floor) << i * (VEC / size);
+    EACH(i, size) bits |= greater(type, v_load(p + i * VEC), threshold) << i * (VEC / size);
     return bits;
 }
 

@@ -15,7 +15,7 @@ INLINE void challenge_columns(rs_type type, int height, rs_scores s, int64_t fir
     FLUSH_STEPS(i, s.n * rs_size(type), VEC) {
         vec v[TALL], leader = v_load(best + i), bound = leader;
         EACH(r, height) {
-            ask_for(row[r] + i, height * s.pitch, VEC);
+            prefetch_bytes(row[r] + i, height * s.pitch, VEC);
             v[r] = v_load(row[r] + i);
             bound = s_bound(type, v[r], bound);
         }
@@ -51,22 +51,22 @@ INLINE vec take_stretch(rs_type type, bool exact, const uint8_t *row, int64_t st
     if (!exact && end - start == STRETCH_BYTES) {
         vec v[MANY], part[MANY];
         EACH(i, STRETCH_BYTES / VEC / MANY) {
-            ask_for(row + start + i * MANY * VEC, AHEAD, MANY * VEC);
+            prefetch_bytes(row + start + i * MANY * VEC, AHEAD, MANY * VEC);
             v_load_many(MANY, row + start + i * MANY * VEC, v);
             EACH(k, MANY) part[k] = s_bound(type, v[k], i ? part[k] : acc);
         }
         return s_bound(type, s_bound(type, part[0], part[1]), s_bound(type, part[2], part[3]));
     }
     for (int64_t i = start; i + VEC < end; i += VEC) {
-        ask_for(row + i, AHEAD, VEC);
+        prefetch_bytes(row + i, AHEAD, VEC);
         acc = larger_or_bound(type, exact, v_load(row + i), acc);
     }
     return larger_or_bound(type, exact, v_load(row + end - VEC), acc);
 }
 
-INLINE int32_t best_in_row(rs_type type, const uint8_t *row, int64_t bytes, float floor, vec floors) {
-    float best = floor;
-    vec bests = floors;
+INLINE int32_t best_in_row(rs_type type, const uint8_t *row, int64_t bytes, float threshold, vec thresholds) {
+    float best = threshold;
+    vec bests = thresholds;
     int64_t best_start = -1;
     for (int64_t start = 0; start < bytes; start += STRETCH_BYTES) {
         const int64_t end = rs_min(start + STRETCH_BYTES, bytes);
@@ -91,11 +91,11 @@ INLINE int32_t best_in_row(rs_type type, const uint8_t *row, int64_t bytes, floa
     }
 }
 
-INLINE void vector_best_in_rows(rs_type type, const rs_scores *scores, float floor, int32_t *index) {
+INLINE void vector_best_in_rows(rs_type type, const rs_scores *scores, float threshold, int32_t *index) {
     const rs_scores s = *scores;
     const int64_t bytes = s.n * rs_size(type);
-    if (bytes < VEC) return rs_plain_best_in_rows(type, scores, floor, index);
-    const vec floors = s_splat(type, floor);
+    if (bytes < VEC) return rs_plain_best_in_rows(type, scores, threshold, index);
+    const vec thresholds = s_splat(type, threshold);
     for (int64_t row = 0; row < s.rows; row++)
-        index[row] = best_in_row(type, s.data + row * s.pitch, bytes, floor, floors);
+        index[row] = best_in_row(type, s.data + row * s.pitch, bytes, threshold, thresholds);
 }

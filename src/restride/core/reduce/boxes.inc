@@ -33,9 +33,9 @@ KERNEL uint32_t meeting(const rs_boxes *b, int64_t first, const rs_box *box) {
     uint32_t bits = 0;
     EACH(k, RS_BOX_GROUP / FLOATS) {
         const int64_t i = first + k * FLOATS;
-        const vfloat across = f_min(f_splat(box->x1) - f_load(b->x0 + i), f_load(b->x1 + i) - f_splat(box->x0));
-        const vfloat down = f_min(f_splat(box->y1) - f_load(b->y0 + i), f_load(b->y1 + i) - f_splat(box->y0));
-        bits |= f_greater_bits(f_min(across, down), f_splat(0)) << k * FLOATS;
+        const vfloat horizontal = f_min(f_splat(box->x1) - f_load(b->x0 + i), f_load(b->x1 + i) - f_splat(box->x0));
+        const vfloat vertical = f_min(f_splat(box->y1) - f_load(b->y0 + i), f_load(b->y1 + i) - f_splat(box->y0));
+        bits |= f_greater_bits(f_min(horizontal, vertical), f_splat(0)) << k * FLOATS;
     }
     return bits;
 }

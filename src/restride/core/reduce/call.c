@@ -19,7 +19,7 @@ void rs_listen(rs_call *call) {
     enum { QUESTIONS_PER_LOOK = 16 }; /* a look at the clock takes as long as the least work between two */
     const bool is_caller = rs_this_thread() == call->calling_thread;
     const bool looks = is_caller && ++call->questions % QUESTIONS_PER_LOOK == 0;
-    if (looks ? rs_must_stop(call->caller) : atomic_load(&call->caller.watch->stopped)) rs_fail(call, RS_STOPPED);
+    if (looks ? rs_must_stop(call->caller) : atomic_load(&call->caller.interrupts->stopped)) rs_fail(call, RS_STOPPED);
 }
 
 int rs_threads_worth(const rs_call *call, double cycles) {
@@ -27,23 +27,23 @@ int rs_threads_worth(const rs_call *call, double cycles) {
 }
 
 typedef struct {
-    rs_worker *worker;
+    rs_portion_task *task;
     void *context;
     int64_t units, tasks;
 } sharing;
 
-static void run_portion(void *context, int64_t number, int64_t end, rs_seat seat) {
+static void run_portion(void *context, int64_t number, int64_t end, rs_worker worker) {
     const sharing *s = context;
     const rs_portion portion = {number, rs_share(s->units, number, s->tasks), rs_share(s->units, end, s->tasks)};
-    s->worker(s->context, portion, seat);
+    s->task(s->context, portion, worker);
 }
 
-void rs_share_out(rs_call *call, rs_worker *worker, void *context, int64_t units, int64_t tasks, int threads) {
-    sharing s = {worker, context, units, tasks};
+void rs_share_out(rs_call *call, rs_portion_task *task, void *context, int64_t units, int64_t tasks, int threads) {
+    sharing s = {task, context, units, tasks};
     rs_pool_run(run_portion, &s, tasks, (rs_split){threads, tasks}, call->caller);
 }
 
-rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_seat caller, rs_text *plan) {
+rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_worker caller, rs_text *plan) {
     const rs_kernels *kernels = settings.kernels ? settings.kernels : &rs_scalar_kernels;
     rs_call call = {
         .kernels = kernels->reducers,

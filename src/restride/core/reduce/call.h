@@ -11,7 +11,7 @@ typedef struct {
     bool for_tests; /* small jobs take the ways of large ones */
     int64_t grain;  /* about how many elements are taken at a time */
     rs_text *plan;  /* or NULL */
-    rs_seat caller;
+    rs_worker caller;
     uintptr_t calling_thread;
     unsigned questions; /* of rs_goes_on, on that thread */
     atomic_int outcome;
@@ -24,7 +24,7 @@ void rs_listen(rs_call *call);
 
 /* False once the call has failed or been stopped. Every long loop asks, at least once for each grain. */
 RS_INLINE bool rs_goes_on(rs_call *call) {
-    if (call->caller.watch) rs_listen(call);
+    if (call->caller.interrupts) rs_listen(call);
     return atomic_load_explicit(&call->outcome, memory_order_relaxed) == RS_REDUCED;
 }
 
@@ -39,10 +39,10 @@ typedef struct {
     int64_t number, first, end;
 } rs_portion;
 
-typedef void rs_worker(void *context, rs_portion share, rs_seat seat);
+typedef void rs_portion_task(void *context, rs_portion share, rs_worker worker);
 
 /* Cuts `units` into `tasks` even shares, and runs those in the default floating-point mode. */
-void rs_share_out(rs_call *call, rs_worker *worker, void *context, int64_t units, int64_t tasks, int threads);
+void rs_share_out(rs_call *call, rs_portion_task *task, void *context, int64_t units, int64_t tasks, int threads);
 
 /* Enough tasks that threads end together. */
 RS_INLINE int64_t rs_shares_for(int64_t units, int threads) { return rs_min(units, threads > 1 ? 8 * threads : 1); }

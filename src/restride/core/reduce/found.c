@@ -2,16 +2,18 @@
 
 /* Takes the index along one axis off each place. For places below 2^50, a product of doubles is as exact as a division.
  */
-static void split_places(int64_t *restrict places, int64_t n, int64_t length, bool small, int64_t *restrict index) {
+static void split_flat_indices(int64_t *restrict flat_indices, int64_t n, int64_t length, bool small,
+                               int64_t *restrict index) {
     const double reciprocal = 1 / (double)length;
     for (int64_t i = 0; i < n; i++) {
-        const int64_t rest = small ? (int64_t)(((double)places[i] + 0.5) * reciprocal) : places[i] / length;
-        index[i] = places[i] - rest * length;
-        places[i] = rest;
+        const int64_t rest = small ? (int64_t)(((double)flat_indices[i] + 0.5) * reciprocal) : flat_indices[i] / length;
+        index[i] = flat_indices[i] - rest * length;
+        flat_indices[i] = rest;
     }
 }
 
-void rs_finish_found(const rs_score_reader *r, const rs_find_request *find, int64_t first, int64_t n, int64_t *places) {
+void rs_finish_found(const rs_score_reader *r, const rs_find_request *find, int64_t first, int64_t n,
+                     int64_t *flat_indices) {
     const rs_tensor *source = &find->source;
     const int64_t elements = rs_count_elements(source, rs_all_axes(source));
     if (r->as_stored && source->scales)
@@ -23,23 +25,23 @@ void rs_finish_found(const rs_score_reader *r, const rs_find_request *find, int6
             int64_t *const index = find->index[axis] + first;
             split *= source->shape[axis];
             if (source->shape[axis] == 1) memset(index, 0, (size_t)n * sizeof *index);
-            else if (split == elements) memcpy(index, places, (size_t)n * sizeof *index);
-            else split_places(places, n, source->shape[axis], elements < (int64_t)1 << 50, index);
+            else if (split == elements) memcpy(index, flat_indices, (size_t)n * sizeof *index);
+            else split_flat_indices(flat_indices, n, source->shape[axis], elements < (int64_t)1 << 50, index);
         }
     }
 }
 
 void rs_write_hits(const rs_score_reader *r, const rs_find_request *find) {
     enum { BATCH = 512 };
-    int64_t *const places = r->call->caller.scratch;
+    int64_t *const flat_indices = r->call->caller.scratch;
     for (int64_t first = 0; first < find->count && rs_goes_on(r->call); first += BATCH) {
         const rs_hit *hit = find->hits + first;
         const int64_t n = rs_min(BATCH, find->count - first);
         float *const values = find->values + first;
         for (int64_t i = 0; i < n; i++) {
             values[i] = hit[i].score;
-            places[i] = hit[i].place;
+            flat_indices[i] = hit[i].flat_index;
         }
-        rs_finish_found(r, find, first, n, places);
+        rs_finish_found(r, find, first, n, flat_indices);
     }
 }

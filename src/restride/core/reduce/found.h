@@ -4,7 +4,7 @@
 #include "areas.h"
 
 /* For n entries from `first`, whose values are scores so far. It uses up their places. */
-void rs_finish_found(const rs_score_reader *, const rs_find_request *, int64_t first, int64_t n, int64_t *places);
+void rs_finish_found(const rs_score_reader *, const rs_find_request *, int64_t first, int64_t n, int64_t *flat_indices);
 
 void rs_write_hits(const rs_score_reader *, const rs_find_request *);
 
@@ -12,9 +12,9 @@ void rs_write_hits(const rs_score_reader *, const rs_find_request *);
  * would cost more than to read the source twice: once to count them, and once to write them into the result. */
 
 /* The places of a crowd must rise from area to area. */
-RS_INLINE bool rs_suits_crowd(const rs_areas *areas) { return rs_keeps_order(&areas->routes); }
+RS_INLINE bool rs_suits_dense_hits(const rs_areas *areas) { return rs_keeps_order(&areas->routes); }
 
-/* Sets the request's `count` and `crowd`. */
-void rs_count_crowd(const rs_areas *, float floor, rs_find_request *);
+/* Sets the request's `count` and `dense`. */
+void rs_count_dense_hits(const rs_areas *, float threshold, rs_find_request *);
 
-void rs_write_crowd(const rs_areas *, float floor, const rs_find_request *);
+void rs_write_dense_hits(const rs_areas *, float threshold, const rs_find_request *);

@@ -58,7 +58,7 @@ static void reverse(rs_hit *first, rs_hit *end) {
 }
 
 /* For keys that never rise. Equal ones keep their order. */
-static void turn_around(rs_hits *hits) {
+static void iteration_around(rs_hits *hits) {
     rs_hit *const end = hits->hit + hits->count;
     reverse(hits->hit, end);
     for (rs_hit *first = hits->hit, *next = first; first < end; first = next) {
@@ -77,7 +77,7 @@ void rs_sort_by_key(rs_call *call, rs_hits *hits) {
         rises |= key > before;
     }
     if (!falls) return;
-    if (!rises) return turn_around(hits);
+    if (!rises) return iteration_around(hits);
     rs_hit *spare = rs_allocate(call, n, sizeof *spare);
     if (!spare) return;
     hits->room = n;
@@ -103,14 +103,14 @@ void rs_sort_by_key(rs_call *call, rs_hits *hits) {
     free(spare);
 }
 
-void rs_sort_by_place(rs_call *call, rs_hits *hits) {
+void rs_sort_by_flat_index(rs_call *call, rs_hits *hits) {
     int64_t all = 0, descents = 0;
     for (int64_t i = 0; i < hits->count; i++) {
-        all |= hits->hit[i].place;
-        descents |= i > 0 && hits->hit[i].place < hits->hit[i - 1].place;
+        all |= hits->hit[i].flat_index;
+        descents |= i > 0 && hits->hit[i].flat_index < hits->hit[i - 1].flat_index;
     }
     for (int shift = 0; descents && shift < 64 && all >> shift; shift += 32) {
-        for (int64_t i = 0; i < hits->count; i++) hits->hit[i].key = (uint32_t)(hits->hit[i].place >> shift);
+        for (int64_t i = 0; i < hits->count; i++) hits->hit[i].key = (uint32_t)(hits->hit[i].flat_index >> shift);
         rs_sort_by_key(call, hits);
     }
 }
@@ -165,7 +165,7 @@ static bool order_few_ties(rs_hits *hits) {
     int64_t moves_left = MOVES_FOR_EACH * hits->count;
     for (int64_t i = 1; i < hits->count && moves_left >= 0; i++) {
         const rs_hit moved = hit[i];
-        if (!((moved.key == hit[i - 1].key) & (moved.place < hit[i - 1].place))) continue;
+        if (!((moved.key == hit[i - 1].key) & (moved.flat_index < hit[i - 1].flat_index))) continue;
         int64_t to = i;
         for (; to > 0 && rs_is_better(moved, hit[to - 1]); to--) hit[to] = hit[to - 1];
         hit[to] = moved;
@@ -180,7 +180,7 @@ void rs_sort_best(rs_call *call, rs_hits *hits, int64_t top) {
     if (hits->count > call->kernels->few_keys && hits->count / 3 * 2 > top) drop_worse(hits, top);
     rs_sort_by_key(call, hits);
     if (!order_few_ties(hits)) {
-        rs_sort_by_place(call, hits);
+        rs_sort_by_flat_index(call, hits);
         for (int64_t i = 0; i < hits->count; i++) hits->hit[i].key = rs_key_of(hits->hit[i].score);
         rs_sort_by_key(call, hits);
     }

@@ -19,7 +19,9 @@ RS_INLINE uint32_t rs_key_of(float score) {
 /* For rs_reducers.rank. */
 RS_INLINE int32_t rs_signed_key(uint32_t key) { return (int32_t)(key ^ 0x80000000u); }
 
-RS_INLINE bool rs_is_better(rs_hit a, rs_hit b) { return a.key < b.key || (a.key == b.key && a.place < b.place); }
+RS_INLINE bool rs_is_better(rs_hit a, rs_hit b) {
+    return a.key < b.key || (a.key == b.key && a.flat_index < b.flat_index);
+}
 
 /* Makes room for `more` hits. False if that has failed the call. */
 bool rs_reserve(rs_call *, rs_hits *, int64_t more);
@@ -30,7 +32,7 @@ bool rs_reserve(rs_call *, rs_hits *, int64_t more);
 void rs_sort_by_key(rs_call *, rs_hits *);
 
 /* It overwrites their keys. */
-void rs_sort_by_place(rs_call *, rs_hits *);
+void rs_sort_by_flat_index(rs_call *, rs_hits *);
 
 /* These two need the keys of the hits' scores. Leaves the best `top`, best first. */
 void rs_sort_best(rs_call *, rs_hits *, int64_t top);

@@ -53,14 +53,15 @@ typedef struct {
 /* The bytes of the widest vector; and the most scores that a scan takes between two looks at its room. */
 enum { RS_WIDEST_VECTOR = 64, RS_SCAN_BYTES = 256 };
 
-/* Appends to `found` the indices, from *next on and in order, of the scores that are greater than `floor`. Stops once
- * it has `enough`, and sets *next to where it goes on. Gives their count, which is below enough + RS_SCAN_BYTES. */
-typedef int64_t rs_scan_kernel(const uint8_t *scores, int64_t n, int64_t *next, float floor, uint32_t *found,
+/* Appends to `found` the indices, from *next on and in order, of the scores that are greater than `threshold`. Stops
+ * once it has `enough`, and sets *next to where it goes on. Gives their count, which is below enough + RS_SCAN_BYTES.
+ */
+typedef int64_t rs_scan_kernel(const uint8_t *scores, int64_t n, int64_t *next, float threshold, uint32_t *found,
                                int64_t enough);
 
-/* How many scores are greater than `floor`. Needs a multiple of so many. */
+/* How many scores are greater than `threshold`. Needs a multiple of so many. */
 enum { RS_COUNTED_SCORES = 64 };
-typedef int64_t rs_count_kernel(const uint8_t *scores, int64_t n, float floor);
+typedef int64_t rs_count_kernel(const uint8_t *scores, int64_t n, float threshold);
 
 /* The greatest of each column, or the lowest score if it has only NaN. Needs a multiple of 64 columns. */
 typedef void rs_fold_kernel(const rs_scores *, uint8_t *greatest);
@@ -69,8 +70,8 @@ typedef void rs_fold_kernel(const rs_scores *, uint8_t *greatest);
  * the row. Labels have the size of a score, and none is above `first` to begin with. */
 typedef void rs_columns_kernel(const rs_scores *, int64_t first, uint8_t *best, uint8_t *labels);
 
-/* For each row, the first index of its greatest score if that is greater than `floor`; else -1. */
-typedef void rs_rows_kernel(const rs_scores *, float floor, int32_t *index);
+/* For each row, the first index of its greatest score if that is greater than `threshold`; else -1. */
+typedef void rs_rows_kernel(const rs_scores *, float threshold, int32_t *index);
 
 typedef struct {
     rs_scan_kernel *scan;
@@ -91,8 +92,8 @@ typedef struct {
 
 enum { RS_BOX_GROUP = 16 };
 
-/* Two neighbouring rows of each class of a source that is being resized, as floats. Each may be read for RS_BAND_SLACK
- * floats past its last column. A *cell* is two neighbouring columns of both. */
+/* Two neighbouring rows of each class of a source that is being resized, as floats. Each may be read for
+ * RS_ROW_BLOCK_SLACK floats past its last column. A *cell* is two neighbouring columns of both. */
 typedef struct {
     const uint8_t *row[2];
     int64_t pitch[2];                /* from class to class */
@@ -100,18 +101,18 @@ typedef struct {
     int64_t constant_step;
 } rs_class_rows;
 
-enum { RS_BAND_COLUMNS = 256, RS_BAND_SLACK = 17, RS_SECTOR = 16 };
+enum { RS_ROW_BLOCK_COLUMNS = 256, RS_ROW_BLOCK_SLACK = 17, RS_SECTOR = 16 };
 
 /* A class that may win somewhere, and a bit for each column beside which it may. */
 typedef struct {
     int64_t label;
-    uint16_t columns[RS_BAND_COLUMNS / 16];
+    uint16_t columns[RS_ROW_BLOCK_COLUMNS / 16];
 } rs_contender;
 
-/* RS_SECTOR outputs across, in some rows. Each lies `across` of the way from a column to the next. */
+/* RS_SECTOR outputs across, in some rows. Each lies `horizontal` of the way from a column to the next. */
 typedef struct {
     const int32_t *column; /* they never fall */
-    const float *across, *down;
+    const float *horizontal, *vertical;
     int64_t rows;
     uint32_t *labels;
     int64_t pitch; /* in labels */
@@ -130,9 +131,10 @@ typedef struct rs_reducers {
     int few_keys;
 
     /* Raises the floor of each of n cells, and of up to 15 more, to a value that this class has all over it. */
-    void (*raise_floors)(const rs_class_rows *, int64_t label, int64_t n, float *floors);
+    void (*raise_thresholds)(const rs_class_rows *, int64_t label, int64_t n, float *thresholds);
     /* Lists the classes that are not below the floor in some of n columns, or of up to 15 more. Gives their count. */
-    int64_t (*find_contenders)(const rs_class_rows *, int64_t classes, int64_t n, const float *floors, rs_contender *);
+    int64_t (*find_contenders)(const rs_class_rows *, int64_t classes, int64_t n, const float *thresholds,
+                               rs_contender *);
     /* The best of some classes, whose labels rise, at each output; 0 if all are NaN. Needs no more than 8 rows. */
     void (*label_sector)(const rs_class_rows *, const uint32_t *labels, int64_t count, const rs_sector *);
 
@@ -147,10 +149,10 @@ typedef struct rs_reducers {
 extern const rs_reducers rs_plain_reducers;
 
 /* The plain kernels, to which the others leave what is shorter than their vectors. */
-int64_t rs_plain_scan(rs_type, const uint8_t *scores, int64_t n, int64_t *next, float floor, uint32_t *found,
+int64_t rs_plain_scan(rs_type, const uint8_t *scores, int64_t n, int64_t *next, float threshold, uint32_t *found,
                       int64_t enough);
 void rs_plain_best_in_columns(rs_type, const rs_scores *, int64_t first, uint8_t *best, uint8_t *labels);
-void rs_plain_best_in_rows(rs_type, const rs_scores *, float floor, int32_t *index);
+void rs_plain_best_in_rows(rs_type, const rs_scores *, float threshold, int32_t *index);
 
 /* n elements of any type, `step` bytes apart, as floats that are `dst_step` floats apart. With `offsets`, element i is
  * at offsets[i] instead. */
@@ -162,19 +164,19 @@ void rs_store_labels(const void *labels, int size, int64_t n, uint8_t *dst, int 
 
 /* Defines the kernels of one type of score from templates whose first argument is the type. */
 #define RS_DEFINE_SCORE_KERNELS(attributes, prefix, type) \
-    attributes int64_t scan_##type(const uint8_t *scores, int64_t n, int64_t *next, float floor, uint32_t *found, \
+    attributes int64_t scan_##type(const uint8_t *scores, int64_t n, int64_t *next, float threshold, uint32_t *found, \
                                    int64_t enough) { \
-        return prefix##scan(RS_##type, scores, n, next, floor, found, enough); \
+        return prefix##scan(RS_##type, scores, n, next, threshold, found, enough); \
     } \
-    attributes int64_t count_##type(const uint8_t *scores, int64_t n, float floor) { \
-        return prefix##count(RS_##type, scores, n, floor); \
+    attributes int64_t count_##type(const uint8_t *scores, int64_t n, float threshold) { \
+        return prefix##count(RS_##type, scores, n, threshold); \
     } \
     attributes void fold_##type(const rs_scores *s, uint8_t *greatest) { prefix##fold(RS_##type, s, greatest); } \
     attributes void best_in_columns_##type(const rs_scores *s, int64_t first, uint8_t *best, uint8_t *labels) { \
         prefix##best_in_columns(RS_##type, s, first, best, labels); \
     } \
-    attributes void best_in_rows_##type(const rs_scores *s, float floor, int32_t *index) { \
-        prefix##best_in_rows(RS_##type, s, floor, index); \
+    attributes void best_in_rows_##type(const rs_scores *s, float threshold, int32_t *index) { \
+        prefix##best_in_rows(RS_##type, s, threshold, index); \
     }
 
 #define RS_LIST_SCORE_KERNELS(attributes, prefix, type) \
@@ -191,7 +193,7 @@ void rs_store_labels(const void *labels, int size, int64_t n, uint8_t *dst, int 
         .dequantize = dequantize, \
         .rank = rank, \
         .few_keys = keys, \
-        .raise_floors = raise_floors, \
+        .raise_thresholds = raise_thresholds, \
         .find_contenders = find_contenders, \
         .label_sector = label_sector, \
         .any_overlaps = any_overlaps, \

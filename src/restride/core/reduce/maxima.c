@@ -9,14 +9,14 @@ enum { LONG_ROW_BYTES = 128, LONG_ROW = 48 };
 /* A transpose takes all of a short row at once. This many leave a tile two vectors wide. */
 enum { TALLEST_TILE = RS_SCORE_TILE_BYTES / (2 * RS_WIDEST_VECTOR) };
 
-static bool reads_by_rows(const rs_maxima *m, rs_leg outer, rs_leg inner) {
+static bool reads_by_rows(const rs_maxima *m, rs_route_loop outer, rs_route_loop inner) {
     const int64_t vector = RS_WIDEST_VECTOR / m->reader->size;
     if (outer.n < vector) return inner.n > outer.n;
-    const int64_t long_row = m->floor == m->floor ? vector : rs_max(LONG_ROW, LONG_ROW_BYTES / m->reader->size);
+    const int64_t long_row = m->threshold == m->threshold ? vector : rs_max(LONG_ROW, LONG_ROW_BYTES / m->reader->size);
     return inner.n >= long_row && (uint64_t)rs_abs(inner.step.offset) - 1 < (uint64_t)rs_abs(outer.step.offset) - 1;
 }
 
-static int64_t positions_by_rows(const rs_maxima *m, rs_leg outer, rs_leg inner) {
+static int64_t positions_by_rows(const rs_maxima *m, rs_route_loop outer, rs_route_loop inner) {
     const rs_score_reader *r = m->reader;
     const int64_t most = RS_BATCH_BYTES / sizeof(int32_t);
     if (rs_lies_dense(r, inner)) return rs_max(1, rs_min(most, r->call->grain / m->length));
@@ -25,7 +25,7 @@ static int64_t positions_by_rows(const rs_maxima *m, rs_leg outer, rs_leg inner)
     return rs_max(1, rs_min(most, r->capacity / inner.n));
 }
 
-static int64_t positions_by_columns(const rs_maxima *m, rs_leg outer, rs_leg inner) {
+static int64_t positions_by_columns(const rs_maxima *m, rs_route_loop outer, rs_route_loop inner) {
     const rs_score_reader *r = m->reader;
     const int64_t vector = RS_WIDEST_VECTOR / r->size;
     int64_t most = rs_min(RS_LONGEST_BATCH, RS_BATCH_BYTES / r->size);
@@ -35,35 +35,35 @@ static int64_t positions_by_columns(const rs_maxima *m, rs_leg outer, rs_leg inn
     return outer.n <= most ? outer.n : rs_round_up(rs_ceil_div(outer.n, rs_ceil_div(outer.n, most)), vector);
 }
 
-void rs_plan_maxima(rs_maxima *m, const rs_score_reader *r, uint32_t inner_axes, const int64_t *place_step,
-                    float floor) {
+void rs_plan_maxima(rs_maxima *m, const rs_score_reader *r, uint32_t inner_axes, const int64_t *flat_step,
+                    float threshold) {
     const rs_tensor *source = r->source;
     const int64_t vector = RS_WIDEST_VECTOR / r->size;
     rs_routes *const as_indexed = &m->inner[false], *const as_stored = &m->inner[true];
     m->reader = r;
-    m->floor = floor;
+    m->threshold = threshold;
     m->length = rs_count_elements(source, inner_axes);
     m->batches = 0;
-    rs_make_routes(source, rs_all_axes(source) & ~inner_axes, place_step, RS_AS_STORED, &m->outer);
-    rs_make_routes(source, inner_axes, place_step, RS_AS_INDEXED, as_indexed);
-    rs_make_routes(source, inner_axes, place_step, RS_AS_STORED, as_stored);
-    for (int i = 0; i < as_stored->parts; i++) rs_lead_with_long_loop(&as_stored->part[i], 0, vector);
+    rs_make_routes(source, rs_all_axes(source) & ~inner_axes, flat_step, RS_AS_STORED, &m->outer);
+    rs_make_routes(source, inner_axes, flat_step, RS_AS_INDEXED, as_indexed);
+    rs_make_routes(source, inner_axes, flat_step, RS_AS_STORED, as_stored);
+    for (int i = 0; i < as_stored->parts; i++) rs_move_long_loop_inward(&as_stored->part[i], 0, vector);
 
     for (int i = 0; i < m->outer.parts; i++) {
         struct rs_batch_plan *plan = &m->plan[i];
         rs_route *route = &m->outer.part[i];
-        rs_lead_with_long_loop(route, 0, RS_LANE / r->size);
-        const rs_leg outer = route->loop[0];
+        rs_move_long_loop_inward(route, 0, RS_BLOCK128 / r->size);
+        const rs_route_loop outer = route->loop[0];
         plan->by_rows = reads_by_rows(m, outer, as_stored->part[0].loop[0]);
-        const rs_leg inner = m->inner[plan->by_rows].part[0].loop[0];
+        const rs_route_loop inner = m->inner[plan->by_rows].part[0].loop[0];
         plan->positions = (plan->by_rows ? positions_by_rows : positions_by_columns)(m, outer, inner);
-        plan->batches = rs_ceil_div(outer.n, plan->positions) * rs_turns_from(route, 1);
+        plan->batches = rs_ceil_div(outer.n, plan->positions) * rs_iterations_from(route, 1);
         m->batches += plan->batches;
     }
 
     const bool by_rows = m->plan[0].by_rows;
-    const rs_leg across = (by_rows ? as_stored : &m->outer)->part[0].loop[0];
-    const bool in_place = rs_lies_dense(r, across) && (by_rows || across.n >= vector);
+    const rs_route_loop horizontal = (by_rows ? as_stored : &m->outer)->part[0].loop[0];
+    const bool in_place = rs_lies_dense(r, horizontal) && (by_rows || horizontal.n >= vector);
     const double cost = rs_reading_cost(r, in_place, rs_count_elements(source, rs_all_axes(source)));
     m->threads = (int)rs_min(rs_threads_worth(r->call, cost), m->batches);
     if (r->call->plan) rs_describe_reading(r, by_rows ? "rows" : "columns", in_place, m->threads);
@@ -75,24 +75,24 @@ typedef struct {
     const rs_score_reader *reader;
     rs_batch_memory *memory;
     rs_point start;
-    rs_leg positions;
-    float floor; /* a score, even if all maxima are wanted */
+    rs_route_loop positions;
+    float threshold; /* a score, even if all maxima are wanted */
 } batch;
 
 /* An area of the batch, with these turns of an inner loop. */
-static rs_point start_of(const batch *b, rs_point run, rs_leg inner, int64_t turn) {
-    return rs_moved(rs_moved(run, inner.step, turn), b->start, 1);
+static rs_point start_of(const batch *b, rs_point run, rs_route_loop inner, int64_t iteration) {
+    return rs_moved(rs_moved(run, inner.step, iteration), b->start, 1);
 }
 
-static void fill_with_floor(const batch *b, uint8_t *scores, int64_t n) {
+static void fill_with_threshold(const batch *b, uint8_t *scores, int64_t n) {
     const rs_type type = b->reader->type;
     uint8_t word[sizeof(uint32_t)];
-    for (int i = 0; i * b->reader->size < (int)sizeof word; i++) rs_set_score(type, word, i, b->floor);
+    for (int i = 0; i * b->reader->size < (int)sizeof word; i++) rs_set_score(type, word, i, b->threshold);
     for (int64_t i = 0, bytes = n * b->reader->size; i < bytes; i += sizeof word) memcpy(scores + i, word, sizeof word);
 }
 
 static void begin_merging(const batch *b) {
-    fill_with_floor(b, b->memory->best, b->positions.n);
+    fill_with_threshold(b, b->memory->best, b->positions.n);
     memset(b->memory->labels, 0, (size_t)b->positions.n * sizeof(int64_t));
 }
 
@@ -103,20 +103,21 @@ RS_INLINE void merge(rs_type type, rs_batch_memory *memory, int64_t i, float sco
     memory->labels[i] = label;
 }
 
-static void take_rows(const batch *b, rs_point run, rs_leg inner) {
+static void take_rows(const batch *b, rs_point run, rs_route_loop inner) {
     const rs_score_reader *r = b->reader;
     const bool in_place = rs_lies_dense(r, inner);
     const int64_t width = in_place ? r->call->grain : r->capacity / b->positions.n;
     int32_t *const index = b->memory->recent_labels.indices;
-    for (int64_t turn = 0; turn < inner.n && rs_goes_on(r->call); turn += width) {
-        const rs_area area = {start_of(b, run, inner, turn), {rs_min(width, inner.n - turn), inner.step}, b->positions};
+    for (int64_t iteration = 0; iteration < inner.n && rs_goes_on(r->call); iteration += width) {
+        const rs_area area = {
+            start_of(b, run, inner, iteration), {rs_min(width, inner.n - iteration), inner.step}, b->positions};
         const rs_scores scores =
-            in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, area.across.n, &b->memory->tile);
-        r->call->kernels->of[r->type].best_in_rows(&scores, b->floor, index);
+            in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, area.horizontal.n, &b->memory->tile);
+        r->call->kernels->of[r->type].best_in_rows(&scores, b->threshold, index);
         for (int64_t i = 0; i < scores.rows; i++) {
             if (index[i] < 0) continue;
             const float score = rs_score_at(r->type, scores.data + i * scores.pitch, index[i]);
-            merge(r->type, b->memory, i, score, run.place + (turn + index[i]) * inner.step.place);
+            merge(r->type, b->memory, i, score, run.flat_index + (iteration + index[i]) * inner.step.flat_index);
         }
     }
 }
@@ -136,7 +137,7 @@ static int64_t padded_width(const batch *b) {
 
 static void begin_series(const batch *b, series *rows, int64_t first_label, int64_t label_step) {
     *rows = (series){first_label, label_step, 0, rows->merged};
-    fill_with_floor(b, b->memory->recent_best, padded_width(b));
+    fill_with_threshold(b, b->memory->recent_best, padded_width(b));
     memset(b->memory->recent_labels.bytes, 0, (size_t)(padded_width(b) * b->reader->size));
 }
 
@@ -157,15 +158,16 @@ static bool take_few(const batch *b, const rs_area *area, int64_t first_row) {
     enum { WIDEST_PIXEL = 128, PIXELS_PER_HIT = 8, SKIPS_AFTER_FAILING = 15 };
     const rs_score_reader *r = b->reader;
     rs_batch_memory *memory = b->memory;
-    const int64_t bytes = area->across.step.offset, pixel = bytes / r->size, channels = area->down.n;
-    if (!(b->floor > rs_lowest_score(r->type)) || !rs_lies_dense(r, area->down)) return false;
+    const int64_t bytes = area->horizontal.step.offset, pixel = bytes / r->size, channels = area->vertical.n;
+    if (!(b->threshold > rs_lowest_score(r->type)) || !rs_lies_dense(r, area->vertical)) return false;
     if (bytes > WIDEST_PIXEL || bytes != pixel * r->size || pixel < channels) return false;
     if (memory->scans_to_skip > 0) return memory->scans_to_skip--, false;
 
     const uint8_t *scores = r->source->data + area->start.offset;
-    const int64_t n = (area->across.n - 1) * pixel + channels, enough = area->across.n / PIXELS_PER_HIT + 1;
+    const int64_t n = (area->horizontal.n - 1) * pixel + channels, enough = area->horizontal.n / PIXELS_PER_HIT + 1;
     int64_t next = 0;
-    const int64_t count = r->call->kernels->of[r->type].scan(scores, n, &next, b->floor, memory->found.index, enough);
+    const int64_t count =
+        r->call->kernels->of[r->type].scan(scores, n, &next, b->threshold, memory->found.index, enough);
     if (next < n) return memory->scans_to_skip = SKIPS_AFTER_FAILING, false;
     for (int64_t k = 0; k < count; k++) {
         const uint32_t index = memory->found.index[k], i = index / (uint32_t)pixel, channel = index % (uint32_t)pixel;
@@ -177,21 +179,21 @@ static bool take_few(const batch *b, const rs_area *area, int64_t first_row) {
     return true;
 }
 
-static void take_columns(const batch *b, rs_point run, rs_leg inner, series *rows) {
+static void take_columns(const batch *b, rs_point run, rs_route_loop inner, series *rows) {
     const rs_score_reader *r = b->reader;
     const int64_t width = padded_width(b), longest_series = (int64_t)1 << rs_min(8 * r->size, 31);
     const bool in_place = rs_lies_dense(r, b->positions) && b->positions.n * r->size >= RS_WIDEST_VECTOR;
     const int64_t height = in_place ? rs_max(r->call->grain / width & -8, 8) : r->capacity / width;
-    for (int64_t turn = 0, count; turn < inner.n && rs_goes_on(r->call); turn += count) {
-        const int64_t label = run.place + turn * inner.step.place;
+    for (int64_t iteration = 0, count; iteration < inner.n && rs_goes_on(r->call); iteration += count) {
+        const int64_t label = run.flat_index + iteration * inner.step.flat_index;
         const bool follows = label == rows->first_label + rows->rows * rows->label_step &&
-                             (inner.step.place == rows->label_step || inner.n == 1);
+                             (inner.step.flat_index == rows->label_step || inner.n == 1);
         if (!follows || rows->rows == longest_series) {
             if (rows->rows) merge_series(b, rows);
-            begin_series(b, rows, label, inner.step.place);
+            begin_series(b, rows, label, inner.step.flat_index);
         }
-        count = rs_min(rs_min(height, inner.n - turn), longest_series - rows->rows);
-        const rs_area area = {start_of(b, run, inner, turn), b->positions, {count, inner.step}};
+        count = rs_min(rs_min(height, inner.n - iteration), longest_series - rows->rows);
+        const rs_area area = {start_of(b, run, inner, iteration), b->positions, {count, inner.step}};
         if (in_place || !take_few(b, &area, rows->rows)) {
             rs_scores scores =
                 in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, width, &b->memory->tile);
@@ -208,16 +210,17 @@ static int64_t first_number(const batch *b, const rs_routes *inner, const uint8_
     enum { RUN = 64 };
     int64_t first = INT64_MAX;
     for (const rs_route *route = inner->part; route < inner->part + inner->parts; route++) {
-        const rs_leg loop = route->loop[0];
-        for (int64_t turn = 0, turns = rs_turns_from(route, 1); turn < turns; turn++) {
-            rs_point point = rs_start_of_turn(route, 1, turn);
-            for (int64_t left = loop.n; left > 0 && point.place < first && rs_goes_on(b->reader->call); left -= RUN) {
+        const rs_route_loop loop = route->loop[0];
+        for (int64_t iteration = 0, iterations = rs_iterations_from(route, 1); iteration < iterations; iteration++) {
+            rs_point point = rs_start_of_iteration(route, 1, iteration);
+            for (int64_t left = loop.n; left > 0 && point.flat_index < first && rs_goes_on(b->reader->call);
+                 left -= RUN) {
                 float v[RUN];
                 const int64_t n = rs_min(left, RUN);
                 int64_t i = 0;
                 rs_read_floats(b->reader->source->type, position + point.offset, loop.step.offset, NULL, n, v, 1);
                 while (i < n && v[i] != v[i]) i++;
-                if (i < n) first = rs_min(first, point.place + i * loop.step.place);
+                if (i < n) first = rs_min(first, point.flat_index + i * loop.step.flat_index);
                 point = rs_moved(point, loop.step, RUN);
             }
         }
@@ -249,23 +252,25 @@ rs_candidates rs_batch_maxima(const rs_maxima *m, int64_t number, rs_batch_memor
     const struct rs_batch_plan plan = m->plan[part];
     const rs_route *outer = &m->outer.part[part];
     const rs_routes *inner = &m->inner[plan.by_rows];
-    const bool floored = m->floor == m->floor;
+    const bool has_threshold = m->threshold == m->threshold;
 
     if (part) number -= m->plan[0].batches;
-    const int64_t per_turn = rs_ceil_div(outer->loop[0].n, plan.positions), first = number % per_turn * plan.positions;
+    const int64_t per_iteration = rs_ceil_div(outer->loop[0].n, plan.positions),
+                  first = number % per_iteration * plan.positions;
     const batch b = {
         .reader = r,
         .memory = memory,
-        .start = rs_moved(rs_start_of_turn(outer, 1, number / per_turn), outer->loop[0].step, first),
+        .start = rs_moved(rs_start_of_iteration(outer, 1, number / per_iteration), outer->loop[0].step, first),
         .positions = {rs_min(plan.positions, outer->loop[0].n - first), outer->loop[0].step},
-        .floor = floored ? m->floor : rs_lowest_score(r->type),
+        .threshold = has_threshold ? m->threshold : rs_lowest_score(r->type),
     };
 
     series rows = {.first_label = -1, .merged = plan.by_rows};
     if (plan.by_rows) begin_merging(&b);
     for (const rs_route *route = inner->part; route < inner->part + inner->parts; route++) {
-        for (int64_t turn = 0, turns = rs_turns_from(route, 1); turn < turns && rs_goes_on(r->call); turn++) {
-            const rs_point run = rs_start_of_turn(route, 1, turn);
+        for (int64_t iteration = 0, iterations = rs_iterations_from(route, 1);
+             iteration < iterations && rs_goes_on(r->call); iteration++) {
+            const rs_point run = rs_start_of_iteration(route, 1, iteration);
             if (plan.by_rows) take_rows(&b, run, route->loop[0]);
             else take_columns(&b, run, route->loop[0], &rows);
         }
@@ -276,7 +281,7 @@ rs_candidates rs_batch_maxima(const rs_maxima *m, int64_t number, rs_batch_memor
     uint8_t *const best = rows.merged ? memory->best : memory->recent_best;
     void *const labels = rows.merged ? (void *)memory->labels : memory->recent_labels.bytes;
     const int label_size = rows.merged ? (int)sizeof(int64_t) : r->size;
-    if (!floored && !rs_is_integer(r->source->type)) settle_lowest(&b, inner, best, labels, label_size);
-    return (rs_candidates){best, b.positions.n, b.start.place, b.positions.n, b.positions.step.place,
+    if (!has_threshold && !rs_is_integer(r->source->type)) settle_lowest(&b, inner, best, labels, label_size);
+    return (rs_candidates){best, b.positions.n, b.start.flat_index, b.positions.n, b.positions.step.flat_index,
                            0,    labels,        label_size};
 }

@@ -7,12 +7,12 @@
 #pragma once
 
 #include "reader.h"
-#include "sieve.h"
+#include "selector.h"
 
 typedef struct {
     const rs_score_reader *reader;
-    float floor;    /* only maxima above it are wanted; NaN for all */
-    int64_t length; /* of the inner axes together */
+    float threshold; /* only maxima above it are wanted; NaN for all */
+    int64_t length;  /* of the inner axes together */
     /* The places of the inner routes are labels. The first loop of an outer one is cut into batches. */
     rs_routes outer;
     struct rs_batch_plan {
@@ -42,8 +42,9 @@ typedef struct {
 
 _Static_assert(sizeof(rs_batch_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
-/* `place_step` numbers the elements: the inner axes in row-major order from 0, and the others in any way. */
-void rs_plan_maxima(rs_maxima *, const rs_score_reader *, uint32_t inner_axes, const int64_t *place_step, float floor);
+/* `flat_step` numbers the elements: the inner axes in row-major order from 0, and the others in any way. */
+void rs_plan_maxima(rs_maxima *, const rs_score_reader *, uint32_t inner_axes, const int64_t *flat_step,
+                    float threshold);
 
 /* The maxima of one batch, as one row, with their labels. A position that has none above the floor has the floor. */
 rs_candidates rs_batch_maxima(const rs_maxima *, int64_t batch, rs_batch_memory *);

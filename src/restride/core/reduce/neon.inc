@@ -52,13 +52,13 @@ INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) 
 }
 
 /* Each answer is narrowed to a byte and given its bit, and sums of neighbours put eight of those together. */
-INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec floor) {
+INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     const int size = rs_size(type);
     vec bits[4];
     EACH(i, 4) {
         vec v[4];
         v_load_many(size, p + i * size * VEC, v);
-        EACH(k, size) v[k] = greater(type, v[k], floor);
+        EACH(k, size) v[k] = greater(type, v[k], threshold);
         EACH(round, size / 2)
             EACH(k, size / 2 >> round) v[k] = vuzp1q_u8(v[2 * k], v[2 * k + 1]);
         bits[i] = v[0] & v_splat(0x8040201008040201);

@@ -96,8 +96,8 @@ static void suppress_by_lists(suppression *s) {
     }
     while (s->next < s->count && s->kept < s->top && rs_goes_on(call)) {
         const rs_hit candidate = s->candidates[s->next];
-        const rs_box box = rs_box_at(d, candidate.place);
-        list *own = &lists[d->classes[candidate.place]];
+        const rs_box box = rs_box_at(d, candidate.flat_index);
+        list *own = &lists[d->classes[candidate.flat_index]];
         /* The tree must have enough left to do. */
         if (own->count >= long_list && rs_min(s->count - s->next, s->top - s->kept) > long_list) break;
         s->next++;
@@ -118,15 +118,15 @@ static void suppress_by_tree(suppression *s) {
     bool *gone = rs_allocate(s->call, s->count, sizeof *gone);
     if (gone) memset(gone, 0, (size_t)s->count);
     for (int64_t i = 0; i < s->kept && rs_goes_on(s->call); i++)
-        rs_mark_overlapped(&tree, s->candidates[i].place, gone);
+        rs_mark_overlapped(&tree, s->candidates[i].flat_index, gone);
     for (; s->next < s->count && s->kept < s->top && rs_goes_on(s->call); s->next++) {
         const rs_hit candidate = s->candidates[s->next];
-        const int64_t later = s->candidates[rs_min(s->next + BOXES_AHEAD, s->count - 1)].place;
+        const int64_t later = s->candidates[rs_min(s->next + BOXES_AHEAD, s->count - 1)].flat_index;
         __builtin_prefetch(s->detections.corners + 4 * later);
         __builtin_prefetch(s->detections.classes + later);
-        if (gone[candidate.place]) continue;
+        if (gone[candidate.flat_index]) continue;
         s->candidates[s->kept++] = candidate;
-        rs_mark_overlapped(&tree, candidate.place, gone);
+        rs_mark_overlapped(&tree, candidate.flat_index, gone);
     }
     free(gone);
     rs_free_tree(&tree);

@@ -3,20 +3,21 @@
 
 /* Scores */
 
-int64_t rs_plain_scan(rs_type type, const uint8_t *scores, int64_t n, int64_t *next, float floor, uint32_t *found,
+int64_t rs_plain_scan(rs_type type, const uint8_t *scores, int64_t n, int64_t *next, float threshold, uint32_t *found,
                       int64_t enough) {
     int64_t count = 0, i = *next;
     for (; i < n && count < enough; i++) {
         found[count] = (uint32_t)i;
-        count += rs_score_at(type, scores, i) > floor;
+        count += rs_score_at(type, scores, i) > threshold;
     }
     *next = i;
     return count;
 }
 
-static __attribute__((noinline)) int64_t rs_plain_count(rs_type type, const uint8_t *scores, int64_t n, float floor) {
+static __attribute__((noinline)) int64_t rs_plain_count(rs_type type, const uint8_t *scores, int64_t n,
+                                                        float threshold) {
     int64_t count = 0;
-    for (int64_t i = 0; i < n; i++) count += rs_score_at(type, scores, i) > floor;
+    for (int64_t i = 0; i < n; i++) count += rs_score_at(type, scores, i) > threshold;
     return count;
 }
 
@@ -42,9 +43,9 @@ void rs_plain_best_in_columns(rs_type type, const rs_scores *s, int64_t first, u
     }
 }
 
-void rs_plain_best_in_rows(rs_type type, const rs_scores *s, float floor, int32_t *index) {
+void rs_plain_best_in_rows(rs_type type, const rs_scores *s, float threshold, int32_t *index) {
     for (int64_t row = 0; row < s->rows; row++) {
-        float best = floor;
+        float best = threshold;
         index[row] = -1;
         for (int64_t i = 0; i < s->n; i++) {
             const float score = rs_score_at(type, s->data + row * s->pitch, i);
@@ -119,7 +120,7 @@ static float real_value(const rs_class_rows *b, int64_t label, float v) {
     return b->scale ? (v - b->zero_point[label * b->constant_step]) * b->scale[label * b->constant_step] : v;
 }
 
-static void raise_floors(const rs_class_rows *b, int64_t label, int64_t n, float *floors) {
+static void raise_thresholds(const rs_class_rows *b, int64_t label, int64_t n, float *thresholds) {
     for (int64_t x = 0; x < n; x++) {
         float least = INFINITY, magnitude = 0;
         for (int corner = 0; corner < 4; corner++) {
@@ -128,11 +129,11 @@ static void raise_floors(const rs_class_rows *b, int64_t label, int64_t n, float
             magnitude += fabsf(v);
         }
         least = real_value(b, label, least);
-        if (magnitude < 0x1p127f && least > floors[x]) floors[x] = least;
+        if (magnitude < 0x1p127f && least > thresholds[x]) thresholds[x] = least;
     }
 }
 
-static int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t n, const float *floors,
+static int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
                                rs_contender *found) {
     int64_t count = 0;
     for (int64_t label = 0; label < classes; label++) {
@@ -141,7 +142,7 @@ static int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t 
         for (int64_t x = 0; x < n; x++) {
             const float top = real_value(b, label, class_at(b, label, 0, x));
             const float bottom = real_value(b, label, class_at(b, label, 1, x));
-            if (top < floors[x] && bottom < floors[x]) continue;
+            if (top < thresholds[x] && bottom < thresholds[x]) continue;
             found[count].columns[x / 16] |= (uint16_t)(1 << x % 16);
             any = true;
         }
@@ -160,8 +161,8 @@ static void label_sector(const rs_class_rows *b, const uint32_t *labels, int64_t
             for (int64_t k = count - 1; k >= 0; k--) {
                 for (int r = 0; r < 2; r++)
                     row[r] = between(class_at(b, labels[k], r, s->column[x]),
-                                     class_at(b, labels[k], r, s->column[x] + 1), s->across[x]);
-                const float v = real_value(b, labels[k], between(row[0], row[1], s->down[y]));
+                                     class_at(b, labels[k], r, s->column[x] + 1), s->horizontal[x]);
+                const float v = real_value(b, labels[k], between(row[0], row[1], s->vertical[y]));
                 if (v >= best) best = v, winner = labels[k];
             }
             s->labels[y * s->pitch + x] = winner;

@@ -13,7 +13,7 @@ rs_score_reader rs_open_score_reader(rs_call *call, const rs_tensor *source) {
     return (rs_score_reader){call, source, type, rs_size(type), true, RS_SCORE_TILE_BYTES / rs_size(type)};
 }
 
-float rs_floor_for(const rs_score_reader *r, float threshold) {
+float rs_threshold_for(const rs_score_reader *r, float threshold) {
     if (r->type == RS_F32) return threshold;
     const int64_t least = rs_info(r->type).least;
     int64_t fails = least - 1, passes = rs_info(r->type).greatest + 1;
@@ -28,38 +28,39 @@ float rs_floor_for(const rs_score_reader *r, float threshold) {
 /* Rows shorter than this are mostly the overhead of a loop. */
 enum { SHORT_ROW = 8 };
 
-static void move_to_tile(const rs_kernels *moves, rs_patch p) {
+static void move_to_tile(const rs_kernels *moves, rs_loop2d p) {
     const int64_t size = p.itemsize, pixel = p.src_step / size;
     const bool swaps =
         moves->move_vector && p.rows > 1 && p.src_pitch == size && p.n * size > moves->move_vector && p.src_step != 0;
     if (p.src_step == size) {
-        moves->rows(&(rs_patch){p.src, p.dst, p.n * size, 1, 1, p.rows, p.src_pitch, p.dst_pitch, 1});
+        moves->rows(&(rs_loop2d){p.src, p.dst, p.n * size, 1, 1, p.rows, p.src_pitch, p.dst_pitch, 1});
     } else if (swaps && p.src_step == pixel * size && pixel >= p.rows && pixel <= RS_MAX_CHANNELS) {
-        moves->unzip(&p);
+        moves->deinterleave(&p);
     } else if (swaps) {
         moves->transpose(&p);
     } else if (p.n < SHORT_ROW && p.rows > p.n) {
-        moves->elements(&(rs_patch){p.src, p.dst, p.rows, p.src_pitch, p.dst_pitch, p.n, p.src_step, size, size});
+        moves->elements(&(rs_loop2d){p.src, p.dst, p.rows, p.src_pitch, p.dst_pitch, p.n, p.src_step, size, size});
     } else {
         moves->elements(&p);
     }
 }
 
 static void dequantize_tile(const rs_score_reader *r, const rs_area *area, int64_t width, float *real) {
-    const rs_leg across = area->across, down = area->down;
+    const rs_route_loop horizontal = area->horizontal, vertical = area->vertical;
     const float *zero_point = r->source->zero_points + area->start.constant;
     const float *scale = r->source->scales + area->start.constant;
-    if (!across.step.constant && !down.step.constant && width == across.n) {
-        r->call->kernels->dequantize(real, width * down.n, zero_point, scale, 0);
-    } else if (across.step.constant <= 1 && across.n >= SHORT_ROW) {
-        for (int64_t row = 0; row < down.n; row++) {
-            const int64_t k = row * down.step.constant;
-            r->call->kernels->dequantize(real + row * width, across.n, zero_point + k, scale + k, across.step.constant);
+    if (!horizontal.step.constant && !vertical.step.constant && width == horizontal.n) {
+        r->call->kernels->dequantize(real, width * vertical.n, zero_point, scale, 0);
+    } else if (horizontal.step.constant <= 1 && horizontal.n >= SHORT_ROW) {
+        for (int64_t row = 0; row < vertical.n; row++) {
+            const int64_t k = row * vertical.step.constant;
+            r->call->kernels->dequantize(real + row * width, horizontal.n, zero_point + k, scale + k,
+                                         horizontal.step.constant);
         }
     } else {
-        for (int64_t i = 0; i < across.n; i++) {
-            for (int64_t row = 0; row < down.n; row++) {
-                const int64_t k = i * across.step.constant + row * down.step.constant;
+        for (int64_t i = 0; i < horizontal.n; i++) {
+            for (int64_t row = 0; row < vertical.n; row++) {
+                const int64_t k = i * horizontal.step.constant + row * vertical.step.constant;
                 real[row * width + i] = (real[row * width + i] - zero_point[k]) * scale[k];
             }
         }
@@ -68,9 +69,10 @@ static void dequantize_tile(const rs_score_reader *r, const rs_area *area, int64
 
 rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_area *area, int64_t width, rs_score_tile *tile) {
     const rs_type type = r->source->type;
-    const int64_t size = rs_size(type), n = area->across.n, rows = area->down.n, pitch = area->down.step.offset;
+    const int64_t size = rs_size(type), n = area->horizontal.n, rows = area->vertical.n,
+                  pitch = area->vertical.step.offset;
     const uint8_t *src = r->source->data + area->start.offset;
-    const bool dense_rows = !r->as_stored && area->across.step.offset == size;
+    const bool dense_rows = !r->as_stored && area->horizontal.step.offset == size;
     assert(n <= width && width * rows <= r->capacity);
 
     if (dense_rows && pitch == n * size && width == n) {
@@ -79,8 +81,8 @@ rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_area *area, int64
         for (int64_t row = 0; row < rows; row++)
             r->call->kernels->widen(type, src + row * pitch, n, tile->real + row * width);
     } else {
-        move_to_tile(r->call->moves,
-                     (rs_patch){src, tile->stored, n, area->across.step.offset, size, rows, pitch, width * size, size});
+        move_to_tile(r->call->moves, (rs_loop2d){src, tile->stored, n, area->horizontal.step.offset, size, rows, pitch,
+                                                 width * size, size});
         if (r->as_stored) return (rs_scores){tile->stored, n, rows, width * size};
         r->call->kernels->widen(type, tile->stored, width * (rows - 1) + n, tile->real);
     }

@@ -24,7 +24,7 @@ typedef struct {
 /* Two loops of a source. The first runs along the rows of its scores. */
 typedef struct {
     rs_point start;
-    rs_leg across, down;
+    rs_route_loop horizontal, vertical;
 } rs_area;
 
 rs_score_reader rs_open_score_reader(rs_call *call, const rs_tensor *source);
@@ -41,15 +41,16 @@ RS_INLINE float rs_real_value(const rs_score_reader *r, float score) {
 }
 
 /* The score that those must exceed whose values are above a threshold; NaN if all do. */
-float rs_floor_for(const rs_score_reader *, float threshold);
+float rs_threshold_for(const rs_score_reader *, float threshold);
 
 /* Whether rows with this step can be read where they lie. */
-RS_INLINE bool rs_lies_dense(const rs_score_reader *r, rs_leg across) {
-    return r->as_stored && across.step.offset == r->size;
+RS_INLINE bool rs_lies_dense(const rs_score_reader *r, rs_route_loop horizontal) {
+    return r->as_stored && horizontal.step.offset == r->size;
 }
 
 RS_INLINE rs_scores rs_scores_in_place(const rs_score_reader *r, const rs_area *area) {
-    return (rs_scores){r->source->data + area->start.offset, area->across.n, area->down.n, area->down.step.offset};
+    return (rs_scores){r->source->data + area->start.offset, area->horizontal.n, area->vertical.n,
+                       area->vertical.step.offset};
 }
 
 /* Through a tile, whose rows are `width` scores apart and must fit it. What lies between them may be read. */

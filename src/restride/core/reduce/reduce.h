@@ -6,7 +6,7 @@
  * reader.c    reads an area of two loops as scores: in place, or through a tile
  * areas.c     cuts all the elements into such areas
  * maxima.c    takes the best along some axes, for a batch of positions at a time
- * sieve.c     keeps the scores that pass a threshold or are among the best, as the hits of hits.c
+ * selector.c     keeps the scores that pass a threshold or are among the best, as the hits of hits.c
  */
 #pragma once
 
@@ -28,12 +28,12 @@ typedef struct {
 
 /* An element that may be part of the answer. */
 typedef struct {
-    int64_t place; /* among equals, the lower goes first */
+    int64_t flat_index; /* among equals, the lower goes first */
     float score;
     uint32_t key; /* what it is being sorted by */
 } rs_hit;
 
-enum { RS_NO_TOP = -1, RS_CROWD_SHARES = 16 };
+enum { RS_NO_TOP = -1, RS_DENSE_SHARES = 16 };
 
 typedef struct {
     rs_tensor source;
@@ -46,8 +46,8 @@ typedef struct {
     rs_hit *hits;
     int64_t count;
     struct {
-        int64_t shares, start[RS_CROWD_SHARES + 1];
-    } crowd; /* see found.h. If it has shares, there are no hits */
+        int64_t shares, start[RS_DENSE_SHARES + 1];
+    } dense; /* see found.h. If it has shares, there are no hits */
     /* RS_WRITE_FOUND then fills these, each of `count` elements. */
     float *values;
     int64_t *index[RS_MAX_RANK];
@@ -105,4 +105,4 @@ typedef enum {
  *
  *     columns of i8 gathered, threads 1
  */
-rs_outcome rs_reduce(rs_reduction, void *request, rs_settings settings, rs_seat caller, rs_text *plan);
+rs_outcome rs_reduce(rs_reduction, void *request, rs_settings settings, rs_worker caller, rs_text *plan);

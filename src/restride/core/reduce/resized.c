@@ -4,18 +4,19 @@
  * cell, and a class that is below it at all four cannot win there. Most classes are never resized, and where one is
  * left, its label is filled in. That is why this reads the source itself, and not the rows of a resize.
  *
- * The canvas is made in panels, each from up to RS_BAND_COLUMNS of the source, and each panel a band of rows at a time.
+ * The canvas is made in panels, each from up to RS_ROW_BLOCK_COLUMNS of the source, and each panel a band of rows at a
+ * time.
  */
 #include <stdlib.h>
 
 #include "reader.h"
 
-enum { DOWN, ACROSS };
+enum { VERTICAL, HORIZONTAL };
 
 /* Their labels stay in a first-level cache. */
-enum { WIDEST_PANEL = 1024, BAND_ROWS = 8 };
+enum { WIDEST_PANEL = 1024, ROW_BLOCK_ROWS = 8 };
 
-enum { COLUMN_WORDS = RS_BAND_COLUMNS / 64, PADDED_COLUMNS = RS_BAND_COLUMNS + 2 * 16 };
+enum { COLUMN_WORDS = RS_ROW_BLOCK_COLUMNS / 64, PADDED_COLUMNS = RS_ROW_BLOCK_COLUMNS + 2 * 16 };
 
 typedef struct {
     rs_call *call;
@@ -36,18 +37,18 @@ typedef struct {
 /* A thread's working memory. */
 typedef struct {
     rs_score_tile tile;
-    uint32_t labels[BAND_ROWS][WIDEST_PANEL];
+    uint32_t labels[ROW_BLOCK_ROWS][WIDEST_PANEL];
 
     /* The panel. Its last output is repeated, to fill a sector. */
     int64_t outputs, first_column, columns;
     int32_t column[WIDEST_PANEL];
-    float across[WIDEST_PANEL];
-    uint16_t columns_of_sector[WIDEST_PANEL / RS_SECTOR][RS_BAND_COLUMNS / 16];
+    float horizontal[WIDEST_PANEL];
+    uint16_t columns_of_sector[WIDEST_PANEL / RS_SECTOR][RS_ROW_BLOCK_COLUMNS / 16];
 
     /* The band. */
     rs_class_rows rows;
     int64_t source_row[2];
-    float cell_floor[1 + PADDED_COLUMNS], column_floor[PADDED_COLUMNS];
+    float cell_threshold[1 + PADDED_COLUMNS], column_threshold[PADDED_COLUMNS];
     int64_t contender_count;
 
     /* With room for every class: */
@@ -69,44 +70,46 @@ static tap tap_at(const resizing *r, int side, int64_t on_canvas) {
 }
 
 static void begin_panel(const resizing *r, workspace *w, int64_t first) {
-    const int64_t most = rs_min(r->end[ACROSS] - first, WIDEST_PANEL);
-    w->first_column = tap_at(r, ACROSS, first).index;
+    const int64_t most = rs_min(r->end[HORIZONTAL] - first, WIDEST_PANEL);
+    w->first_column = tap_at(r, HORIZONTAL, first).index;
     for (w->outputs = 0; w->outputs < most; w->outputs++) {
-        const tap t = tap_at(r, ACROSS, first + w->outputs);
+        const tap t = tap_at(r, HORIZONTAL, first + w->outputs);
         const int64_t columns = t.index - w->first_column + 1 + (t.weight != 0);
-        if (columns > RS_BAND_COLUMNS) break;
+        if (columns > RS_ROW_BLOCK_COLUMNS) break;
         w->columns = rs_max(w->outputs ? w->columns : 0, columns);
         w->column[w->outputs] = (int32_t)(t.index - w->first_column);
-        w->across[w->outputs] = t.weight;
+        w->horizontal[w->outputs] = t.weight;
     }
-    for (int64_t x = w->outputs; x % RS_SECTOR; x++) w->column[x] = w->column[x - 1], w->across[x] = w->across[x - 1];
+    for (int64_t x = w->outputs; x % RS_SECTOR; x++)
+        w->column[x] = w->column[x - 1], w->horizontal[x] = w->horizontal[x - 1];
     memset(w->columns_of_sector, 0, (size_t)rs_ceil_div(w->outputs, RS_SECTOR) * sizeof *w->columns_of_sector);
     for (int64_t x = 0; x < w->outputs; x++)
-        for (int32_t column = w->column[x]; column <= w->column[x] + (w->across[x] != 0); column++)
+        for (int32_t column = w->column[x]; column <= w->column[x] + (w->horizontal[x] != 0); column++)
             w->columns_of_sector[x / RS_SECTOR][column / 16] |= (uint16_t)(1 << column % 16);
     w->source_row[0] = w->copied_row[0] = w->copied_row[1] = -1;
     w->contender_count = 0;
 }
 
 static int64_t pitch_of_copies(const resizing *r) {
-    return rs_round_up(rs_min(r->unscaled.shape[r->request->side[ACROSS].axis], RS_BAND_COLUMNS) + RS_BAND_SLACK, 16);
+    return rs_round_up(
+        rs_min(r->unscaled.shape[r->request->side[HORIZONTAL].axis], RS_ROW_BLOCK_COLUMNS) + RS_ROW_BLOCK_SLACK, 16);
 }
 
 /* Some evenly spaced columns of every class. `dst` is where those of class 0 go. */
-static void copy_columns(const resizing *r, workspace *w, int64_t offset, rs_leg columns, float *dst) {
+static void copy_columns(const resizing *r, workspace *w, int64_t offset, rs_route_loop columns, float *dst) {
     const rs_score_reader reader = rs_open_real_reader(r->call, &r->unscaled);
     const int64_t height = reader.capacity / columns.n, pitch = pitch_of_copies(r);
     for (const rs_route *route = r->classes.part; route < r->classes.part + r->classes.parts; route++) {
-        const rs_leg run = route->loop[0];
-        for (int64_t turn = 0; turn < route->loop[1].n; turn++) {
+        const rs_route_loop run = route->loop[0];
+        for (int64_t iteration = 0; iteration < route->loop[1].n; iteration++) {
             for (int64_t first = 0; first < run.n; first += height) {
-                rs_area area = {rs_moved(rs_start_of_turn(route, 1, turn), run.step, first),
+                rs_area area = {rs_moved(rs_start_of_iteration(route, 1, iteration), run.step, first),
                                 columns,
                                 {rs_min(height, run.n - first), run.step}};
                 area.start.offset += offset;
                 const rs_scores s = rs_scores_in_tile(&reader, &area, columns.n, &w->tile);
                 for (int64_t i = 0; i < s.rows; i++)
-                    memcpy(dst + (area.start.place + i * run.step.place) * pitch, s.data + i * s.pitch,
+                    memcpy(dst + (area.start.flat_index + i * run.step.flat_index) * pitch, s.data + i * s.pitch,
                            (size_t)s.pitch);
             }
         }
@@ -116,10 +119,10 @@ static void copy_columns(const resizing *r, workspace *w, int64_t offset, rs_leg
 /* Makes row y of an image one of the band's two. */
 static void read_row(const resizing *r, workspace *w, int64_t image_offset, int which, int64_t y) {
     const rs_tensor *source = &r->unscaled;
-    const int across = r->request->side[ACROSS].axis;
-    const int64_t offset = image_offset + rs_offset_of_index(source, r->request->side[DOWN].axis, y);
+    const int horizontal = r->request->side[HORIZONTAL].axis;
+    const int64_t offset = image_offset + rs_offset_of_index(source, r->request->side[VERTICAL].axis, y);
     const int64_t class_step = source->strides[r->request->argmax.over];
-    const int64_t slack_end = (w->first_column + w->columns + RS_BAND_SLACK) * (int64_t)sizeof(float);
+    const int64_t slack_end = (w->first_column + w->columns + RS_ROW_BLOCK_SLACK) * (int64_t)sizeof(float);
     if (r->in_place && offset + rs_max((r->class_count - 1) * class_step, 0) + slack_end <= r->reach) {
         w->rows.row[which] = source->data + offset + w->first_column * (int64_t)sizeof(float);
         w->rows.pitch[which] = class_step;
@@ -129,12 +132,12 @@ static void read_row(const resizing *r, workspace *w, int64_t image_offset, int 
     w->rows.pitch[which] = pitch_of_copies(r) * (int64_t)sizeof(float);
     if (w->copied_row[y % 2] == y) return;
     w->copied_row[y % 2] = y;
-    const bool blocked = across == source->block_axis;
+    const bool blocked = horizontal == source->block_axis;
     for (int64_t done = 0; done < w->columns;) {
         const int64_t x = w->first_column + done, left = w->columns - done;
-        const rs_leg columns = {blocked ? rs_min(left, source->block - x % source->block) : left,
-                                {blocked ? rs_size(source->type) : source->strides[across], 0, 0}};
-        copy_columns(r, w, offset + rs_offset_of_index(source, across, x), columns, w->copies[y % 2] + done);
+        const rs_route_loop columns = {blocked ? rs_min(left, source->block - x % source->block) : left,
+                                       {blocked ? rs_size(source->type) : source->strides[horizontal], 0, 0}};
+        copy_columns(r, w, offset + rs_offset_of_index(source, horizontal, x), columns, w->copies[y % 2] + done);
         done += columns.n;
     }
 }
@@ -144,20 +147,20 @@ static void find_contenders(const resizing *r, workspace *w) {
     const rs_reducers *kernels = r->call->kernels;
     const int64_t n = w->columns, padded = rs_round_up(n, 16);
     const int64_t raisers = r->call->plain ? 0 : w->contender_count ? w->contender_count : r->class_count;
-    float *const cell_floor = w->cell_floor + 1;
-    for (int64_t x = 0; x < padded; x++) cell_floor[x] = -INFINITY;
+    float *const cell_threshold = w->cell_threshold + 1;
+    for (int64_t x = 0; x < padded; x++) cell_threshold[x] = -INFINITY;
     for (int64_t k = 0; k < raisers; k++)
-        kernels->raise_floors(&w->rows, w->contender_count ? w->contenders[k].label : k, n, cell_floor);
+        kernels->raise_thresholds(&w->rows, w->contender_count ? w->contenders[k].label : k, n, cell_threshold);
     /* A column is in two cells. A class that could overflow to infinity has a corner above the limit, and so contends.
      */
     const float limit = 0x1p100f;
-    cell_floor[-1] = limit;
+    cell_threshold[-1] = limit;
     for (int64_t x = 0; x < n; x++) {
-        const float floor = cell_floor[x - 1] < cell_floor[x] ? cell_floor[x - 1] : cell_floor[x];
-        w->column_floor[x] = floor < limit ? floor : limit;
+        const float threshold = cell_threshold[x - 1] < cell_threshold[x] ? cell_threshold[x - 1] : cell_threshold[x];
+        w->column_threshold[x] = threshold < limit ? threshold : limit;
     }
-    for (int64_t x = n; x < padded; x++) w->column_floor[x] = INFINITY;
-    w->contender_count = kernels->find_contenders(&w->rows, r->class_count, n, w->column_floor, w->contenders);
+    for (int64_t x = n; x < padded; x++) w->column_threshold[x] = INFINITY;
+    w->contender_count = kernels->find_contenders(&w->rows, r->class_count, n, w->column_threshold, w->contenders);
 }
 
 RS_INLINE bool share_a_column(const uint16_t *a, const uint16_t *b) {
@@ -168,7 +171,7 @@ RS_INLINE bool share_a_column(const uint16_t *a, const uint16_t *b) {
     return both;
 }
 
-static void label_band(const resizing *r, workspace *w, const float *down, int64_t rows) {
+static void label_row_block(const resizing *r, workspace *w, const float *vertical, int64_t rows) {
     for (int64_t x = 0; x < w->outputs && rs_goes_on(r->call); x += RS_SECTOR) {
         int64_t count = 0;
         for (int64_t k = 0; k < w->contender_count; k++) {
@@ -176,7 +179,7 @@ static void label_band(const resizing *r, workspace *w, const float *down, int64
             count += share_a_column(w->contenders[k].columns, w->columns_of_sector[x / RS_SECTOR]);
         }
         if (count != 1) {
-            const rs_sector sector = {w->column + x, w->across + x, down, rows, &w->labels[0][x], WIDEST_PANEL};
+            const rs_sector sector = {w->column + x, w->horizontal + x, vertical, rows, &w->labels[0][x], WIDEST_PANEL};
             r->call->kernels->label_sector(&w->rows, w->rivals, count, &sector);
             continue;
         }
@@ -189,39 +192,41 @@ static void label_band(const resizing *r, workspace *w, const float *down, int64
 
 static void store_row(const resizing *r, rs_point image, int64_t y, int64_t x, const uint32_t *labels, int64_t n) {
     const rs_argmax_request *a = &r->request->argmax;
-    const int64_t down = a->dst_stride[r->request->side[DOWN].axis],
-                  across = a->dst_stride[r->request->side[ACROSS].axis];
-    rs_store_labels(labels, sizeof *labels, n, a->dst + image.place + y * down + x * across, a->label_size, across);
+    const int64_t vertical = a->dst_stride[r->request->side[VERTICAL].axis],
+                  horizontal = a->dst_stride[r->request->side[HORIZONTAL].axis];
+    rs_store_labels(labels, sizeof *labels, n, a->dst + image.flat_index + y * vertical + x * horizontal, a->label_size,
+                    horizontal);
 }
 
 static void label_panel(const resizing *r, workspace *w, rs_point image, int64_t x, int64_t first_row,
                         int64_t end_row) {
     for (int64_t y = first_row, rows; y < end_row && rs_goes_on(r->call); y += rows) {
-        const int64_t top = tap_at(r, DOWN, y).index;
-        float down[BAND_ROWS];
-        for (rows = 0; rows < rs_min(BAND_ROWS, end_row - y); rows++) {
-            const tap t = tap_at(r, DOWN, y + rows);
+        const int64_t top = tap_at(r, VERTICAL, y).index;
+        float vertical[ROW_BLOCK_ROWS];
+        for (rows = 0; rows < rs_min(ROW_BLOCK_ROWS, end_row - y); rows++) {
+            const tap t = tap_at(r, VERTICAL, y + rows);
             if (t.index != top) break;
-            down[rows] = t.weight;
+            vertical[rows] = t.weight;
         }
-        const int64_t bottom = top + (down[rows - 1] != 0);
+        const int64_t bottom = top + (vertical[rows - 1] != 0);
         if (top != w->source_row[0] || bottom != w->source_row[1]) {
             read_row(r, w, image.offset, 0, w->source_row[0] = top);
             read_row(r, w, image.offset, 1, w->source_row[1] = bottom);
             find_contenders(r, w);
         }
-        label_band(r, w, down, rows);
+        label_row_block(r, w, vertical, rows);
         for (int64_t i = 0; i < rows && rs_goes_on(r->call); i++)
             store_row(r, image, y + i, x, w->labels[i], w->outputs);
     }
 }
 
 static void clear_border(const resizing *r, workspace *w, rs_point image, int64_t first_row, int64_t end_row) {
-    const int64_t width = r->request->side[ACROSS].canvas;
+    const int64_t width = r->request->side[HORIZONTAL].canvas;
     memset(w->labels[0], 0, (size_t)rs_min(width, WIDEST_PANEL) * sizeof(uint32_t));
     for (int64_t y = first_row; y < end_row && rs_goes_on(r->call); y++) {
-        const bool covered = y >= r->first[DOWN] && y < r->end[DOWN];
-        const int64_t border[2][2] = {{0, covered ? r->first[ACROSS] : 0}, {covered ? r->end[ACROSS] : 0, width}};
+        const bool covered = y >= r->first[VERTICAL] && y < r->end[VERTICAL];
+        const int64_t border[2][2] = {{0, covered ? r->first[HORIZONTAL] : 0},
+                                      {covered ? r->end[HORIZONTAL] : 0, width}};
         for (int side = 0; side < 2; side++)
             for (int64_t x = border[side][0]; x < border[side][1]; x += WIDEST_PANEL)
                 store_row(r, image, y, x, w->labels[0], rs_min(WIDEST_PANEL, border[side][1] - x));
@@ -230,16 +235,17 @@ static void clear_border(const resizing *r, workspace *w, rs_point image, int64_
 
 static void label_image(const resizing *r, workspace *w, int64_t number, int64_t first_row, int64_t end_row) {
     const rs_tensor *source = &r->request->argmax.source;
-    const int64_t in_first_part = rs_turns_from(&r->images.part[0], 0);
-    const rs_point image = number < in_first_part ? rs_start_of_turn(&r->images.part[0], 0, number)
-                                                  : rs_start_of_turn(&r->images.part[1], 0, number - in_first_part);
+    const int64_t in_first_part = rs_iterations_from(&r->images.part[0], 0);
+    const rs_point image = number < in_first_part
+                               ? rs_start_of_iteration(&r->images.part[0], 0, number)
+                               : rs_start_of_iteration(&r->images.part[1], 0, number - in_first_part);
     w->rows.zero_point = source->scales ? source->zero_points + image.constant : NULL;
     w->rows.scale = source->scales ? source->scales + image.constant : NULL;
     w->rows.constant_step = source->scaled_axis == r->request->argmax.over;
     clear_border(r, w, image, first_row, end_row);
-    first_row = rs_max(first_row, r->first[DOWN]);
-    end_row = rs_min(end_row, r->end[DOWN]);
-    for (int64_t x = r->first[ACROSS]; x < r->end[ACROSS] && first_row < end_row && rs_goes_on(r->call);
+    first_row = rs_max(first_row, r->first[VERTICAL]);
+    end_row = rs_min(end_row, r->end[VERTICAL]);
+    for (int64_t x = r->first[HORIZONTAL]; x < r->end[HORIZONTAL] && first_row < end_row && rs_goes_on(r->call);
          x += w->outputs) {
         begin_panel(r, w, x);
         label_panel(r, w, image, x, first_row, end_row);
@@ -247,10 +253,10 @@ static void label_image(const resizing *r, workspace *w, int64_t number, int64_t
 }
 
 /* The units are the rows of each canvas in turn. */
-static void label_rows(void *context, rs_portion share, rs_seat seat) {
+static void label_rows(void *context, rs_portion share, rs_worker worker) {
     const resizing *r = context;
-    const int64_t height = r->request->side[DOWN].canvas, copied = r->class_count * pitch_of_copies(r);
-    workspace *w = seat.scratch;
+    const int64_t height = r->request->side[VERTICAL].canvas, copied = r->class_count * pitch_of_copies(r);
+    workspace *w = worker.scratch;
     /* The slack of the rows is read, and so must not be subnormal numbers, which are slow. */
     w->copies[0] = calloc((size_t)r->class_count, 2 * (size_t)pitch_of_copies(r) * sizeof(float));
     w->contenders = rs_allocate(r->call, r->class_count, sizeof *w->contenders);
@@ -269,8 +275,9 @@ static void label_rows(void *context, rs_portion share, rs_seat seat) {
 
 void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *request) {
     const rs_tensor *source = &request->argmax.source;
-    const int over = request->argmax.over, down = request->side[DOWN].axis, across = request->side[ACROSS].axis;
-    const uint32_t image_axes = rs_all_axes(source) & ~(1u << over | 1u << down | 1u << across);
+    const int over = request->argmax.over, vertical = request->side[VERTICAL].axis,
+              horizontal = request->side[HORIZONTAL].axis;
+    const uint32_t image_axes = rs_all_axes(source) & ~(1u << over | 1u << vertical | 1u << horizontal);
     const int64_t images = rs_count_elements(source, image_axes);
     if (!images) return;
     if (source->shape[over] > INT32_MAX) return rs_fail(call, RS_NO_MEMORY);
@@ -286,15 +293,15 @@ void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *reque
         r.first[side] = rs_min(rs_max(s.corner, 0), s.canvas);
         r.end[side] = rs_max(rs_min(s.corner + s.scaled, s.canvas), r.first[side]);
     }
-    r.in_place =
-        source->type == RS_F32 && source->block_axis < 0 && source->strides[across] == sizeof(float) && !call->plain;
+    r.in_place = source->type == RS_F32 && source->block_axis < 0 && source->strides[horizontal] == sizeof(float) &&
+                 !call->plain;
     r.reach = sizeof(float);
     for (int axis = 0; axis < source->rank; axis++)
         r.reach += rs_max((source->shape[axis] - 1) * source->strides[axis], 0);
 
     /* Reading the source takes about half a cycle an element, and an output one if few classes contend. */
-    const int64_t units = images * request->side[DOWN].canvas;
-    const double outputs = (double)units * (double)request->side[ACROSS].canvas;
+    const int64_t units = images * request->side[VERTICAL].canvas;
+    const double outputs = (double)units * (double)request->side[HORIZONTAL].canvas;
     const int threads = rs_threads_worth(call, outputs + 0.5 * (double)rs_count_elements(source, rs_all_axes(source)));
     if (call->plan) rs_say(call->plan, "contenders %s, threads %d", r.in_place ? "in place" : "widened", threads);
     /* A task starts with no contenders, so there are few. */

@@ -24,7 +24,7 @@ INLINE vfloat columns_at(const plane *p, int row, int64_t x) {
 INLINE vfloat real_values(const plane *p, vfloat v) { return p->scaled ? (vfloat)((v - p->zero_point) * p->scale) : v; }
 
 /* Only numbers whose differences do not overflow stay within their range. */
-KERNEL void raise_floors(const rs_class_rows *b, int64_t label, int64_t n, float *floors) {
+KERNEL void raise_thresholds(const rs_class_rows *b, int64_t label, int64_t n, float *thresholds) {
     const plane p = plane_at(b, label);
     for (int64_t x = 0; x < n; x += FLOATS) {
         vfloat least = columns_at(&p, 0, x), magnitude = magnitudes(least);
@@ -33,25 +33,25 @@ KERNEL void raise_floors(const rs_class_rows *b, int64_t label, int64_t n, float
             least = f_min(least, v);
             magnitude += magnitudes(v);
         }
-        const vfloat floor = f_load(floors + x), raised = f_max(real_values(&p, least), floor);
-        v_store((uint8_t *)(floors + x), (vec)chosen((ints)(magnitude < f_splat(0x1p127f)), raised, floor));
+        const vfloat threshold = f_load(thresholds + x), raised = f_max(real_values(&p, least), threshold);
+        v_store((uint8_t *)(thresholds + x), (vec)chosen((ints)(magnitude < f_splat(0x1p127f)), raised, threshold));
     }
 }
 
 /* Of 16 columns. */
-INLINE uint32_t below_floors(const plane *p, int64_t x, const float *floors) {
+INLINE uint32_t below_thresholds(const plane *p, int64_t x, const float *thresholds) {
     uint32_t bits = 0;
     EACH(k, 16 / FLOATS) {
         const int64_t i = x + k * FLOATS;
-        const vfloat floor = f_load(floors + i);
-        bits |= (f_greater_bits(floor, real_values(p, columns_at(p, 0, i))) &
-                 f_greater_bits(floor, real_values(p, columns_at(p, 1, i))))
+        const vfloat threshold = f_load(thresholds + i);
+        bits |= (f_greater_bits(threshold, real_values(p, columns_at(p, 0, i))) &
+                 f_greater_bits(threshold, real_values(p, columns_at(p, 1, i))))
                 << k * FLOATS;
     }
     return bits;
 }
 
-KERNEL int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t n, const float *floors,
+KERNEL int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
                                rs_contender *found) {
     enum { CLASSES_AHEAD = 4 }; /* rows are too short for a prefetcher to find */
     const int64_t ahead = CLASSES_AHEAD * b->pitch[1];
@@ -61,15 +61,16 @@ KERNEL int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t 
         /* Most classes are below everywhere, which takes fewer instructions to tell than where. */
         ints below = (ints)i_splat(-1);
         for (int64_t x = 0; x < n; x += 16) {
-            ask_for(p.row[1] + x * (int64_t)sizeof(float), ahead, 16 * sizeof(float));
+            prefetch_bytes(p.row[1] + x * (int64_t)sizeof(float), ahead, 16 * sizeof(float));
             EACH(k, 16 / FLOATS)
                 EACH(row, 2)
-                    below &=
-                        (ints)(real_values(&p, columns_at(&p, row, x + k * FLOATS)) < f_load(floors + x + k * FLOATS));
+                    below &= (ints)(real_values(&p, columns_at(&p, row, x + k * FLOATS)) <
+                                    f_load(thresholds + x + k * FLOATS));
         }
         if (!v_differ((vec)below, (vec)i_splat(-1))) continue;
         found[count] = (rs_contender){.label = label};
-        for (int64_t x = 0; x < n; x += 16) found[count].columns[x / 16] = (uint16_t)~below_floors(&p, x, floors);
+        for (int64_t x = 0; x < n; x += 16)
+            found[count].columns[x / 16] = (uint16_t)~below_thresholds(&p, x, thresholds);
         count++;
     }
     return count;
@@ -88,7 +89,7 @@ INLINE vfloat taps_of(const plane *p, int row, const int32_t *column, int next) 
 KERNEL void label_sector(const rs_class_rows *b, const uint32_t *labels, int64_t count, const rs_sector *sector) {
     const rs_sector s = *sector;
     for (int x = 0; x < RS_SECTOR; x += FLOATS) {
-        const vfloat across = f_load(s.across + x);
+        const vfloat horizontal = f_load(s.horizontal + x);
         vfloat best[8], winner[8];
         EACH(y, 8) best[y] = f_splat(-INFINITY), winner[y] = f_splat(0);
         for (int64_t k = count - 1; k >= 0; k--) {
@@ -96,11 +97,12 @@ KERNEL void label_sector(const rs_class_rows *b, const uint32_t *labels, int64_t
             vfloat row[2];
             EACH(r, 2) {
                 const vfloat left = taps_of(&p, r, s.column + x, 0), right = taps_of(&p, r, s.column + x, 1);
-                row[r] = chosen((ints)(across == f_splat(0)), left, left + (right - left) * across);
+                row[r] = chosen((ints)(horizontal == f_splat(0)), left, left + (right - left) * horizontal);
             }
             const vfloat slope = row[1] - row[0], label = (vfloat)i_splat((int32_t)labels[k]);
             for (int64_t y = 0; y < s.rows; y++) {
-                const vfloat v = real_values(&p, s.down[y] == 0 ? row[0] : (vfloat)(row[0] + slope * s.down[y]));
+                const vfloat v =
+                    real_values(&p, s.vertical[y] == 0 ? row[0] : (vfloat)(row[0] + slope * s.vertical[y]));
                 winner[y] = chosen((ints)(v >= best[y]), label, winner[y]);
                 best[y] = (vfloat)s_larger(RS_F32, (vec)v, (vec)best[y]);
             }

@@ -3,30 +3,30 @@
 /* Scores whose answers fill a word. One loop over all its bits is mispredicted once, however many are set. */
 enum { WORD = 64 };
 
-/* False only if none of RS_SCAN_BYTES of scores is greater than `floor`. */
-INLINE bool may_pass(rs_type type, const uint8_t *p, vec floor) {
-    vec v[MANY], bound[2] = {floor, floor};
+/* False only if none of RS_SCAN_BYTES of scores is greater than `threshold`. */
+INLINE bool may_pass(rs_type type, const uint8_t *p, vec threshold) {
+    vec v[MANY], bound[2] = {threshold, threshold};
     EACH(i, RS_SCAN_BYTES / VEC / MANY) {
         v_load_many(MANY, p + i * MANY * VEC, v);
         EACH(k, MANY) bound[k % 2] = s_bound(type, v[k], bound[k % 2]);
     }
-    return v_differ(s_bound(type, bound[0], bound[1]), floor);
+    return v_differ(s_bound(type, bound[0], bound[1]), threshold);
 }
 
-INLINE int64_t vector_scan(rs_type type, const uint8_t *scores, int64_t n, int64_t *next, float floor, uint32_t *found,
-                           int64_t enough) {
-    if (n < WORD) return rs_plain_scan(type, scores, n, next, floor, found, enough);
+INLINE int64_t vector_scan(rs_type type, const uint8_t *scores, int64_t n, int64_t *next, float threshold,
+                           uint32_t *found, int64_t enough) {
+    if (n < WORD) return rs_plain_scan(type, scores, n, next, threshold, found, enough);
     const int64_t size = rs_size(type), stretch = RS_SCAN_BYTES / size;
-    const vec floors = s_splat(type, floor);
+    const vec thresholds = s_splat(type, threshold);
     int64_t count = 0, i = *next;
     while (i < n && count < enough) {
         for (; i + stretch <= n; i += stretch) {
-            ask_for(scores + i * size, AHEAD, RS_SCAN_BYTES);
-            if (may_pass(type, scores + i * size, floors)) break;
+            prefetch_bytes(scores + i * size, AHEAD, RS_SCAN_BYTES);
+            if (may_pass(type, scores + i * size, thresholds)) break;
         }
         for (const int64_t end = rs_min(i + stretch, n); i < end; i += WORD) {
             const int64_t start = rs_min(i, n - WORD);
-            uint64_t bits = s_greater_bits(type, scores + start * size, floors) >> (i - start);
+            uint64_t bits = s_greater_bits(type, scores + start * size, thresholds) >> (i - start);
             for (; bits; bits &= bits - 1) found[count++] = (uint32_t)(i + __builtin_ctzll(bits));
         }
     }
@@ -34,11 +34,11 @@ INLINE int64_t vector_scan(rs_type type, const uint8_t *scores, int64_t n, int64
     return count;
 }
 
-INLINE int64_t vector_count(rs_type type, const uint8_t *scores, int64_t n, float floor) {
-    const vec floors = s_splat(type, floor);
+INLINE int64_t vector_count(rs_type type, const uint8_t *scores, int64_t n, float threshold) {
+    const vec thresholds = s_splat(type, threshold);
     int64_t count = 0;
     for (int64_t i = 0; i < n; i += WORD)
-        count += __builtin_popcountll(s_greater_bits(type, scores + i * rs_size(type), floors));
+        count += __builtin_popcountll(s_greater_bits(type, scores + i * rs_size(type), thresholds));
     return count;
 }
 
@@ -54,7 +54,7 @@ INLINE void vector_fold(rs_type type, const rs_scores *scores, uint8_t *greatest
             vec acc[CACHE_LINE / VEC], v[CACHE_LINE / VEC];
             v_load_many(CACHE_LINE / VEC, greatest + i, acc);
             EACH(r, 4) {
-                ask_for(row[r] + i, 4 * s.pitch, CACHE_LINE);
+                prefetch_bytes(row[r] + i, 4 * s.pitch, CACHE_LINE);
                 v_load_many(CACHE_LINE / VEC, row[r] + i, v);
                 EACH(k, CACHE_LINE / VEC) acc[k] = s_larger(type, v[k], acc[k]);
             }

@@ -41,53 +41,53 @@ RS_INLINE void dequantize_one(const rs_tensor *source, int64_t constant, float *
 /* One element of every position. */
 static void take_across(const rs_take_request *t, const positions *p, rs_point element) {
     const rs_tensor *source = &t->source;
-    float *dst = p->dst + element.place;
+    float *dst = p->dst + element.flat_index;
     rs_read_floats(source->type, source->data + element.offset, 0, p->offset, p->n, dst, t->position_step);
     for (int64_t k = 0; source->scaled_axis >= 0 && k < p->n; k++)
         dequantize_one(source, element.constant + p->constant[k], dst + k * t->position_step);
 }
 
 /* A run of position k. */
-static void take_along(const taking *t, const positions *p, int64_t k, rs_point start, rs_leg run) {
+static void take_along(const taking *t, const positions *p, int64_t k, rs_point start, rs_route_loop run) {
     const rs_tensor *source = &t->request->source;
     const uint8_t *src = source->data + p->offset[k] + start.offset;
-    float *dst = p->dst + k * t->request->position_step + start.place;
+    float *dst = p->dst + k * t->request->position_step + start.flat_index;
     const int64_t constant = start.constant + p->constant[k];
-    if (run.step.offset == rs_size(source->type) && run.step.place == 1)
+    if (run.step.offset == rs_size(source->type) && run.step.flat_index == 1)
         t->call->kernels->widen(source->type, src, run.n, dst);
-    else rs_read_floats(source->type, src, run.step.offset, NULL, run.n, dst, run.step.place);
+    else rs_read_floats(source->type, src, run.step.offset, NULL, run.n, dst, run.step.flat_index);
     if (source->scaled_axis < 0) return;
-    if (run.step.place == 1 && run.step.constant <= 1)
+    if (run.step.flat_index == 1 && run.step.constant <= 1)
         t->call->kernels->dequantize(dst, run.n, source->zero_points + constant, source->scales + constant,
                                      run.step.constant);
     else
         for (int64_t i = 0; i < run.n; i++)
-            dequantize_one(source, constant + i * run.step.constant, dst + i * run.step.place);
+            dequantize_one(source, constant + i * run.step.constant, dst + i * run.step.flat_index);
 }
 
 static void take_part(const taking *t, const positions *p, const rs_route *route) {
     /* Each way makes a call for each run, so it takes the longer; but a dense run is several times as quick, and
      * so is one that fills the result's cache lines. */
     enum { DENSE_RUN = 32, FILLING_RUN = 8 };
-    const rs_leg run = route->loop[0];
-    const bool dense = run.step.offset == rs_size(t->request->source.type) && run.step.place == 1;
+    const rs_route_loop run = route->loop[0];
+    const bool dense = run.step.offset == rs_size(t->request->source.type) && run.step.flat_index == 1;
     const bool fills_across = t->request->position_step == 1 && p->n >= FILLING_RUN;
     const bool along = (run.n > p->n && !fills_across) || (dense && run.n >= DENSE_RUN);
-    for (int64_t turn = 0, turns = rs_turns_from(route, 1); turn < turns; turn++) {
-        const rs_point start = rs_start_of_turn(route, 1, turn);
+    for (int64_t iteration = 0, iterations = rs_iterations_from(route, 1); iteration < iterations; iteration++) {
+        const rs_point start = rs_start_of_iteration(route, 1, iteration);
         for (int64_t i = 0; i < run.n; i += along ? t->call->grain : 1) {
             const rs_point point = rs_moved(start, run.step, i);
             if (!rs_goes_on(t->call)) return;
             if (!along) take_across(t->request, p, point);
             for (int64_t k = 0; along && k < p->n; k++)
-                take_along(t, p, k, point, (rs_leg){rs_min(t->call->grain, run.n - i), run.step});
+                take_along(t, p, k, point, (rs_route_loop){rs_min(t->call->grain, run.n - i), run.step});
         }
     }
 }
 
-static void take_batches(void *context, rs_portion share, rs_seat seat) {
+static void take_batches(void *context, rs_portion share, rs_worker worker) {
     const taking *t = context;
-    positions *p = seat.scratch;
+    positions *p = worker.scratch;
     for (int64_t number = share.first; number < share.end && rs_goes_on(t->call); number++) {
         const int64_t first = number * t->batch;
         p->n = rs_min(t->batch, t->request->count - first);
@@ -98,7 +98,7 @@ static void take_batches(void *context, rs_portion share, rs_seat seat) {
 }
 
 /* With one scale, the result is dense where its pieces are not. */
-static void dequantize_grains(void *context, rs_portion share, RS_UNUSED rs_seat seat) {
+static void dequantize_grains(void *context, rs_portion share, RS_UNUSED rs_worker worker) {
     const taking *t = context;
     const rs_tensor *source = &t->request->source;
     for (int64_t i = share.first; i < share.end && rs_goes_on(t->call); i += t->call->grain)
@@ -118,7 +118,7 @@ void rs_run_take(rs_call *call, const rs_take_request *request) {
     t.call = call;
     t.request = request;
     t.whole.parts = 0;
-    if (each) rs_make_routes(source, whole_axes, request->dst_step, RS_AS_PLACED, &t.whole);
+    if (each) rs_make_routes(source, whole_axes, request->dst_step, RS_AS_FLAT_INDEX, &t.whole);
     t.batch = each * BATCH <= call->grain ? BATCH : rs_ceil_div(call->grain, each);
     const int64_t batches = rs_ceil_div(request->count, t.batch);
     const int threads = rs_threads_worth(call, (double)elements + POSITION_COST * (double)request->count);

@@ -43,11 +43,11 @@ static void sort_leaves(rs_tree *t) {
     const int bits = (int)rs_min((64 - __builtin_clzll((uint64_t)n)) / 2, MOST_CURVE_BITS); /* about a cell for each */
     const double to_cell = (1 << bits) / (double)n;
     int64_t magnitudes = 0;
-    for (int64_t i = 0; i < n; i++) magnitudes += magnitude_of(d, leaves->hit[i].place);
+    for (int64_t i = 0; i < n; i++) magnitudes += magnitude_of(d, leaves->hit[i].flat_index);
     const int32_t usual = (int32_t)(magnitudes / n);
     for (int side = 0; side < 2; side++) {
         for (int64_t i = 0; i < n; i++) {
-            const float *corner = d->corners + 4 * leaves->hit[i].place + side;
+            const float *corner = d->corners + 4 * leaves->hit[i].flat_index + side;
             leaves->hit[i].score = (float)(int32_t)((double)i * to_cell);
             leaves->hit[i].key = rs_key_of(corner[0] + corner[2]);
         }
@@ -55,12 +55,12 @@ static void sort_leaves(rs_tree *t) {
     }
     for (int64_t i = 0; i < n; i++) {
         /* A large box would widen the bounds of many others, so those go apart, by factors of 8. */
-        const uint32_t size = (uint32_t)rs_max(magnitude_of(d, leaves->hit[i].place) - usual, 0) / 3;
-        const uint32_t across = (uint32_t)leaves->hit[i].score, down = (uint32_t)((double)i * to_cell);
-        leaves->hit[i].key = size << 2 * bits | along_curve(across, down, bits);
+        const uint32_t size = (uint32_t)rs_max(magnitude_of(d, leaves->hit[i].flat_index) - usual, 0) / 3;
+        const uint32_t horizontal = (uint32_t)leaves->hit[i].score, vertical = (uint32_t)((double)i * to_cell);
+        leaves->hit[i].key = size << 2 * bits | along_curve(horizontal, vertical, bits);
     }
     rs_sort_by_key(t->call, leaves);
-    for (int64_t i = 0; i < n; i++) leaves->hit[i].key = d->classes[leaves->hit[i].place];
+    for (int64_t i = 0; i < n; i++) leaves->hit[i].key = d->classes[leaves->hit[i].flat_index];
     rs_sort_by_key(t->call, leaves);
 }
 
@@ -84,7 +84,7 @@ void rs_build_tree(rs_tree *t, rs_call *call, const rs_detections *d, const rs_h
     *t = (rs_tree){.call = call, .detections = d};
     if (!rs_reserve(call, &t->leaves, count)) return;
     for (int64_t i = 0; i < count; i++) {
-        const rs_box box = rs_box_at(d, hits[i].place);
+        const rs_box box = rs_box_at(d, hits[i].flat_index);
         if (rs_can_overlap(&box)) t->leaves.hit[t->leaves.count++] = hits[i];
     }
     count = t->leaves.count;
@@ -98,7 +98,7 @@ void rs_build_tree(rs_tree *t, rs_call *call, const rs_detections *d, const rs_h
         t->class_start[class] = (uint32_t)i;
     }
     for (int64_t i = 0; i < count; i++) {
-        const rs_box box = rs_box_at(d, t->leaves.hit[i].place);
+        const rs_box box = rs_box_at(d, t->leaves.hit[i].flat_index);
         rs_put_box(&t->level[0], i, &box);
     }
     for (int level = 1; count > FEW; level++) {
@@ -127,9 +127,9 @@ static float moved_in(float edge, double by) {
  * likewise for its height. The margin is for rounding, which is small unless areas are subnormal. */
 static rs_box core_of(rs_box box, float iou) {
     const double share = box.area * iou > 0x1p-100f ? 0.98 * iou : 0;
-    const double across = share * ((double)box.x1 - box.x0), down = share * ((double)box.y1 - box.y0);
-    return (rs_box){moved_in(box.x0, across), moved_in(box.y0, down), moved_in(box.x1, -across),
-                    moved_in(box.y1, -down), 0};
+    const double horizontal = share * ((double)box.x1 - box.x0), vertical = share * ((double)box.y1 - box.y0);
+    return (rs_box){moved_in(box.x0, horizontal), moved_in(box.y0, vertical), moved_in(box.x1, -horizontal),
+                    moved_in(box.y1, -vertical), 0};
 }
 
 /* The bits for a group from `first`, as far as `last`. */
@@ -144,7 +144,7 @@ RS_INLINE void visit_leaves(const search *s, int64_t first) {
     first = rs_max(first, s->first);
     const uint32_t bits = t->call->kernels->overlapping(&t->level[0], first, &s->box, t->detections->iou);
     for (uint32_t left = bits ? bits & bits_up_to(first, s->last) : 0; left; left &= left - 1)
-        s->marks[t->leaves.hit[first + __builtin_ctz(left)].place] = true;
+        s->marks[t->leaves.hit[first + __builtin_ctz(left)].flat_index] = true;
 }
 
 static void visit_bounds(const search *s, int level, int64_t first) {

@@ -12,8 +12,8 @@ INLINE vec s_splat(rs_type type, float score) {
 /* Memory answers in about the time that a scan takes for this many bytes. */
 enum { AHEAD = 4096 };
 
-INLINE void ask_for(const uint8_t *p, int64_t ahead, int bytes) {
-    if (PREFETCHES) ask_for_loads(p, ahead, bytes);
+INLINE void prefetch_bytes(const uint8_t *p, int64_t ahead, int bytes) {
+    if (PREFETCHES) prefetch_read(p, ahead, bytes);
 }
 
 #include "best.inc"

@@ -1,18 +1,19 @@
 /* The first link of a chain. The rows of the box are read where they lie if the next link can take them
  * so. Otherwise a reader brings the wanted columns together, with fill for what lies outside the image. */
-#include "links.h"
+#include "pipeline.h"
 
-static bool lies_inside(const rs_chain *chain, int side, int64_t first, int64_t last) {
-    return chain->box_start[side] + first >= 0 && chain->box_start[side] + last < chain->shop->image.length[side];
+static bool lies_inside(const rs_pipeline *pipeline, int side, int64_t first, int64_t last) {
+    return pipeline->box_start[side] + first >= 0 &&
+           pipeline->box_start[side] + last < pipeline->context->image.length[side];
 }
 
 /* Where columns [first, last] of the box lie, from the lowest of their bytes; and in `low`, where that is. */
-static rs_row_format format_in_place(const rs_chain *chain, int64_t first, int64_t last, int64_t *low) {
-    const rs_image *image = &chain->shop->image;
-    const int64_t step = image->spacing[RS_ACROSS].stride;
+static rs_row_format format_in_place(const rs_pipeline *pipeline, int64_t first, int64_t last, int64_t *low) {
+    const rs_image *image = &pipeline->context->image;
+    const int64_t step = image->spacing[RS_HORIZONTAL].stride;
     const int64_t along_row = (last - first) * step, along_pixel = (image->channels - 1) * image->channel_step;
     const int64_t origin = -rs_min(along_row, 0) - rs_min(along_pixel, 0);
-    *low = (chain->box_start[RS_ACROSS] + first) * step - origin;
+    *low = (pipeline->box_start[RS_HORIZONTAL] + first) * step - origin;
     return (rs_row_format){last - first + 1,
                            image->itemsize,
                            origin,
@@ -22,48 +23,49 @@ static rs_row_format format_in_place(const rs_chain *chain, int64_t first, int64
 }
 
 typedef struct {
-    rs_link link;
+    rs_stage stage;
     int64_t low;
 } in_place;
 
-static void begin_in_place(rs_link *link, int64_t first, RS_UNUSED int64_t end) {
-    const rs_chain *chain = link->chain;
-    const int64_t pitch = chain->shop->image.spacing[RS_DOWN].stride;
+static void begin_in_place(rs_stage *stage, int64_t first, RS_UNUSED int64_t end) {
+    const rs_pipeline *pipeline = stage->pipeline;
+    const int64_t pitch = pipeline->context->image.spacing[RS_VERTICAL].stride;
     const uint8_t *row =
-        chain->shop->image.data + (chain->box_start[RS_DOWN] + first) * pitch + ((in_place *)link)->low;
-    link->held = (rs_rows){(uint8_t *)row, pitch, chain->shop->image.plane_step};
+        pipeline->context->image.data + (pipeline->box_start[RS_VERTICAL] + first) * pitch + ((in_place *)stage)->low;
+    stage->held = (rs_rows){(uint8_t *)row, pitch, pipeline->context->image.plane_step};
 }
 
-static bool can_read_in_place(const rs_chain *chain, int64_t first, int64_t last, rs_appetite appetite) {
-    const rs_image *image = &chain->shop->image;
-    if (chain->shop->plain || !rs_is_strided(image)) return false;
-    if (!lies_inside(chain, RS_ACROSS, first, last) || !lies_inside(chain, RS_DOWN, 0, chain->axis[RS_DOWN].from - 1))
+static bool can_read_in_place(const rs_pipeline *pipeline, int64_t first, int64_t last, rs_column_access access) {
+    const rs_image *image = &pipeline->context->image;
+    if (pipeline->context->plain || !rs_is_strided(image)) return false;
+    if (!lies_inside(pipeline, RS_HORIZONTAL, first, last) ||
+        !lies_inside(pipeline, RS_VERTICAL, 0, pipeline->axis[RS_VERTICAL].from - 1))
         return false;
-    if (appetite == RS_SOME_COLUMNS) return true;
+    if (access == RS_SOME_COLUMNS) return true;
     /* A few unwanted bytes, such as those of alpha, cost less to take along than to drop. */
     int64_t low;
-    const int64_t bytes = format_in_place(chain, first, last, &low).bytes,
+    const int64_t bytes = format_in_place(pipeline, first, last, &low).bytes,
                   samples = (last - first + 1) * image->channels;
-    return bytes >= chain->shop->kernels->block && bytes <= samples + samples / 2;
+    return bytes >= pipeline->context->kernels->block && bytes <= samples + samples / 2;
 }
 
-static rs_link *in_place_link(rs_chain *chain, int64_t first, int64_t last) {
-    in_place *self = rs_new_link(chain, sizeof *self, "in_place", NULL, 0, 0);
-    self->link.format = format_in_place(chain, first, last, &self->low);
-    self->link.begin = begin_in_place;
-    return &self->link;
+static rs_stage *in_place_stage(rs_pipeline *pipeline, int64_t first, int64_t last) {
+    in_place *self = rs_new_stage(pipeline, sizeof *self, "in_place", NULL, 0, 0);
+    self->stage.format = format_in_place(pipeline, first, last, &self->low);
+    self->stage.begin = begin_in_place;
+    return &self->stage;
 }
 
 typedef struct {
-    rs_link link;
+    rs_stage stage;
     int64_t inside, inside_end; /* the pixels that lie within the image's width */
     uint8_t *filled;            /* a row of fill for each plane, if any is needed */
 } gathered;
 
-static void begin_gathered(rs_link *link, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
-    const gathered *self = (gathered *)link;
-    const rs_image *image = &link->chain->shop->image;
-    const int64_t bytes = link->format.bytes;
+static void begin_gathered(rs_stage *stage, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
+    const gathered *self = (gathered *)stage;
+    const rs_image *image = &stage->pipeline->context->image;
+    const int64_t bytes = stage->format.bytes;
     for (int64_t plane = 0; self->filled && plane < image->planes; plane++) {
         uint8_t *row = self->filled + plane * bytes;
         for (int64_t c = 0; c < image->channels; c++)
@@ -74,64 +76,65 @@ static void begin_gathered(rs_link *link, RS_UNUSED int64_t first, RS_UNUSED int
 
 /* Writes pixels [first, end) of a row of each plane. */
 static void fill_pixels(const gathered *self, rs_rows row, int64_t first, int64_t end) {
-    const rs_row_format *format = &self->link.format;
-    for (int64_t plane = 0; first < end && plane < self->link.chain->shop->image.planes; plane++)
+    const rs_row_format *format = &self->stage.format;
+    for (int64_t plane = 0; first < end && plane < self->stage.pipeline->context->image.planes; plane++)
         memcpy(rs_row_at(row, plane, 0) + first * format->pixel_step, self->filled + plane * format->bytes,
                (size_t)((end - first) * format->pixel_step));
 }
 
-static void make_gathered(rs_link *link, int64_t y, int64_t count, rs_rows out) {
-    const gathered *self = (gathered *)link;
-    const rs_range image = rs_image_in_box(link->chain, RS_DOWN);
-    for (int64_t i = 0, rows; i < count && !(i && rs_link_must_stop(link)); i += rows) {
+static void make_gathered(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    const gathered *self = (gathered *)stage;
+    const rs_range image = rs_image_in_box(stage->pipeline, RS_VERTICAL);
+    for (int64_t i = 0, rows; i < count && !(i && rs_stage_must_stop(stage)); i += rows) {
         const bool inside = self->inside < self->inside_end && image.first <= y + i && y + i < image.end;
         const int64_t next_change = y + i < image.first ? image.first : inside ? image.end : y + count;
         rows = rs_min(rs_min(count - i, RS_ROWS_BETWEEN_STOPS), next_change - y - i);
         if (inside) {
-            const rs_rows first = {rs_row_at(out, 0, i) + self->inside * link->format.pixel_step, out.pitch,
+            const rs_rows first = {rs_row_at(out, 0, i) + self->inside * stage->format.pixel_step, out.pitch,
                                    out.plane_step};
-            link->reader->make(link->reader, y + i - image.first, rows, first);
+            stage->reader->make(stage->reader, y + i - image.first, rows, first);
         }
         for (int64_t row = i; self->filled && row < i + rows; row++) {
-            fill_pixels(self, rs_rows_at(out, row), 0, inside ? self->inside : link->format.pixels);
-            if (inside) fill_pixels(self, rs_rows_at(out, row), self->inside_end, link->format.pixels);
+            fill_pixels(self, rs_rows_at(out, row), 0, inside ? self->inside : stage->format.pixels);
+            if (inside) fill_pixels(self, rs_rows_at(out, row), self->inside_end, stage->format.pixels);
         }
     }
 }
 
 /* One that has no pixel of the image yet. */
-static gathered *new_gathered(rs_chain *chain, int64_t pixels) {
-    gathered *self = rs_new_link(chain, sizeof *self, "fill", NULL, pixels, chain->shop->image.itemsize);
-    self->link.begin = begin_gathered;
-    self->link.make = make_gathered;
+static gathered *new_gathered(rs_pipeline *pipeline, int64_t pixels) {
+    gathered *self = rs_new_stage(pipeline, sizeof *self, "fill", NULL, pixels, pipeline->context->image.itemsize);
+    self->stage.begin = begin_gathered;
+    self->stage.make = make_gathered;
     return self;
 }
 
 static void take_filled_row(gathered *self) {
-    rs_workshop *shop = self->link.chain->shop;
-    self->filled = rs_take(&shop->arena, shop->image.planes, self->link.format.bytes);
+    rs_row_context *context = self->stage.pipeline->context;
+    self->filled = rs_take(&context->arena, context->image.planes, self->stage.format.bytes);
 }
 
-rs_link *rs_fill_link(rs_chain *chain, int64_t pixels) {
-    gathered *self = new_gathered(chain, pixels);
+rs_stage *rs_fill_stage(rs_pipeline *pipeline, int64_t pixels) {
+    gathered *self = new_gathered(pipeline, pixels);
     take_filled_row(self);
-    return &self->link;
+    return &self->stage;
 }
 
 /* `column` has the `count` columns of the image, rising, that become its pixels. */
-static rs_link *gathered_link(rs_chain *chain, const int64_t *column, int64_t count) {
-    const rs_image *image = &chain->shop->image;
-    gathered *self = new_gathered(chain, count);
+static rs_stage *gathered_stage(rs_pipeline *pipeline, const int64_t *column, int64_t count) {
+    const rs_image *image = &pipeline->context->image;
+    gathered *self = new_gathered(pipeline, count);
     for (int64_t i = 0; i < count; i++) {
         self->inside += column[i] < 0;
-        self->inside_end += column[i] < image->length[RS_ACROSS];
+        self->inside_end += column[i] < image->length[RS_HORIZONTAL];
     }
     const int64_t inside = self->inside_end - self->inside;
-    if (inside < count || !lies_inside(chain, RS_DOWN, 0, chain->axis[RS_DOWN].from - 1)) take_filled_row(self);
+    if (inside < count || !lies_inside(pipeline, RS_VERTICAL, 0, pipeline->axis[RS_VERTICAL].from - 1))
+        take_filled_row(self);
     if (inside)
-        self->link.reader =
-            image->encoding->open(chain->shop, column + self->inside, inside, chain->axis[RS_DOWN].from);
-    return &self->link;
+        self->stage.reader =
+            image->encoding->open(pipeline->context, column + self->inside, inside, pipeline->axis[RS_VERTICAL].from);
+    return &self->stage;
 }
 
 /* Lists the distinct columns, as the image's, and gives their count. `column` gets their places in that list. */
@@ -146,9 +149,9 @@ static int64_t list_distinct(int64_t box_start, int64_t *column, int64_t count, 
     return listed;
 }
 
-static bool should_read_all(const rs_chain *chain, const int64_t *column, int64_t count) {
-    const double listed_factor = chain->shop->image.encoding->listed_factor;
-    if (!listed_factor || chain->shop->plain) return false;
+static bool should_read_all(const rs_pipeline *pipeline, const int64_t *column, int64_t count) {
+    const double listed_factor = pipeline->context->image.encoding->listed_factor;
+    if (!listed_factor || pipeline->context->plain) return false;
     int64_t distinct = 1;
     for (int64_t i = 1, highest = column[0]; i < count; i++) {
         distinct += column[i] > highest;
@@ -157,16 +160,16 @@ static bool should_read_all(const rs_chain *chain, const int64_t *column, int64_
     return column[count - 1] - column[0] < listed_factor * (double)distinct;
 }
 
-rs_link *rs_source_link(rs_chain *chain, int64_t *column, int64_t count, rs_appetite appetite) {
-    const int64_t first = column[0], last = column[count - 1], box_start = chain->box_start[RS_ACROSS];
-    const bool direct = can_read_in_place(chain, first, last, appetite);
-    const bool whole_range = direct || appetite == RS_ALL_COLUMNS || should_read_all(chain, column, count);
+rs_stage *rs_source_stage(rs_pipeline *pipeline, int64_t *column, int64_t count, rs_column_access access) {
+    const int64_t first = column[0], last = column[count - 1], box_start = pipeline->box_start[RS_HORIZONTAL];
+    const bool direct = can_read_in_place(pipeline, first, last, access);
+    const bool whole_range = direct || access == RS_ALL_COLUMNS || should_read_all(pipeline, column, count);
     for (int64_t i = 0; whole_range && i < count; i++) column[i] -= first;
-    if (direct) return in_place_link(chain, first, last);
+    if (direct) return in_place_stage(pipeline, first, last);
 
     int64_t listed = whole_range ? last - first + 1 : count;
-    int64_t *distinct = rs_take(&chain->shop->arena, listed, sizeof *distinct);
+    int64_t *distinct = rs_take(&pipeline->context->arena, listed, sizeof *distinct);
     for (int64_t i = 0; whole_range && i < listed; i++) distinct[i] = box_start + first + i;
     if (!whole_range) listed = list_distinct(box_start, column, count, distinct);
-    return gathered_link(chain, distinct, listed);
+    return gathered_stage(pipeline, distinct, listed);
 }

@@ -103,9 +103,9 @@ static double radius_of(rs_filter_shape shape) {
 
 static double stretch_of(const rs_filter *f) { return f->step > 1 ? f->step : 1; }
 
-rs_filter rs_filter_of(rs_filter_shape shape, rs_weighing weighing, rs_scaling axis) {
+rs_filter rs_filter_of(rs_filter_shape shape, rs_filter_arithmetic arithmetic, rs_scaling axis) {
     const double step = shape == RS_COVERAGE ? opencv_step(axis.from, axis.to) : (double)axis.from / (double)axis.to;
-    rs_filter f = {shape, weighing, RS_SPLIT_BITS, axis.from, axis.to, step, 0, NULL};
+    rs_filter f = {shape, arithmetic, RS_SPLIT_BITS, axis.from, axis.to, step, 0, NULL};
     /* Each end of a support may round outwards. */
     const int64_t taps = rs_min((int64_t)(2 * radius_of(shape) * stretch_of(&f)) + 2, axis.from);
     f.most_taps = taps + taps % 2;
@@ -197,11 +197,11 @@ static void find_pillow_weights(const rs_filter *f, int64_t output, rs_reach sup
     for (int tap = 0; total != 0 && tap < support.taps; tap++) real[tap] /= total;
 }
 
-bool rs_filter_prepare(rs_filter *f, rs_seat seat) {
+bool rs_filter_prepare(rs_filter *f, rs_worker worker) {
     /* A weight is less than 2, so nothing can lower the precision further. */
     enum { FEWEST_BITS = 14 };
-    for (int64_t output = 0; f->weighing == RS_SHORT_WEIGHTS && output < f->to && f->bits > FEWEST_BITS; output++) {
-        if (rs_stops_at_output(f, output, seat)) return false;
+    for (int64_t output = 0; f->arithmetic == RS_SHORT_WEIGHTS && output < f->to && f->bits > FEWEST_BITS; output++) {
+        if (rs_stops_at_output(f, output, worker)) return false;
         const rs_reach support = rs_filter_support(f, output);
         find_pillow_weights(f, output, support);
         for (int tap = 0; tap < support.taps; tap++)

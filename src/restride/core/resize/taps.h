@@ -68,7 +68,7 @@ typedef enum {
 
 typedef struct {
     rs_filter_shape shape;
-    rs_weighing weighing;
+    rs_filter_arithmetic arithmetic;
     int bits;
     int64_t from, to;
     double step;
@@ -76,15 +76,15 @@ typedef struct {
     double *real;      /* room for that many, which the caller provides */
 } rs_filter;
 
-rs_filter rs_filter_of(rs_filter_shape shape, rs_weighing weighing, rs_scaling axis);
+rs_filter rs_filter_of(rs_filter_shape shape, rs_filter_arithmetic arithmetic, rs_scaling axis);
 
 /* Needs `real`. For RS_SHORT_WEIGHTS, finds the precision as torch does, from all of the axis's weights. False if
  * the job is stopped. */
-bool rs_filter_prepare(rs_filter *filter, rs_seat seat);
+bool rs_filter_prepare(rs_filter *filter, rs_worker worker);
 
 /* Whether to give up a loop over outputs. It asks only once in many taps. */
-RS_INLINE bool rs_stops_at_output(const rs_filter *filter, int64_t output, rs_seat seat) {
-    return (filter->most_taps >= 64 || output % 64 == 0) && rs_must_stop(seat);
+RS_INLINE bool rs_stops_at_output(const rs_filter *filter, int64_t output, rs_worker worker) {
+    return (filter->most_taps >= 64 || output % 64 == 0) && rs_must_stop(worker);
 }
 
 /* The lines that may have a weight. Neither end falls as `output` rises. */

@@ -1,10 +1,10 @@
 /* The links of the methods that take two pixels along each axis. They pick just those from each row. */
 #include "../source/picks.h"
-#include "links.h"
+#include "pipeline.h"
 
 /* The pass across, the pass down, or both at once. */
 typedef struct {
-    rs_link link;
+    rs_stage stage;
     rs_two_tap_rule rule; /* of the pass down */
     rs_two_taps taps;     /* of the rows from `taps_from` on */
     int64_t taps_from;
@@ -14,31 +14,32 @@ typedef struct {
     uint8_t *picked;
     float *floats; /* and the samples, as picked and as float32 */
     rs_formula cast;
-    rs_converter caster;
+    rs_formula_kernels caster;
 } blending;
 
 static void find_row_taps(blending *self, int64_t first) {
     self->taps_from = first;
-    const int64_t count = rs_min(self->link.limit - first, RS_FEW_OUTPUTS);
-    rs_find_two_taps(self->rule, &self->link.chain->axis[RS_DOWN], false, first, count, &self->taps);
+    const int64_t count = rs_min(self->stage.limit - first, RS_FEW_OUTPUTS);
+    rs_find_two_taps(self->rule, &self->stage.pipeline->axis[RS_VERTICAL], false, first, count, &self->taps);
 }
 
-static void begin_down(rs_link *link, int64_t first, int64_t end) {
-    blending *self = (blending *)link;
+static void begin_vertical(rs_stage *stage, int64_t first, int64_t end) {
+    blending *self = (blending *)stage;
     find_row_taps(self, end - 1);
     const int64_t bottom = self->taps.index[1][0];
     find_row_taps(self, first);
-    rs_begin_rows(link->input, self->taps.index[0][0], bottom + 1);
+    rs_begin_rows(stage->input, self->taps.index[0][0], bottom + 1);
 }
 
 /* Writes one plane's row from the two that it lies between. */
 typedef void row_joiner(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst);
 
-RS_INLINE void make_down(row_joiner *join, rs_link *link, int64_t y, int64_t count, rs_rows out) {
-    blending *self = (blending *)link;
+RS_INLINE void make_vertical(row_joiner *join, rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
+    blending *self = (blending *)stage;
     const rs_two_taps *taps = &self->taps;
-    rs_link *const input = link->input;
-    const int64_t planes = link->chain->shop->image.planes, last = link->limit - 1, rows_ahead = self->rows_ahead;
+    rs_stage *const input = stage->input;
+    const int64_t planes = stage->pipeline->context->image.planes, last = stage->limit - 1,
+                  rows_ahead = self->rows_ahead;
     for (const int64_t end = y + count; y < end; y++, out.data += out.pitch) {
         const int64_t later = rs_min(y + rows_ahead, last);
         if (later >= self->taps_from + RS_FEW_OUTPUTS) find_row_taps(self, y);
@@ -58,69 +59,69 @@ RS_INLINE void make_down(row_joiner *join, rs_link *link, int64_t y, int64_t cou
 /* Writes one plane's row from the same row of the input. */
 typedef void row_mapper(const blending *self, const uint8_t *row, int64_t ahead, uint8_t *dst);
 
-RS_INLINE void make_across(row_mapper *map, rs_link *link, int64_t y, int64_t count, rs_rows out) {
+RS_INLINE void make_horizontal(row_mapper *map, rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
     for (int64_t i = 0; i < count; i++) {
-        const rs_rows in = rs_read_rows(link->input, y + i, y + i + 1);
-        for (int64_t plane = 0; plane < link->chain->shop->image.planes; plane++)
-            map((blending *)link, rs_row_at(in, plane, 0), ((blending *)link)->rows_ahead * in.pitch,
+        const rs_rows in = rs_read_rows(stage->input, y + i, y + i + 1);
+        for (int64_t plane = 0; plane < stage->pipeline->context->image.planes; plane++)
+            map((blending *)stage, rs_row_at(in, plane, 0), ((blending *)stage)->rows_ahead * in.pitch,
                 rs_row_at(out, plane, i));
     }
 }
 
 static int64_t samples_of(const blending *self) {
-    return self->link.format.pixels * self->link.chain->shop->image.channels;
+    return self->stage.format.pixels * self->stage.pipeline->context->image.channels;
 }
 
-static void blend_across(const blending *self, const uint8_t *row, int64_t ahead, uint8_t *dst) {
-    rs_pickers_for(&self->blend.pairs)->blend_across(&self->blend, row, ahead, dst);
+static void blend_horizontal(const blending *self, const uint8_t *row, int64_t ahead, uint8_t *dst) {
+    rs_pickers_for(&self->blend.pairs)->blend_horizontal(&self->blend, row, ahead, dst);
 }
 
-static void blend_down(const blending *self, const rs_row_pair *rows, RS_UNUSED float t, uint8_t *dst) {
-    self->link.chain->shop->kernels->blend_down(rows, samples_of(self), dst);
+static void blend_vertical(const blending *self, const rs_row_pair *rows, RS_UNUSED float t, uint8_t *dst) {
+    self->stage.pipeline->context->kernels->blend_vertical(rows, samples_of(self), dst);
 }
 
 static void blend_both(const blending *self, const rs_row_pair *rows, RS_UNUSED float t, uint8_t *dst) {
     rs_pickers_for(&self->blend.pairs)->blend_both(&self->blend, rows, dst);
 }
 
-static void lerp_across(const blending *self, const uint8_t *row, int64_t ahead, uint8_t *dst) {
-    const rs_kernels *kernels = self->link.chain->shop->kernels;
+static void lerp_horizontal(const blending *self, const uint8_t *row, int64_t ahead, uint8_t *dst) {
+    const rs_kernels *kernels = self->stage.pipeline->context->kernels;
     const int64_t n = samples_of(self);
     rs_pickers_for(&self->blend.pairs)->pick(&self->blend.pairs, row, ahead, self->picked);
     if (self->cast.src != RS_F32) {
-        const rs_patch all = {self->picked, (uint8_t *)self->floats, rs_max(2 * n, RS_VALUE_BLOCK), .rows = 1};
-        rs_convert(&self->caster, &all, &(rs_constants){.formula = &self->cast});
+        const rs_loop2d all = {self->picked, (uint8_t *)self->floats, rs_max(2 * n, RS_VALUE_BLOCK), .rows = 1};
+        rs_apply_formula(&self->caster, &all, &(rs_constants){.formula = &self->cast});
     }
     kernels->lerp(self->floats, self->floats + n, self->t, true, n, (float *)(void *)dst);
 }
 
-static void lerp_down(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst) {
-    self->link.chain->shop->kernels->lerp((const void *)rows->upper, (const void *)rows->lower, &t, false,
-                                          samples_of(self), (float *)(void *)dst);
+static void lerp_vertical(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst) {
+    self->stage.pipeline->context->kernels->lerp((const void *)rows->upper, (const void *)rows->lower, &t, false,
+                                                 samples_of(self), (float *)(void *)dst);
 }
 
-#define LINK_MAKE(how, kernel) \
-    static void make_##kernel(rs_link *link, int64_t y, int64_t count, rs_rows out) { \
-        how(kernel, link, y, count, out); \
+#define STAGE_MAKE(how, kernel) \
+    static void make_##kernel(rs_stage *stage, int64_t y, int64_t count, rs_rows out) { \
+        how(kernel, stage, y, count, out); \
     }
 
-LINK_MAKE(make_across, blend_across)
-LINK_MAKE(make_across, lerp_across)
-LINK_MAKE(make_down, blend_down)
-LINK_MAKE(make_down, blend_both)
-LINK_MAKE(make_down, lerp_down)
+STAGE_MAKE(make_horizontal, blend_horizontal)
+STAGE_MAKE(make_horizontal, lerp_horizontal)
+STAGE_MAKE(make_vertical, blend_vertical)
+STAGE_MAKE(make_vertical, blend_both)
+STAGE_MAKE(make_vertical, lerp_vertical)
 
-/* A link that reads one row of `input` at a time, or with a rule for `down`, two. */
-static blending *blending_link(rs_link *input, const char *name, rs_link_make *make, int64_t itemsize,
-                               const rs_two_tap_rule *down) {
-    rs_hold_rows(input, down ? 2 : 1);
-    rs_chain *chain = input->chain;
-    blending *self = rs_new_link(chain, sizeof *self, name, input, chain->axis[RS_ACROSS].count, itemsize);
-    self->link.make = make;
-    self->rows_ahead = rs_rows_ahead(&self->link);
-    if (!down) return self;
-    self->link.begin = begin_down;
-    self->rule = *down;
+/* A link that reads one row of `input` at a time, or with a rule for `vertical`, two. */
+static blending *blending_stage(rs_stage *input, const char *name, rs_stage_make *make, int64_t itemsize,
+                                const rs_two_tap_rule *vertical) {
+    rs_hold_rows(input, vertical ? 2 : 1);
+    rs_pipeline *pipeline = input->pipeline;
+    blending *self = rs_new_stage(pipeline, sizeof *self, name, input, pipeline->axis[RS_HORIZONTAL].count, itemsize);
+    self->stage.make = make;
+    self->rows_ahead = rs_rows_ahead(&self->stage);
+    if (!vertical) return self;
+    self->stage.begin = begin_vertical;
+    self->rule = *vertical;
     return self;
 }
 
@@ -128,28 +129,28 @@ static blending *blending_link(rs_link *input, const char *name, rs_link_make *m
 typedef struct {
     rs_two_taps *taps;
     int64_t *place; /* [output][tap] */
-    rs_link *source;
+    rs_stage *source;
 } column_taps;
 
-static column_taps find_column_taps(rs_chain *chain, rs_two_tap_rule rule) {
-    const rs_scaling across = chain->axis[RS_ACROSS];
-    rs_two_taps *taps = rs_take(&chain->shop->arena, rs_ceil_div(across.count, RS_FEW_OUTPUTS), sizeof *taps);
-    int64_t *place = rs_take(&chain->shop->arena, across.count, 2 * sizeof *place);
-    for (int64_t x = 0; x < across.count; x += RS_FEW_OUTPUTS) {
+static column_taps find_column_taps(rs_pipeline *pipeline, rs_two_tap_rule rule) {
+    const rs_scaling horizontal = pipeline->axis[RS_HORIZONTAL];
+    rs_two_taps *taps = rs_take(&pipeline->context->arena, rs_ceil_div(horizontal.count, RS_FEW_OUTPUTS), sizeof *taps);
+    int64_t *place = rs_take(&pipeline->context->arena, horizontal.count, 2 * sizeof *place);
+    for (int64_t x = 0; x < horizontal.count; x += RS_FEW_OUTPUTS) {
         rs_two_taps *few = &taps[x / RS_FEW_OUTPUTS];
-        const int64_t count = rs_min(across.count - x, RS_FEW_OUTPUTS);
-        rs_find_two_taps(rule, &across, true, across.first + x, count, few);
+        const int64_t count = rs_min(horizontal.count - x, RS_FEW_OUTPUTS);
+        rs_find_two_taps(rule, &horizontal, true, horizontal.first + x, count, few);
         for (int64_t i = 0; i < count; i++)
             for (int tap = 0; tap < 2; tap++) place[2 * (x + i) + tap] = few->index[tap][i];
     }
-    return (column_taps){taps, place, rs_source_link(chain, place, 2 * across.count, RS_SOME_COLUMNS)};
+    return (column_taps){taps, place, rs_source_stage(pipeline, place, 2 * horizontal.count, RS_SOME_COLUMNS)};
 }
 
 static void set_blend_weights(blending *self, const rs_two_taps *taps) {
-    const int64_t bytes = 2 * samples_of(self), channels = self->link.chain->shop->image.channels;
-    uint8_t *high = rs_take(&self->link.chain->shop->arena, bytes + RS_SPILL, 1);
-    uint8_t *low = rs_take(&self->link.chain->shop->arena, bytes + RS_SPILL, 1);
-    for (uint64_t x = 0, pixels = (uint64_t)self->link.format.pixels; x < pixels; x++) {
+    const int64_t bytes = 2 * samples_of(self), channels = self->stage.pipeline->context->image.channels;
+    uint8_t *high = rs_take(&self->stage.pipeline->context->arena, bytes + RS_OVERRUN, 1);
+    uint8_t *low = rs_take(&self->stage.pipeline->context->arena, bytes + RS_OVERRUN, 1);
+    for (uint64_t x = 0, pixels = (uint64_t)self->stage.format.pixels; x < pixels; x++) {
         const rs_two_taps *few = &taps[x / RS_FEW_OUTPUTS];
         const int left = few->weight[0][x % RS_FEW_OUTPUTS], right = few->weight[1][x % RS_FEW_OUTPUTS];
         rs_repeat_pair(high + 2 * x * channels, channels, left >> 4, right >> 4);
@@ -160,38 +161,40 @@ static void set_blend_weights(blending *self, const rs_two_taps *taps) {
 
 static bool has_even_ratio(rs_scaling axis) { return axis.from % (2 * axis.to) == 0; }
 
-rs_link *rs_blend_links(rs_chain *chain, rs_two_tap_rule rule) {
-    const rs_scaling down = chain->axis[RS_DOWN];
+rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
+    const rs_scaling vertical = pipeline->axis[RS_VERTICAL];
     /* Blending both rows at once shares the tables and stores nothing between, but does a row again for each
      * output that uses it. That pays once three outputs use more than four rows. */
-    const bool at_once = !chain->shop->plain && 3 * down.from > 4 * down.to;
-    const bool halves = at_once && rule == RS_CENTRES && has_even_ratio(down) && has_even_ratio(chain->axis[RS_ACROSS]);
-    const column_taps columns = find_column_taps(chain, rule);
-    rs_link *source = columns.source;
-    if (source->make && down.from <= 2 * down.to) rs_batch_short_rows(source);
-    blending *first = at_once ? blending_link(source, halves ? "mean_of_four" : "blend", make_blend_both, 1, &rule)
-                              : blending_link(source, "blend_across", make_blend_across, sizeof(uint16_t), NULL);
-    first->blend.pairs = rs_picks_from(source, columns.place, first->link.format.pixels, 2);
-    first->link.picks = &first->blend.pairs;
+    const bool at_once = !pipeline->context->plain && 3 * vertical.from > 4 * vertical.to;
+    const bool halves =
+        at_once && rule == RS_CENTRES && has_even_ratio(vertical) && has_even_ratio(pipeline->axis[RS_HORIZONTAL]);
+    const column_taps columns = find_column_taps(pipeline, rule);
+    rs_stage *source = columns.source;
+    if (source->make && vertical.from <= 2 * vertical.to) rs_batch_short_rows(source);
+    blending *first = at_once
+                          ? blending_stage(source, halves ? "mean_of_four" : "blend", make_blend_both, 1, &rule)
+                          : blending_stage(source, "blend_horizontal", make_blend_horizontal, sizeof(uint16_t), NULL);
+    first->blend.pairs = rs_picks_from(source, columns.place, first->stage.format.pixels, 2);
+    first->stage.picks = &first->blend.pairs;
     if (!halves) set_blend_weights(first, columns.taps);
-    if (at_once) return &first->link;
+    if (at_once) return &first->stage;
 
-    rs_batch_short_rows(&first->link);
-    return &blending_link(&first->link, "blend_down", make_blend_down, 1, &rule)->link;
+    rs_batch_short_rows(&first->stage);
+    return &blending_stage(&first->stage, "blend_vertical", make_blend_vertical, 1, &rule)->stage;
 }
 
-rs_link *rs_lerp_links(rs_chain *chain, rs_type type) {
+rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type) {
     const rs_two_tap_rule rule = RS_EXACTLY;
-    const column_taps columns = find_column_taps(chain, rule);
-    rs_link *source = columns.source;
-    blending *first = blending_link(source, "lerp_across", make_lerp_across, sizeof(float), NULL);
-    const int64_t pixels = first->link.format.pixels, samples = samples_of(first),
-                  channels = chain->shop->image.channels;
-    const int64_t room = 2 * samples + RS_SPILL;
-    int64_t *lefts_then_rights = rs_take(&chain->shop->arena, pixels, 2 * sizeof(int64_t));
-    first->t = rs_take(&chain->shop->arena, samples, sizeof(float));
-    first->picked = rs_take(&chain->shop->arena, room, chain->shop->image.itemsize);
-    first->floats = type == RS_F32 ? (void *)first->picked : rs_take(&chain->shop->arena, room, sizeof(float));
+    const column_taps columns = find_column_taps(pipeline, rule);
+    rs_stage *source = columns.source;
+    blending *first = blending_stage(source, "lerp_horizontal", make_lerp_horizontal, sizeof(float), NULL);
+    const int64_t pixels = first->stage.format.pixels, samples = samples_of(first),
+                  channels = pipeline->context->image.channels;
+    const int64_t room = 2 * samples + RS_OVERRUN;
+    int64_t *lefts_then_rights = rs_take(&pipeline->context->arena, pixels, 2 * sizeof(int64_t));
+    first->t = rs_take(&pipeline->context->arena, samples, sizeof(float));
+    first->picked = rs_take(&pipeline->context->arena, room, pipeline->context->image.itemsize);
+    first->floats = type == RS_F32 ? (void *)first->picked : rs_take(&pipeline->context->arena, room, sizeof(float));
     for (int64_t x = 0; x < pixels; x++) {
         lefts_then_rights[x] = columns.place[2 * x];
         lefts_then_rights[pixels + x] = columns.place[2 * x + 1];
@@ -199,8 +202,8 @@ rs_link *rs_lerp_links(rs_chain *chain, rs_type type) {
             first->t[x * channels + c] = columns.taps[x / RS_FEW_OUTPUTS].t[x % RS_FEW_OUTPUTS];
     }
     first->blend.pairs = rs_picks_from(source, lefts_then_rights, 2 * pixels, 1);
-    first->link.picks = &first->blend.pairs;
+    first->stage.picks = &first->blend.pairs;
     rs_formula_begin(&first->cast, type, RS_F32, false);
-    first->caster = chain->shop->kernels->find_converter(&first->cast, RS_UNIFORM);
-    return &blending_link(&first->link, "lerp_down", make_lerp_down, sizeof(float), &rule)->link;
+    first->caster = pipeline->context->kernels->find_formula_kernels(&first->cast, RS_UNIFORM);
+    return &blending_stage(&first->stage, "lerp_vertical", make_lerp_vertical, sizeof(float), &rule)->stage;
 }

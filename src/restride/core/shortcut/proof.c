@@ -11,9 +11,9 @@ typedef uint8_t results[BATCH * sizeof(float)];
 static void evaluate(const rs_formula *f, int64_t channel, const rs_kernels *kernels, const void *source, results out) {
     rs_constants constants = {.formula = f};
     for (int k = 0; k < f->columns; k++) constants.column[k] = rs_column_at(&f->column[k], channel);
-    const rs_converter converter = kernels->find_converter(f, RS_UNIFORM);
+    const rs_formula_kernels formula_kernels = kernels->find_formula_kernels(f, RS_UNIFORM);
     if (f->ops == RS_SAME) memcpy(out, source, BATCH);
-    else rs_convert(&converter, &(rs_patch){.src = source, .dst = out, .n = BATCH, .rows = 1}, &constants);
+    else rs_apply_formula(&formula_kernels, &(rs_loop2d){.src = source, .dst = out, .n = BATCH, .rows = 1}, &constants);
 }
 
 static bool agrees(const rs_formula *exact, const rs_formula *candidate, int64_t channel, const rs_kernels *kernels,

@@ -35,15 +35,15 @@ static rs_formula *restart(candidate *c, const rs_formula *exact) {
 }
 
 /* Gives the values, for the caller to fill. */
-static float *add_column(candidate *c, int64_t length, int stream) {
+static float *add_column(candidate *c, int64_t length, int operand) {
     float *values = c->room;
     c->room += length;
-    rs_formula_add_column(&c->shortcut->formula, values, length, stream);
+    rs_formula_add_column(&c->shortcut->formula, values, length, operand);
     return values;
 }
 
 static void copy_column(candidate *c, const rs_column *column) {
-    memcpy(add_column(c, column->length, column->stream), column->values, (size_t)column->length * sizeof(float));
+    memcpy(add_column(c, column->length, column->operand), column->values, (size_t)column->length * sizeof(float));
 }
 
 static bool all(const rs_column *column, bool (*test)(float)) {
@@ -86,12 +86,12 @@ static const rs_formula *rewrite(const rs_formula *f, splitting split, candidate
         if (op == was) {
             for (int k = 0; k < rs_op_columns(was); k++) copy_column(c, &old[k]);
         } else if (op == RS_MUL) {
-            float *inverse = add_column(c, old->length, old->stream);
+            float *inverse = add_column(c, old->length, old->operand);
             for (int64_t i = 0; i < old->length; i++) inverse[i] = 1 / old->values[i];
         } else {
-            float *high = add_column(c, old->length, old->stream);
+            float *high = add_column(c, old->length, old->operand);
             if (was == RS_QUANTIZE) copy_column(c, &old[1]);
-            float *low = add_column(c, old->length, old->stream);
+            float *low = add_column(c, old->length, old->operand);
             for (int64_t i = 0; i < old->length; i++) split_reciprocal(old->values[i], &high[i], &low[i]);
         }
         old += rs_op_columns(was);
@@ -105,21 +105,21 @@ typedef struct {
     const rs_formula *exact;
     const rs_kernels *kernels;
     int64_t channels; /* how many sets of constants it must try */
-    int stream;       /* for BYTES: the one that all constants follow */
+    int operand;      /* for BYTES: the one that all constants follow */
 } search;
 
 static search choose_search(const rs_formula *f, const rs_kernels *kernels) {
     search s = {NOTHING, f, kernels, 1, 0};
     if (!kernels || !kernels->vector || !f->ops || !rs_vectors_take(f->src, f->dst)) return s;
-    bool one_stream = true;
+    bool one_operand = true;
     for (const rs_column *column = f->column; column < f->column + f->columns; column++) {
         if (column->length == 1) continue;
-        one_stream = one_stream && (s.channels == 1 || column->stream == s.stream);
+        one_operand = one_operand && (s.channels == 1 || column->operand == s.operand);
         s.channels = rs_max(s.channels, column->length);
-        s.stream = column->stream;
+        s.operand = column->operand;
     }
     const bool divides = rs_formula_has(f, RS_DIV);
-    if (rs_size(f->src) == 1 && one_stream && (rs_is_integer(f->dst) || divides)) {
+    if (rs_size(f->src) == 1 && one_operand && (rs_is_integer(f->dst) || divides)) {
         s.method = BYTES;
     } else if (rs_formula_has(f, RS_QUANTIZE) && rs_size(f->dst) <= 2) {
         s.method = TIES;
@@ -169,8 +169,8 @@ static bool try_affine(const search *s, candidate *c) {
     rs_formula *out = restart(c, s->exact);
     const size_t tries = rs_is_integer(out->dst) ? sizeof nudges / sizeof *nudges : 1;
     rs_formula_add_op(out, RS_AFFINE);
-    float *slope = add_column(c, s->channels, s->stream);
-    float *intercept = add_column(c, s->channels, s->stream);
+    float *slope = add_column(c, s->channels, s->operand);
+    float *intercept = add_column(c, s->channels, s->operand);
     bool proven = true;
     for (int64_t channel = 0; proven && channel < s->channels; channel++) {
         const line l = straighten(s->exact, channel);

@@ -3,8 +3,8 @@
 #include "samples.h"
 
 typedef struct {
-    rs_maker reader;
-    const rs_workshop *shop;
+    rs_row_source reader;
+    const rs_row_context *context;
     rs_samples plane[3]; /* with pairs, the second has both U and V */
     int64_t count;
     bool shared, paired;
@@ -20,14 +20,14 @@ static bool shares_in_pairs(const int64_t *chroma, int64_t alone, int64_t count)
 
 /* Sets the call's matrix, and has it write one row of the image's planes or pixels. A colour that the view lacks goes
  * to `unwanted`. */
-RS_INLINE void aim_decoding(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted) {
+RS_INLINE void set_decoding_output(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted) {
     const rs_yuv *yuv = image->yuv;
     call->matrix = yuv->matrix;
     call->rows = 1;
-    call->to_pixels = image->channels > 1;
+    call->to_interleaved = image->channels > 1;
     for (int colour = 0; colour < 3; colour++) call->rgb[colour] = unwanted;
     for (int64_t c = 0; c < image->channels * image->planes; c++)
-        call->rgb[yuv->first[2] + c * yuv->step[2]] = row.data + (call->to_pixels ? c : c * row.plane_step);
+        call->rgb[yuv->first[2] + c * yuv->step[2]] = row.data + (call->to_interleaved ? c : c * row.plane_step);
 }
 
 /* Decodes n pixels, and moves past them and their chroma samples. */
@@ -38,14 +38,16 @@ static void decode_next(const rs_kernels *kernels, rs_decoding *d, int64_t n, in
     d->y += n;
     d->u += chroma_samples << d->paired;
     d->v += chroma_samples << d->paired;
-    for (int colour = 0; colour < 3; colour++) d->rgb[colour] += d->to_pixels ? 3 * n : n;
+    for (int colour = 0; colour < 3; colour++) d->rgb[colour] += d->to_interleaved ? 3 * n : n;
 }
 
-static int64_t luma_row_of(const rs_yuv *yuv, int64_t y) { return yuv->first[RS_DOWN] + y * yuv->step[RS_DOWN]; }
-static int64_t chroma_row_of(const rs_yuv *yuv, int64_t y) { return luma_row_of(yuv, y) >> yuv->shift[RS_DOWN]; }
+static int64_t luma_row_of(const rs_yuv *yuv, int64_t y) {
+    return yuv->first[RS_VERTICAL] + y * yuv->step[RS_VERTICAL];
+}
+static int64_t chroma_row_of(const rs_yuv *yuv, int64_t y) { return luma_row_of(yuv, y) >> yuv->shift[RS_VERTICAL]; }
 
 static void find_samples(decoder *d, int64_t y, rs_decoding *call) {
-    const rs_yuv *yuv = d->shop->image.yuv;
+    const rs_yuv *yuv = d->context->image.yuv;
     call->y = rs_samples_of_row(&d->plane[0], luma_row_of(yuv, y));
     call->u = rs_samples_of_row(&d->plane[1], chroma_row_of(yuv, y));
     call->v = d->paired ? call->u : rs_samples_of_row(&d->plane[2], chroma_row_of(yuv, y));
@@ -55,71 +57,71 @@ static void find_samples(decoder *d, int64_t y, rs_decoding *call) {
 }
 
 static bool takes_two_rows(const decoder *d) {
-    return d->shared && d->shop->image.channels > 1 && d->shop->image.yuv->shift[RS_DOWN] &&
+    return d->shared && d->context->image.channels > 1 && d->context->image.yuv->shift[RS_VERTICAL] &&
            rs_samples_stay(&d->plane[0]);
 }
 
-static void decode_rows(rs_maker *reader, int64_t y, int64_t count, rs_rows out) {
+static void decode_rows(rs_row_source *reader, int64_t y, int64_t count, rs_rows out) {
     decoder *d = (decoder *)reader;
-    const rs_workshop *shop = d->shop;
-    const rs_yuv *yuv = shop->image.yuv;
+    const rs_row_context *context = d->context;
+    const rs_yuv *yuv = context->image.yuv;
     const int64_t last = d->shared && (d->count - d->alone) % 2, middle = d->count - d->alone - last;
     rs_decoding call;
     call.shared = d->shared;
     call.paired = d->paired;
-    call.y_pitch = yuv->step[RS_DOWN] * yuv->plane[0].step[RS_DOWN];
+    call.y_pitch = yuv->step[RS_VERTICAL] * yuv->plane[0].step[RS_VERTICAL];
     call.rgb_pitch = out.pitch;
     for (int64_t i = 0; i < count; i += call.rows) {
-        aim_decoding(&call, &shop->image, rs_rows_at(out, i), d->unwanted);
+        set_decoding_output(&call, &context->image, rs_rows_at(out, i), d->unwanted);
         find_samples(d, y + i, &call);
         if (i + 1 < count && takes_two_rows(d) && chroma_row_of(yuv, y + i) == chroma_row_of(yuv, y + i + 1))
             call.rows = 2;
-        decode_next(shop->kernels, &call, d->alone, d->alone);
-        decode_next(shop->kernels, &call, middle, middle >> d->shared);
-        decode_next(shop->kernels, &call, last, 0);
+        decode_next(context->kernels, &call, d->alone, d->alone);
+        decode_next(context->kernels, &call, middle, middle >> d->shared);
+        decode_next(context->kernels, &call, last, 0);
     }
 }
 
-static void print_decoder(const rs_maker *reader, rs_text *text) {
+static void print_decoder(const rs_row_source *reader, rs_text *text) {
     const decoder *d = (const decoder *)reader;
     rs_print_samples(&d->plane[0], "y", text);
     rs_print_samples(&d->plane[1], d->paired ? "uv" : "u", text);
     rs_print_samples(&d->plane[2], "v", text);
-    rs_say(text, "decode[%s, %s %s", rs_kernels_for(d->shop->kernels, d->count)->name, d->shared ? "shared" : "own",
+    rs_say(text, "decode[%s, %s %s", rs_kernels_for(d->context->kernels, d->count)->name, d->shared ? "shared" : "own",
            d->paired ? "pairs" : "chroma");
-    if (d->shop->image.channels > 1) rs_say(text, takes_two_rows(d) ? ", two rows of pixels" : ", pixels");
+    if (d->context->image.channels > 1) rs_say(text, takes_two_rows(d) ? ", two rows of pixels" : ", pixels");
     rs_say(text, "]");
 }
 
 /* Whether U and V take turns along a row, so that loads of one hold the other too. */
 static bool alternate(const rs_yuv *yuv) {
     const int64_t *u_step = yuv->plane[1].step, *v_step = yuv->plane[2].step, apart = rs_abs(rs_chroma_apart(yuv));
-    if (u_step[RS_DOWN] != v_step[RS_DOWN] || u_step[RS_ACROSS] != v_step[RS_ACROSS]) return false;
-    return apart >= rs_sample_size(yuv) && apart < rs_min(rs_abs(u_step[RS_ACROSS]), RS_LANE) &&
-           !rs_plane_is_turned(yuv->plane[1]);
+    if (u_step[RS_VERTICAL] != v_step[RS_VERTICAL] || u_step[RS_HORIZONTAL] != v_step[RS_HORIZONTAL]) return false;
+    return apart >= rs_sample_size(yuv) && apart < rs_min(rs_abs(u_step[RS_HORIZONTAL]), RS_BLOCK128) &&
+           !rs_plane_is_transposed(yuv->plane[1]);
 }
 
-static rs_maker *open_decoder(rs_workshop *shop, const int64_t *column, int64_t count, int64_t rows) {
-    const rs_yuv *yuv = shop->image.yuv;
-    decoder *d = rs_take(&shop->arena, 1, sizeof *d);
-    int64_t *index = rs_take(&shop->arena, count, sizeof *index);
+static rs_row_source *open_decoder(rs_row_context *context, const int64_t *column, int64_t count, int64_t rows) {
+    const rs_yuv *yuv = context->image.yuv;
+    decoder *d = rs_take(&context->arena, 1, sizeof *d);
+    int64_t *index = rs_take(&context->arena, count, sizeof *index);
     *d = (decoder){
-        {NULL, decode_rows, print_decoder}, shop, .count = count, .unwanted = rs_take(&shop->arena, count, 1)};
-    for (int64_t i = 0; i < count; i++) index[i] = yuv->first[RS_ACROSS] + column[i] * yuv->step[RS_ACROSS];
-    rs_open_samples(&d->plane[0], shop, (rs_wanted_samples){0, index, count, false, rows}, NULL);
+        {NULL, decode_rows, print_decoder}, context, .count = count, .unwanted = rs_take(&context->arena, count, 1)};
+    for (int64_t i = 0; i < count; i++) index[i] = yuv->first[RS_HORIZONTAL] + column[i] * yuv->step[RS_HORIZONTAL];
+    rs_open_samples(&d->plane[0], context, (rs_wanted_samples){0, index, count, false, rows}, NULL);
 
-    for (int64_t i = 0; i < count; i++) index[i] >>= yuv->shift[RS_ACROSS];
+    for (int64_t i = 0; i < count; i++) index[i] >>= yuv->shift[RS_HORIZONTAL];
     const int64_t alone = count > 1 && index[0] != index[1];
-    d->shared = count > 2 && !shop->plain && shares_in_pairs(index, alone, count);
-    d->paired = !shop->plain && alternate(yuv);
+    d->shared = count > 2 && !context->plain && shares_in_pairs(index, alone, count);
+    d->paired = !context->plain && alternate(yuv);
     if (d->shared) {
         d->alone = alone;
         count = alone + rs_ceil_div(count - alone, 2);
         for (int64_t i = alone; i < count; i++) index[i] = index[2 * i - alone];
     }
-    rs_open_samples(&d->plane[1], shop, (rs_wanted_samples){1, index, count, d->paired, rows}, NULL);
+    rs_open_samples(&d->plane[1], context, (rs_wanted_samples){1, index, count, d->paired, rows}, NULL);
     if (!d->paired)
-        rs_open_samples(&d->plane[2], shop, (rs_wanted_samples){2, index, count, false, rows}, &d->plane[1]);
+        rs_open_samples(&d->plane[2], context, (rs_wanted_samples){2, index, count, false, rows}, &d->plane[1]);
     return &d->reader;
 }
 
@@ -135,28 +137,30 @@ static uint8_t sample_at(const uint8_t *p, int extra_bits) {
 
 static void read_samples(const rs_yuv yuv, const int32_t *x, const int32_t *y, int64_t count, uint8_t (*samples)[RUN]) {
     for (int64_t i = 0; i < count; i++) {
-        int64_t row = yuv.first[RS_DOWN] + y[i] * yuv.step[RS_DOWN];
-        int64_t column = yuv.first[RS_ACROSS] + x[i] * yuv.step[RS_ACROSS];
+        int64_t row = yuv.first[RS_VERTICAL] + y[i] * yuv.step[RS_VERTICAL];
+        int64_t column = yuv.first[RS_HORIZONTAL] + x[i] * yuv.step[RS_HORIZONTAL];
         for (int k = 0; k < 3; k++) {
             const rs_plane plane = yuv.plane[k];
-            samples[k][i] =
-                sample_at(plane.data + row * plane.step[RS_DOWN] + column * plane.step[RS_ACROSS], yuv.extra_bits);
+            samples[k][i] = sample_at(plane.data + row * plane.step[RS_VERTICAL] + column * plane.step[RS_HORIZONTAL],
+                                      yuv.extra_bits);
             if (k > 0) continue;
-            row >>= yuv.shift[RS_DOWN];
-            column >>= yuv.shift[RS_ACROSS];
+            row >>= yuv.shift[RS_VERTICAL];
+            column >>= yuv.shift[RS_HORIZONTAL];
         }
     }
 }
 
-static void decode_scattered(const rs_workshop *shop, const int32_t *x, const int32_t *y, int64_t count, rs_rows row) {
-    const rs_yuv *yuv = shop->image.yuv;
+static void decode_scattered(const rs_row_context *context, const int32_t *x, const int32_t *y, int64_t count,
+                             rs_rows row) {
+    const rs_yuv *yuv = context->image.yuv;
     uint8_t samples[3][RUN], unwanted[RUN];
     for (int64_t i = 0; i < count; i += RUN) {
         const int64_t n = rs_min(RUN, count - i);
         rs_decoding call = {.n = n, .y = samples[0], .u = samples[1], .v = samples[2]};
-        aim_decoding(&call, &shop->image, (rs_rows){row.data + i * shop->image.channels, 0, row.plane_step}, unwanted);
+        set_decoding_output(&call, &context->image,
+                            (rs_rows){row.data + i * context->image.channels, 0, row.plane_step}, unwanted);
         read_samples(*yuv, x + i, y + i, n, samples);
-        rs_kernels_for(shop->kernels, n)->decode(&call);
+        rs_kernels_for(context->kernels, n)->decode(&call);
     }
 }
 

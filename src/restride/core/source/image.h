@@ -8,7 +8,7 @@
 #include "yuv.h"
 
 /* The two sides of an image, in the order in which every pair has them. */
-enum { RS_DOWN, RS_ACROSS };
+enum { RS_VERTICAL, RS_HORIZONTAL };
 
 /* Some rows, in each plane. */
 typedef struct {
@@ -46,25 +46,25 @@ typedef struct {
     const rs_kernels *kernels;
     bool plain; /* take no way that serves only some ratios or layouts */
     rs_arena arena;
-    rs_seat seat;
-} rs_workshop;
+    rs_worker worker;
+} rs_row_context;
 
 /* Makes dense rows on one thread, from the image that its workshop has. */
-typedef struct rs_maker {
+typedef struct rs_row_source {
     /* Starts an image, of which rows [first, end) will be asked for, in rising order. NULL if any order will do. */
-    void (*begin)(struct rs_maker *, int64_t first, int64_t end);
+    void (*begin)(struct rs_row_source *, int64_t first, int64_t end);
     /* Writes `count` rows from y, for each plane. Each may spill. It may give up if rs_must_stop says so. */
-    void (*make)(struct rs_maker *, int64_t y, int64_t count, rs_rows out);
-    void (*print)(const struct rs_maker *, rs_text *);
-} rs_maker;
+    void (*make)(struct rs_row_source *, int64_t y, int64_t count, rs_rows out);
+    void (*print)(const struct rs_row_source *, rs_text *);
+} rs_row_source;
 
 /* How an image's pixels are held. */
 struct rs_encoding {
     /* Gives a reader: a maker of `count` rising columns of any row, which reads no others but those beside them. About
      * so many `rows` will be read. */
-    rs_maker *(*open)(rs_workshop *, const int64_t *column, int64_t count, int64_t rows);
+    rs_row_source *(*open)(rs_row_context *, const int64_t *column, int64_t count, int64_t rows);
     /* For bytes. Writes the pixels at columns `x` and rows `y` as one dense row of each plane, and spills nothing. */
-    void (*read_scattered)(const rs_workshop *, const int32_t *x, const int32_t *y, int64_t count, rs_rows row);
+    void (*read_scattered)(const rs_row_context *, const int32_t *x, const int32_t *y, int64_t count, rs_rows row);
     bool in_memory;       /* the pixels themselves lie at `data`, and so need no reader */
     double pixel_cost;    /* cycles to read one */
     double listed_factor; /* how much dearer a listed pixel is than one of a whole range; 0 if a range never pays */
@@ -73,13 +73,14 @@ struct rs_encoding {
 extern const rs_encoding rs_stored_pixels, rs_yuv_samples;
 
 /* A reader of `count` adjacent columns. */
-RS_INLINE rs_maker *rs_open_range(rs_workshop *shop, int64_t first, int64_t count, int64_t rows) {
-    int64_t *column = rs_take(&shop->arena, count, sizeof *column);
+RS_INLINE rs_row_source *rs_open_range(rs_row_context *context, int64_t first, int64_t count, int64_t rows) {
+    int64_t *column = rs_take(&context->arena, count, sizeof *column);
     for (int64_t x = 0; x < count; x++) column[x] = first + x;
-    return shop->image.encoding->open(shop, column, count, rows);
+    return context->image.encoding->open(context, column, count, rows);
 }
 
 /* Whether each pixel lies at a multiple of one stride for each side. */
 RS_INLINE bool rs_is_strided(const rs_image *image) {
-    return image->encoding->in_memory && image->spacing[RS_DOWN].block == 1 && image->spacing[RS_ACROSS].block == 1;
+    return image->encoding->in_memory && image->spacing[RS_VERTICAL].block == 1 &&
+           image->spacing[RS_HORIZONTAL].block == 1;
 }

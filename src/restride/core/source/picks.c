@@ -44,7 +44,7 @@ static bool are_adjacent(const rs_picks *picks) {
 static bool tables_pay(const rs_picks *picks, int64_t rows) {
     enum { LEAST_ROWS = 16, LEAST_BLENDED_BYTES = 64 };
     if (picks->taps == 2) return rows * picks->bytes >= LEAST_BLENDED_BYTES;
-    return picks->itemsize < RS_LANE && rows >= LEAST_ROWS;
+    return picks->itemsize < RS_BLOCK128 && rows >= LEAST_ROWS;
 }
 
 /* Gives the picks to the widest kernels, from `widest` on, whose windows can cover them, if any can. */
@@ -52,7 +52,7 @@ static void make_tables(rs_picks *picks, const rs_kernels *widest, rs_range row,
     if (row.first <= -RS_FARTHEST_PICK || row.end >= RS_FARTHEST_PICK) return;
     const int64_t bytes = rs_round_up(picks->bytes, 2 * widest->vector), pixel = picks->bytes / picks->pixels;
     int32_t *within = rs_take(arena, pixel + 3, sizeof *within), *wanted = rs_take(arena, bytes + 3, sizeof *wanted);
-    int32_t *start = rs_take(arena, bytes / RS_LANE, RS_MAX_WINDOWS * sizeof *start);
+    int32_t *start = rs_take(arena, bytes / RS_BLOCK128, RS_MAX_WINDOWS * sizeof *start);
     uint8_t *index = rs_take(arena, bytes, 1);
     list_pixel(picks, within);
     list_bytes(picks, within, bytes, wanted);
@@ -72,8 +72,8 @@ static void make_tables(rs_picks *picks, const rs_kernels *widest, rs_range row,
     }
 }
 
-rs_picks rs_make_picks(rs_workshop *shop, rs_picks picks, int64_t readable, int64_t rows) {
-    const rs_kernels *kernels = shop->kernels;
+rs_picks rs_make_picks(rs_row_context *context, rs_picks picks, int64_t readable, int64_t rows) {
+    const rs_kernels *kernels = context->kernels;
     assert(picks.taps == 1 || (picks.taps == 2 && picks.itemsize == 1));
     if (picks.taps == 1 && picks.channel_step == picks.itemsize) {
         picks.itemsize *= picks.channels;
@@ -87,7 +87,7 @@ rs_picks rs_make_picks(rs_workshop *shop, rs_picks picks, int64_t readable, int6
         picks.kernels = in_pairs;
         picks.windows = RS_ADJACENT;
     } else if (tables_pay(&picks, rows)) {
-        make_tables(&picks, kernels, readable_range(&picks, readable), &shop->arena);
+        make_tables(&picks, kernels, readable_range(&picks, readable), &context->arena);
     }
     return picks;
 }

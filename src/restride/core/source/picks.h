@@ -5,7 +5,7 @@
 
 /* Gives `picks` its size and its kernels, with tables if it can have them and they pay for about so many `rows`.
  * Bytes [0, readable) of a row may be read, and always those from the lowest wanted to the highest. */
-rs_picks rs_make_picks(rs_workshop *shop, rs_picks picks, int64_t readable, int64_t rows);
+rs_picks rs_make_picks(rs_row_context *context, rs_picks picks, int64_t readable, int64_t rows);
 
 /* Writes two bytes for each of `channels`, and up to six more. */
 RS_INLINE void rs_repeat_pair(uint8_t *out, int64_t channels, int left, int right) {

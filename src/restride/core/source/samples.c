@@ -10,32 +10,34 @@ static bool lie_dense(const rs_picks *picks) {
     return true;
 }
 
-void rs_open_samples(rs_samples *s, rs_workshop *shop, rs_wanted_samples wanted, const rs_samples *twin) {
-    const rs_yuv *yuv = shop->image.yuv;
+void rs_open_samples(rs_samples *s, rs_row_context *context, rs_wanted_samples wanted, const rs_samples *twin) {
+    const rs_yuv *yuv = context->image.yuv;
     const int64_t size = rs_sample_size(yuv), apart = wanted.paired ? rs_chroma_apart(yuv) : size;
-    *s = (rs_samples){shop->kernels, yuv->plane[wanted.plane + (apart < 0)], yuv->extra_bits, .row = -1, .before = -1};
+    *s = (rs_samples){context->kernels, yuv->plane[wanted.plane + (apart < 0)], yuv->extra_bits, .row = -1,
+                      .before = -1};
     s->count = wanted.count << wanted.paired;
-    if (yuv->extra_bits) s->narrowed = rs_take(&shop->arena, s->count, 1);
-    int64_t *offset = rs_take(&shop->arena, wanted.count, sizeof *offset);
-    for (int64_t i = 0; i < wanted.count; i++) offset[i] = wanted.column[i] * s->plane.step[RS_ACROSS];
+    if (yuv->extra_bits) s->narrowed = rs_take(&context->arena, s->count, 1);
+    int64_t *offset = rs_take(&context->arena, wanted.count, sizeof *offset);
+    for (int64_t i = 0; i < wanted.count; i++) offset[i] = wanted.column[i] * s->plane.step[RS_HORIZONTAL];
     s->picks = (rs_picks){wanted.count, 1 + wanted.paired, rs_abs(apart), 1, size, .offset = offset};
-    enum { MOST_LEAD = 4 };
-    s->lead = rs_min(rs_cpu_tuning.loads_ahead / (rs_abs(offset[wanted.count - 1] - offset[0]) + 1) + 1, MOST_LEAD);
-    if (!shop->plain && lie_dense(&s->picks)) return;
+    enum { MOST_PAIRS_AHEAD = 4 };
+    s->pairs_ahead =
+        rs_min(rs_cpu_tuning.loads_ahead / (rs_abs(offset[wanted.count - 1] - offset[0]) + 1) + 1, MOST_PAIRS_AHEAD);
+    if (!context->plain && lie_dense(&s->picks)) return;
 
-    if (rs_strip_pays(shop, wanted.plane, wanted.count, wanted.rows)) {
+    if (rs_strip_pays(context, wanted.plane, wanted.count, wanted.rows)) {
         const bool shares = twin && twin->strip && rs_share_strip(twin->strip, s->plane);
-        s->strip = shares ? twin->strip : rs_new_strip(shop, wanted.plane, offset, wanted.count);
+        s->strip = shares ? twin->strip : rs_new_strip(context, wanted.plane, offset, wanted.count);
         return;
     }
-    s->picks = rs_make_picks(shop, s->picks, 0, wanted.rows);
-    s->picked = rs_take(&shop->arena, s->count * size + RS_SPILL, 1);
+    s->picks = rs_make_picks(context, s->picks, 0, wanted.rows);
+    s->picked = rs_take(&context->arena, s->count * size + RS_OVERRUN, 1);
 }
 
 void rs_fetch_samples(rs_samples *s, int64_t row) {
-    const uint8_t *start = s->plane.data + row * s->plane.step[RS_DOWN];
+    const uint8_t *start = s->plane.data + row * s->plane.step[RS_VERTICAL];
     /* Rows are wanted singly or in pairs, at even distances. Either way, two steps are like the last two. */
-    const int64_t ahead = s->before < 0 ? 0 : (row - s->before) * s->lead * s->plane.step[RS_DOWN];
+    const int64_t ahead = s->before < 0 ? 0 : (row - s->before) * s->pairs_ahead * s->plane.step[RS_VERTICAL];
     s->before = s->row;
     s->row = row;
     s->ahead = 0;
@@ -55,7 +57,7 @@ void rs_fetch_samples(rs_samples *s, int64_t row) {
 }
 
 void rs_print_samples(const rs_samples *s, const char *planes, rs_text *text) {
-    if (s->strip) rs_say(text, "turn_%s[%s]+", planes, rs_strip_is_shared(s->strip) ? "shared" : "alone");
+    if (s->strip) rs_say(text, "transpose_%s[%s]+", planes, rs_strip_is_shared(s->strip) ? "shared" : "alone");
     if (s->picked) {
         rs_say(text, "pick_");
         rs_print_picks(planes, &s->picks, text);

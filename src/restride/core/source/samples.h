@@ -17,7 +17,7 @@ typedef struct {
 
     int64_t row, before;  /* that was wanted last, and the one before it */
     const uint8_t *bytes; /* of that row */
-    int64_t lead;         /* pairs of rows, to the one that is asked for. Short rows take less time than memory does */
+    int64_t pairs_ahead;  /* pairs of rows, to the one that is asked for. Short rows take less time than memory does */
     int64_t ahead;        /* from those to the ones that will be wanted soon; 0 if they are in the cache anyway */
 } rs_samples;
 
@@ -31,7 +31,7 @@ typedef struct {
 } rs_wanted_samples;
 
 /* `twin` is NULL, or the same columns of another plane, with which these may share work. */
-void rs_open_samples(rs_samples *samples, rs_workshop *shop, rs_wanted_samples wanted, const rs_samples *twin);
+void rs_open_samples(rs_samples *samples, rs_row_context *context, rs_wanted_samples wanted, const rs_samples *twin);
 
 /* For rs_samples_of_row. */
 void rs_fetch_samples(rs_samples *samples, int64_t row);

@@ -1,5 +1,5 @@
-/* In a turned plane, each column of the view is a run of memory. A strip is RS_TURNED_BYTES of each wanted run, turned
- * into lines, and so holds the samples of several rows. */
+/* In a turned plane, each column of the view is a run of memory. A strip is RS_TRANSPOSED_BYTES of each wanted run,
+ * turned into lines, and so holds the samples of several rows. */
 #pragma once
 
 #include "image.h"
@@ -7,10 +7,10 @@
 typedef struct rs_strip rs_strip;
 
 /* Whether a strip can serve so many columns and rows of this plane, and is faster than picking them. */
-bool rs_strip_pays(const rs_workshop *shop, int plane, int64_t columns, int64_t rows);
+bool rs_strip_pays(const rs_row_context *context, int plane, int64_t columns, int64_t rows);
 
 /* It borrows `offset`, which has the bytes to each column. */
-rs_strip *rs_new_strip(rs_workshop *shop, int plane, const int64_t *offset, int64_t columns);
+rs_strip *rs_new_strip(rs_row_context *context, int plane, const int64_t *offset, int64_t columns);
 
 /* Makes it serve the same columns of a second plane too, if the samples of the two alternate, as in NV12. */
 bool rs_share_strip(rs_strip *strip, rs_plane second);

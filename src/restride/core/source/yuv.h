@@ -27,6 +27,6 @@ RS_INLINE int64_t rs_chroma_apart(const rs_yuv *yuv) {
 }
 
 /* Whether a plane's samples lie closer down the view than across it, as they do after a quarter turn. */
-RS_INLINE bool rs_plane_is_turned(rs_plane plane) {
+RS_INLINE bool rs_plane_is_transposed(rs_plane plane) {
     return plane.step[0] != 0 && rs_abs(plane.step[0]) < rs_abs(plane.step[1]);
 }

@@ -52,9 +52,9 @@ typedef struct {
      * A cubic fraction is the index of its weights, y * RS_WHOLE + x. A linear one is four bytes, from the lowest:
      * the left and the right weight, and four times the upper and the lower. */
     int32_t *offset, *fraction;
-} rs_aiming;
+} rs_addressing;
 
-typedef void rs_aim_kernel(const rs_sampling *, const rs_aiming *);
+typedef void rs_address_kernel(const rs_sampling *, const rs_addressing *);
 
 /* Writes `count` dense pixels, and may spill. */
 typedef void rs_sample_kernel(const rs_sampling *, const int32_t *offset, const int32_t *fraction, int64_t count,
@@ -98,13 +98,14 @@ void rs_make_cubic_weights(void);
 typedef struct rs_warp_kernels {
     const char *name;
     rs_project_kernel *project;
-    rs_aim_kernel *aim;
+    rs_address_kernel *find_addresses;
     rs_sample_kernel *linear, *cubic;
     rs_join_kernel *join_rows;
 } rs_warp_kernels;
 
-RS_INLINE void rs_blend_tile(const rs_warp_kernels *kernels, const rs_sampling *s, const rs_aiming *a, uint8_t *dst) {
-    kernels->aim(s, a);
+RS_INLINE void rs_blend_tile(const rs_warp_kernels *kernels, const rs_sampling *s, const rs_addressing *a,
+                             uint8_t *dst) {
+    kernels->find_addresses(s, a);
     (s->cubic ? kernels->cubic : kernels->linear)(s, a->offset, a->fraction, a->width * a->height, dst);
 }
 

@@ -1,16 +1,18 @@
 #include "locator.h"
 
-void rs_open_locator(rs_locator *l, rs_workshop *shop, const rs_warping *warping, int64_t item, const int64_t *size) {
+void rs_open_locator(rs_locator *l, rs_row_context *context, const rs_warping *warping, int64_t item,
+                     const int64_t *size) {
     enum { BLOCK_PIXELS = 1024, BLOCK_ROWS = 16 }; /* OpenCV's */
-    const int64_t width = size[RS_ACROSS];
+    const int64_t width = size[RS_HORIZONTAL];
     const int before = rs_taps_before(warping->cubic), first = before - rs_taps_of(warping->cubic);
-    const int32_t last_x = (int32_t)shop->image.length[RS_ACROSS] + before,
-                  last_y = (int32_t)shop->image.length[RS_DOWN] + before;
-    *l = (rs_locator){&warping->inverse[item], warping->perspective, BLOCK_PIXELS / rs_min(size[RS_DOWN], BLOCK_ROWS),
+    const int32_t last_x = (int32_t)context->image.length[RS_HORIZONTAL] + before,
+                  last_y = (int32_t)context->image.length[RS_VERTICAL] + before;
+    *l = (rs_locator){&warping->inverse[item], warping->perspective,
+                      BLOCK_PIXELS / rs_min(size[RS_VERTICAL], BLOCK_ROWS),
                       .outermost = {{first, first}, {last_x, last_y}}};
     for (int k = RS_X; !l->perspective && k <= RS_Y; k++) {
         const double gain = l->inverse->at[k][0];
-        int32_t *term = l->column[k] = rs_take(&shop->arena, width + RS_WARP_SLACK, sizeof *term);
+        int32_t *term = l->column[k] = rs_take(&context->arena, width + RS_WARP_SLACK, sizeof *term);
         for (int x = 0; x < width; x++) term[x] = rs_round_to_word(gain * x * (1 << RS_TERM_BITS));
         memset(term + width, 0, RS_WARP_SLACK * sizeof *term);
     }

@@ -12,7 +12,7 @@ typedef struct {
     rs_bounds outermost; /* from these on, a position has no tap inside the image */
 } rs_locator;
 
-void rs_open_locator(rs_locator *, rs_workshop *, const rs_warping *, int64_t item, const int64_t *size);
+void rs_open_locator(rs_locator *, rs_row_context *, const rs_warping *, int64_t item, const int64_t *size);
 
 /* The term of row y in coordinate k of an affine position, with the half that rounds their sum. */
 RS_INLINE int32_t rs_row_term(const rs_locator *l, int k, int64_t y) {

@@ -21,7 +21,7 @@ static void project(const rs_map *inverse, int64_t block, rs_tile tile, int32_t 
     }
 }
 
-static void aim(const rs_sampling *s, const rs_aiming *a) {
+static void find_addresses(const rs_sampling *s, const rs_addressing *a) {
     for (int64_t y = 0, i = 0; y < a->height; y++) {
         for (int64_t x = 0; x < a->width; x++, i++) {
             int32_t offset = 0;
@@ -79,4 +79,4 @@ static void join_rows(const uint8_t *upper, const uint8_t *lower, int fraction, 
     }
 }
 
-const rs_warp_kernels rs_portable_warp_kernels = {"scalar", project, aim, linear, cubic, join_rows};
+const rs_warp_kernels rs_portable_warp_kernels = {"scalar", project, find_addresses, linear, cubic, join_rows};

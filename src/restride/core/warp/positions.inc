@@ -29,13 +29,13 @@ KERNEL void project(const rs_map *inverse, int64_t block, rs_tile tile, int32_t 
     }
 }
 
-/* The four bytes of rs_aiming are a constant, plus 255 * x, plus 255 * 4 * y in the upper half. */
+/* The four bytes of rs_addressing are a constant, plus 255 * x, plus 255 * 4 * y in the upper half. */
 INLINE uints linear_fraction(const uints *f) {
     const uints both = f[RS_X] | f[RS_Y] << 18;
     return (both << 8) - both + (RS_WHOLE | 4 * RS_WHOLE << 16);
 }
 
-INLINE void aim_rows(bool affine, bool cubic, const rs_sampling s, const rs_aiming a) {
+INLINE void find_row_addresses(bool affine, bool cubic, const rs_sampling s, const rs_addressing a) {
     const uint32_t step[] = {(uint32_t)s.step[RS_X], (uint32_t)s.step[RS_Y]};
     const uint32_t origin = (uint32_t)s.bounds.low[RS_X] * step[RS_X] + (uint32_t)s.bounds.low[RS_Y] * step[RS_Y];
     const int64_t height = affine ? a.height : 1, width = affine ? a.width : a.width * a.height;
@@ -58,11 +58,11 @@ INLINE void aim_rows(bool affine, bool cubic, const rs_sampling s, const rs_aimi
     }
 }
 
-KERNEL void aim(const rs_sampling *s, const rs_aiming *a) {
-    if (a->row[RS_X] && s->cubic) aim_rows(true, true, *s, *a);
-    else if (a->row[RS_X]) aim_rows(true, false, *s, *a);
-    else if (s->cubic) aim_rows(false, true, *s, *a);
-    else aim_rows(false, false, *s, *a);
+KERNEL void find_addresses(const rs_sampling *s, const rs_addressing *a) {
+    if (a->row[RS_X] && s->cubic) find_row_addresses(true, true, *s, *a);
+    else if (a->row[RS_X]) find_row_addresses(true, false, *s, *a);
+    else if (s->cubic) find_row_addresses(false, true, *s, *a);
+    else find_row_addresses(false, false, *s, *a);
     /* The other kernels take whole blocks. Beyond the end, those read what the first pixel does. */
     const int64_t count = a->width * a->height;
     const vec offset = (vec)i_splat(a->offset[0]), fraction = (vec)i_splat(a->fraction[0]);

@@ -12,22 +12,22 @@ INLINE octets places_of(const rs_sampling *s, octets tap, octets channel) {
 
 /* The shuffle that makes a lane of four pixels of four bytes dense. */
 INLINE vec packing_of(int channels) {
-    if (channels == 1) return (vec)IN_LANES(0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-    if (channels == 2) return (vec)IN_LANES(0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0);
-    if (channels == 3) return (vec)IN_LANES(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
-    return (vec)IN_LANES(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    if (channels == 1) return (vec)IN_BLOCKS128(0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    if (channels == 2) return (vec)IN_BLOCKS128(0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0);
+    if (channels == 3) return (vec)IN_BLOCKS128(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
+    return (vec)IN_BLOCKS128(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
 /* Gives where they end. */
-INLINE uint8_t *store_pixels(uint8_t *dst, vec pixels, vec packing, int64_t lane_bytes) {
+INLINE uint8_t *store_pixels(uint8_t *dst, vec pixels, vec packing, int64_t block128_bytes) {
     const vec dense = v_shuffle(pixels, packing);
-    EACH(lane, LANES) v_store_lane(lane, dst + lane * lane_bytes, dense);
-    return dst + LANES * lane_bytes;
+    EACH(block128, BLOCKS128) v_store_block128(block128, dst + block128 * block128_bytes, dense);
+    return dst + BLOCKS128 * block128_bytes;
 }
 
 /* The sum of all four products is 32 * upper + (lower - upper) * f, and rounding it to 1024ths needs only the whole
  * 32nds of that. `weights` are 1024 * f. */
-INLINE shorts weigh_down(shorts upper, shorts lower, vec weights) {
+INLINE shorts weigh_vertical(shorts upper, shorts lower, vec weights) {
     return upper + (shorts)w_doubled_high_product((vec)(lower - upper), weights);
 }
 
@@ -42,30 +42,30 @@ INLINE vec load_taps(bool apart, const uint8_t *row, const int64_t *at, int64_t 
 /* Two pixels to a lane, in 16 bits. */
 INLINE void blend_pixels(bool apart, const rs_sampling *s, const int32_t *offset, const int32_t *fraction,
                          int64_t count, uint8_t *dst) {
-    const octets tap = IN_LANES(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1);
-    const octets channel = IN_LANES(0, 0, 1, 1, 2, 2, 3, 3, 0, 0, 1, 1, 2, 2, 3, 3);
-    const octets pixel = IN_LANES(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
-    const octets lower_weight = IN_LANES(NONE, 3, NONE, 3, NONE, 3, NONE, 3, NONE, 7, NONE, 7, NONE, 7, NONE, 7);
+    const octets tap = IN_BLOCKS128(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1);
+    const octets channel = IN_BLOCKS128(0, 0, 1, 1, 2, 2, 3, 3, 0, 0, 1, 1, 2, 2, 3, 3);
+    const octets pixel = IN_BLOCKS128(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
+    const octets lower_weight = IN_BLOCKS128(NONE, 3, NONE, 3, NONE, 3, NONE, 3, NONE, 7, NONE, 7, NONE, 7, NONE, 7);
     const vec samples = v_arranged((vec)(places_of(s, tap, channel) + pixel * 8)), packing = packing_of(s->channels);
-    vec across[2], down[2];
+    vec horizontal[2], vertical[2];
     EACH(half, 2) {
-        across[half] = v_arranged((vec)(pixel * 4 + tap + (uint8_t)(8 * half)));
-        down[half] = (vec)(lower_weight + (uint8_t)(8 * half));
+        horizontal[half] = v_arranged((vec)(pixel * 4 + tap + (uint8_t)(8 * half)));
+        vertical[half] = (vec)(lower_weight + (uint8_t)(8 * half));
     }
     const uint8_t *above = s->data + rs_load_start(s), *below = advanced(above, s->step[RS_Y]);
-    const int64_t lane_bytes = LANE_PIXELS * s->channels, step = s->step[RS_X];
+    const int64_t block128_bytes = BLOCK128_PIXELS * s->channels, step = s->step[RS_X];
     for (int64_t i = 0; i < count; i += INTS) {
         const vec fractions = (vec)load_uints(fraction + i);
         vec blended[2];
         EACH(half, 2) {
-            int64_t at[2 * LANES];
-            EACH(k, 2 * LANES) at[k] = offset[i + k / 2 * LANE_PIXELS + 2 * half + k % 2];
-            const vec weights = v_shuffle(fractions, across[half]);
+            int64_t at[2 * BLOCKS128];
+            EACH(k, 2 * BLOCKS128) at[k] = offset[i + k / 2 * BLOCK128_PIXELS + 2 * half + k % 2];
+            const vec weights = v_shuffle(fractions, horizontal[half]);
             const vec upper = w_weigh_bytes(v_shuffle(load_taps(apart, above, at, step), samples), weights);
             const vec lower = w_weigh_bytes(v_shuffle(load_taps(apart, below, at, step), samples), weights);
-            blended[half] = (vec)weigh_down((shorts)upper, (shorts)lower, v_shuffle(fractions, down[half]));
+            blended[half] = (vec)weigh_vertical((shorts)upper, (shorts)lower, v_shuffle(fractions, vertical[half]));
         }
-        dst = store_pixels(dst, w_32nds_to_bytes(blended[0], blended[1]), packing, lane_bytes);
+        dst = store_pixels(dst, w_32nds_to_bytes(blended[0], blended[1]), packing, block128_bytes);
     }
 }
 
@@ -83,13 +83,13 @@ KERNEL void linear_apart(const rs_sampling *s, const int32_t *offset, const int3
 KERNEL void linear_grey(const rs_sampling *s, const int32_t *offset, const int32_t *fraction, int64_t count,
                         uint8_t *dst) {
     enum { SUM_BITS = 2 * RS_FRACTION_BITS + 2 }; /* the weights down are fourfold */
-    const octets tap = IN_LANES(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1);
-    const octets pixel = IN_LANES(0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12);
-    const octets of_lower = IN_LANES(0, 0, NONE, NONE, 0, 0, NONE, NONE, 0, 0, NONE, NONE, 0, 0, NONE, NONE);
-    const octets down = IN_LANES(2, NONE, 3, NONE, 6, NONE, 7, NONE, 10, NONE, 11, NONE, 14, NONE, 15, NONE);
+    const octets tap = IN_BLOCKS128(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1);
+    const octets pixel = IN_BLOCKS128(0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12);
+    const octets of_lower = IN_BLOCKS128(0, 0, NONE, NONE, 0, 0, NONE, NONE, 0, 0, NONE, NONE, 0, 0, NONE, NONE);
+    const octets vertical = IN_BLOCKS128(2, NONE, 3, NONE, 6, NONE, 7, NONE, 10, NONE, 11, NONE, 14, NONE, 15, NONE);
     const octets place = places_of(s, tap, (octets){0}) + pixel;
     const vec upper = v_arranged((vec)(place | of_lower)), lower = v_arranged((vec)(place | (of_lower ^ NONE)));
-    const vec across = v_arranged((vec)(pixel + tap));
+    const vec horizontal = v_arranged((vec)(pixel + tap));
     const uint8_t *above = s->data + rs_load_start(s), *below = advanced(above, s->step[RS_Y]);
     for (int64_t i = 0; i < count; i += BLOCK) {
         vint blended[BLOCK / INTS];
@@ -98,8 +98,9 @@ KERNEL void linear_grey(const rs_sampling *s, const int32_t *offset, const int32
             EACH(k, INTS) at[k] = offset[i + v * INTS + k];
             const vec fractions = (vec)load_uints(fraction + i + v * INTS);
             const vec taps = v_shuffle(v_load_fours(above, at), upper) | v_shuffle(v_load_fours(below, at), lower);
-            const vec rows = w_weigh_bytes(taps, v_shuffle(fractions, across));
-            const vint sum = i_add_pair_products(i_splat(1 << (SUM_BITS - 1)), rows, v_shuffle(fractions, (vec)down));
+            const vec rows = w_weigh_bytes(taps, v_shuffle(fractions, horizontal));
+            const vint sum =
+                i_add_pair_products(i_splat(1 << (SUM_BITS - 1)), rows, v_shuffle(fractions, (vec)vertical));
             blended[v] = (vint)((ints)sum >> SUM_BITS);
         }
         i_store_block(RS_U8, dst + i, blended);
@@ -119,22 +120,23 @@ KERNEL void join_rows(const uint8_t *upper, const uint8_t *lower, int fraction, 
         EACH(k, 2) {
             const shorts above = (shorts)v_load(upper + 2 * i + k * VEC),
                          below = (shorts)v_load(lower + 2 * i + k * VEC);
-            quarters[k] = (vec)(weigh_down(above, below, weights) >> (RS_FRACTION_BITS - 2));
+            quarters[k] = (vec)(weigh_vertical(above, below, weights) >> (RS_FRACTION_BITS - 2));
         }
         v_store(dst + i, w_quarters_to_bytes(quarters[0], quarters[1]));
     }
 }
 
-/* The channels of one pixel in each lane, which lie LANE_PIXELS apart in the lists. */
+/* The channels of one pixel in each lane, which lie BLOCK128_PIXELS apart in the lists. */
 INLINE vint cubic_sums(const uint8_t *const *row, const vec *samples, const int32_t *offset, const int32_t *fraction) {
     vint sum = i_splat(1 << (RS_CUBIC_BITS - 1));
     EACH(half, 2) {
-        const uint8_t *start[LANES];
-        EACH(lane, LANES) start[lane] = (const uint8_t *)rs_cubic_weights[fraction[lane * LANE_PIXELS]][2 * half];
-        const vec weights = v_load_lanes(start);
+        const uint8_t *start[BLOCKS128];
+        EACH(block128, BLOCKS128)
+            start[block128] = (const uint8_t *)rs_cubic_weights[fraction[block128 * BLOCK128_PIXELS]][2 * half];
+        const vec weights = v_load_blocks128(start);
         EACH(y, 2) {
-            EACH(lane, LANES) start[lane] = row[2 * half + y] + offset[lane * LANE_PIXELS];
-            const vec taps = v_load_lanes(start);
+            EACH(block128, BLOCKS128) start[block128] = row[2 * half + y] + offset[block128 * BLOCK128_PIXELS];
+            const vec taps = v_load_blocks128(start);
             EACH(k, 2) sum = i_weigh_taps(sum, v_shuffle(taps, samples[k]), weights, 2 * y + k);
         }
     }
@@ -142,18 +144,18 @@ INLINE vint cubic_sums(const uint8_t *const *row, const vec *samples, const int3
 }
 
 KERNEL void cubic(const rs_sampling *s, const int32_t *offset, const int32_t *fraction, int64_t count, uint8_t *dst) {
-    const octets tap = IN_LANES(0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0);
-    const octets channel = IN_LANES(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
-    const octets high = IN_LANES(0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE);
+    const octets tap = IN_BLOCKS128(0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0);
+    const octets channel = IN_BLOCKS128(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
+    const octets high = IN_BLOCKS128(0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0, NONE);
     const vec packing = packing_of(s->channels);
     vec samples[2];
     EACH(k, 2) samples[k] = w_arranged_taps((vec)(places_of(s, tap + (uint8_t)(2 * k), channel) | high));
     const uint8_t *row[4];
     EACH(y, 4) row[y] = advanced(s->data + rs_load_start(s), (int64_t)y * s->step[RS_Y]);
-    const int64_t lane_bytes = LANE_PIXELS * s->channels;
+    const int64_t block128_bytes = BLOCK128_PIXELS * s->channels;
     for (int64_t i = 0; i < count; i += INTS) {
-        vint sum[LANE_PIXELS];
-        EACH(k, LANE_PIXELS) sum[k] = cubic_sums(row, samples, offset + i + k, fraction + i + k);
-        dst = store_pixels(dst, i_saturate_to_bytes(sum), packing, lane_bytes);
+        vint sum[BLOCK128_PIXELS];
+        EACH(k, BLOCK128_PIXELS) sum[k] = cubic_sums(row, samples, offset + i + k, fraction + i + k);
+        dst = store_pixels(dst, i_saturate_to_bytes(sum), packing, block128_bytes);
     }
 }

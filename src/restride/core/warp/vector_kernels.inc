@@ -13,7 +13,7 @@
  * i_saturate_to_bytes          four vectors of integers, each lane's of the first, then of the second, and so on
  */
 
-enum { INTS = VEC / 4, DOUBLES = VEC / 8, LANE_PIXELS = RS_LANE / RS_WARP_GROUP };
+enum { INTS = VEC / 4, DOUBLES = VEC / 8, BLOCK128_PIXELS = RS_BLOCK128 / RS_WARP_GROUP };
 
 typedef int16_t shorts __attribute__((vector_size(VEC)));
 
@@ -21,11 +21,11 @@ INLINE uints load_uints(const int32_t *p) { return (uints)v_load((const uint8_t 
 
 /* The same 16 bytes in every lane. */
 #if VEC == 16
-#define IN_LANES(...) ((octets){__VA_ARGS__})
+#define IN_BLOCKS128(...) ((octets){__VA_ARGS__})
 #elif VEC == 32
-#define IN_LANES(...) ((octets){__VA_ARGS__, __VA_ARGS__})
+#define IN_BLOCKS128(...) ((octets){__VA_ARGS__, __VA_ARGS__})
 #else
-#define IN_LANES(...) ((octets){__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__})
+#define IN_BLOCKS128(...) ((octets){__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__})
 #endif
 
 enum { NONE = 0x80 };
@@ -33,4 +33,4 @@ enum { NONE = 0x80 };
 #include "positions.inc"
 #include "sampling.inc"
 
-static const rs_warp_kernels warp_kernels = {NAME, project, aim, linear, cubic, join_rows};
+static const rs_warp_kernels warp_kernels = {NAME, project, find_addresses, linear, cubic, join_rows};

@@ -2,41 +2,41 @@
  * but for its rim, or tap by tap. A block is then made a tile at a time. An upright warp needs that only at its
  * borders. */
 #include "../plan/costs.h"
-#include "rim.h"
-#include "upright.h"
+#include "axis_aligned.h"
+#include "boundary.h"
 
 enum {
-    TILE_WIDTH = 64,   /* in a wide block. A turned tile then still uses most of each cache line */
-    BAND_ROWS = 32,    /* two tiles, so that a quarter turn comes back to few of the source's pages */
-    WINDOW_ROWS = 64,  /* for rectangles, whose corners are waste if they are turned, and most so if they are thin */
-    LEAST_BLOCK = 128, /* pixels. Halving further would cost more than the taps of these one by one */
-    MOST_COPIED = 16,  /* source pixels for each of the result's, up to which a rectangle is cheaper than a rim; */
-    MOST_READ = 24,    /* and than the taps */
+    TILE_WIDTH = 64,     /* in a wide block. A turned tile then still uses most of each cache line */
+    ROW_BLOCK_ROWS = 32, /* two tiles, so that a quarter turn comes back to few of the source's pages */
+    WINDOW_ROWS = 64,    /* for rectangles, whose corners are waste if they are turned, and most so if they are thin */
+    LEAST_BLOCK = 128,   /* pixels. Halving further would cost more than the taps of these one by one */
+    MOST_COPIED = 16,    /* source pixels for each of the result's, up to which a rectangle is cheaper than a rim; */
+    MOST_READ = 24,      /* and than the taps */
     WINDOW_BYTES = 92 << 10,
 };
 
 /* The thread's scratch memory, which no sink keeps anything in while rows are made. */
 typedef struct {
     int32_t list[2][RS_TILE_PIXELS + 2 * RS_WARP_SLACK]; /* positions; and then offsets and fractions */
-    uint8_t pixels[RS_TILE_PIXELS * RS_WARP_GROUP + RS_SPILL];
+    uint8_t pixels[RS_TILE_PIXELS * RS_WARP_GROUP + RS_OVERRUN];
     uint8_t planes[RS_WARP_GROUP][RS_TILE_PIXELS];
     union {
-        uint8_t window[WINDOW_BYTES + RS_SPILL];
-        rs_rim rim;
+        uint8_t window[WINDOW_BYTES + RS_OVERRUN];
+        rs_boundary boundary;
     };
 } tile_memory;
 
 _Static_assert(sizeof(tile_memory) <= RS_SCRATCH_BYTES && (int)RS_TAPS_WINDOW_BYTES <= WINDOW_BYTES, "it must fit");
 
-typedef enum { UPRIGHT, IN_PLACE, RECTANGLE, RIM, TAPS, FILL, WAYS } way;
+typedef enum { AXIS_ALIGNED, IN_PLACE, RECTANGLE, BOUNDARY, TAPS, FILL, WAYS } way;
 
 typedef struct {
-    rs_maker maker;
+    rs_row_source row_source;
     const rs_warping *warping;
-    rs_workshop *shop; /* while a band is made, its image is one group of channels */
+    rs_row_context *context; /* while a band is made, its image is one group of channels */
     const rs_warp_kernels *kernels;
     rs_locator locator;
-    rs_upright *upright; /* or NULL */
+    rs_axis_aligned *axis_aligned; /* or NULL */
     int64_t width;
     bool used[WAYS];
 
@@ -58,31 +58,32 @@ static uint8_t *corner_of(const warper *w, rs_tile tile) {
 
 /* From the tile's dense pixels to its place in the band. */
 static void deliver(const warper *w, rs_tile tile) {
-    const rs_kernels *kernels = w->shop->kernels;
-    const int64_t channels = w->shop->image.channels, planes = w->shop->image.planes, row = tile.width * channels;
+    const rs_kernels *kernels = w->context->kernels;
+    const int64_t channels = w->context->image.channels, planes = w->context->image.planes, row = tile.width * channels;
     const uint8_t *src = w->memory->pixels;
     if (planes > 1) {
         const int64_t count = rs_max(pixels_in(tile), kernels->move_vector + 1);
-        const rs_patch patch = {src, w->memory->planes[0], count, planes, 1, planes, 1, RS_TILE_PIXELS, .itemsize = 1};
-        (kernels->move_vector ? kernels->unzip : kernels->elements)(&patch);
+        const rs_loop2d loop2d = {src, w->memory->planes[0], count,        planes, 1, planes,
+                                  1,   RS_TILE_PIXELS,       .itemsize = 1};
+        (kernels->move_vector ? kernels->deinterleave : kernels->elements)(&loop2d);
         src = w->memory->planes[0];
     }
     for (int64_t plane = 0; plane < planes; plane++) {
         const uint8_t *from = src + plane * RS_TILE_PIXELS;
         uint8_t *to = corner_of(w, tile) + plane * w->out.plane_step;
         if (channels == w->pixel_bytes)
-            kernels->rows(&(rs_patch){from, to, row, 1, 1, tile.height, row, w->out.pitch, 1});
+            kernels->rows(&(rs_loop2d){from, to, row, 1, 1, tile.height, row, w->out.pitch, 1});
         else
             kernels->elements(
-                &(rs_patch){from, to, tile.width, channels, w->pixel_bytes, tile.height, row, w->out.pitch, channels});
+                &(rs_loop2d){from, to, tile.width, channels, w->pixel_bytes, tile.height, row, w->out.pitch, channels});
     }
 }
 
 /* Leaves the tile's positions in the lists; or if it is affine, their terms in `a` and `rows`. */
-static void locate(const warper *w, rs_tile tile, rs_aiming *a, int32_t (*rows)[WINDOW_ROWS]) {
+static void locate(const warper *w, rs_tile tile, rs_addressing *a, int32_t (*rows)[WINDOW_ROWS]) {
     const rs_locator *l = &w->locator;
     int32_t *const list[] = {w->memory->list[RS_X], w->memory->list[RS_Y]};
-    *a = (rs_aiming){tile.width, tile.height, {list[RS_X], list[RS_Y]}, .offset = list[0], .fraction = list[1]};
+    *a = (rs_addressing){tile.width, tile.height, {list[RS_X], list[RS_Y]}, .offset = list[0], .fraction = list[1]};
     if (l->perspective) {
         w->kernels->project(l->inverse, tile.left - tile.left % l->block, tile, list);
         return;
@@ -95,7 +96,7 @@ static void locate(const warper *w, rs_tile tile, rs_aiming *a, int32_t (*rows)[
 }
 
 /* Leaves them in the lists in either case. */
-static void list_positions(rs_aiming *a, int32_t *const *list) {
+static void list_positions(rs_addressing *a, int32_t *const *list) {
     for (int k = RS_X; k <= RS_Y; k++) {
         for (int64_t y = 0; a->row[k] && y < a->height; y++) {
             int32_t *restrict position = list[k] + y * a->width;
@@ -108,7 +109,7 @@ static void list_positions(rs_aiming *a, int32_t *const *list) {
 }
 
 static void fill_tile(const warper *w, rs_tile tile) {
-    const rs_image *image = &w->shop->image;
+    const rs_image *image = &w->context->image;
     const int size = rs_group_size(image);
     for (int c = 0; c < size; c++) w->memory->pixels[c] = image->fill[c * image->fill_step];
     rs_repeat_bytes(w->memory->pixels, size, pixels_in(tile) * size);
@@ -119,18 +120,19 @@ static void fill_tile(const warper *w, rs_tile tile) {
 static void make_tile(const warper *w, rs_tile tile, way how, const rs_sampling *sampling) {
     tile_memory *memory = w->memory;
     int32_t rows[2][WINDOW_ROWS], *const list[] = {memory->list[RS_X], memory->list[RS_Y]};
-    rs_aiming aiming;
-    locate(w, tile, &aiming, rows);
-    if (how == TAPS || how == RIM) list_positions(&aiming, list);
-    if (how == RIM) rs_find_rim(&memory->rim, w->warping, &w->locator, sampling->bounds, list, pixels_in(tile));
+    rs_addressing addressing;
+    locate(w, tile, &addressing, rows);
+    if (how == TAPS || how == BOUNDARY) list_positions(&addressing, list);
+    if (how == BOUNDARY)
+        rs_find_boundary(&memory->boundary, w->warping, &w->locator, sampling->bounds, list, pixels_in(tile));
     const rs_sampling s =
-        sampling ? *sampling : rs_sample_taps(w->shop, w->warping, list, pixels_in(tile), memory->window);
+        sampling ? *sampling : rs_sample_taps(w->context, w->warping, list, pixels_in(tile), memory->window);
     /* Whole rows of whole pixels lie in the band as they are made, and spill only into rows that come later. */
-    const bool lies_in_band = tile.width == w->width && s.channels == w->pixel_bytes;
-    uint8_t *dst = lies_in_band ? corner_of(w, tile) : memory->pixels;
-    rs_blend_tile(w->kernels, &s, &aiming, dst);
-    if (how == RIM) rs_mend_rim(&memory->rim, w->shop, w->warping, dst);
-    if (!lies_in_band) deliver(w, tile);
+    const bool lies_in_row_block = tile.width == w->width && s.channels == w->pixel_bytes;
+    uint8_t *dst = lies_in_row_block ? corner_of(w, tile) : memory->pixels;
+    rs_blend_tile(w->kernels, &s, &addressing, dst);
+    if (how == BOUNDARY) rs_mend_boundary(&memory->boundary, w->context, w->warping, dst);
+    if (!lies_in_row_block) deliver(w, tile);
 }
 
 /* Blocks */
@@ -140,7 +142,7 @@ static void make_tiles(warper *w, rs_tile block, way how, const rs_sampling *sam
     const int64_t most_pixels = how == TAPS ? RS_MOST_TAPS / (taps * taps) : RS_TILE_PIXELS;
     const int64_t right = block.left + block.width, bottom = block.top + block.height;
     w->used[how] = true;
-    for (int64_t left = block.left, width; left < right && !rs_must_stop(w->shop->seat); left += width) {
+    for (int64_t left = block.left, width; left < right && !rs_must_stop(w->context->worker); left += width) {
         width = right - left <= RS_WIDEST_TILE ? right - left : TILE_WIDTH;
         if (w->locator.perspective) width = rs_min(width, w->locator.block - left % w->locator.block);
         const int64_t height = rs_min(most_pixels / width, WINDOW_ROWS);
@@ -153,7 +155,7 @@ static void make_tiles(warper *w, rs_tile block, way how, const rs_sampling *sam
 }
 
 static bool suits_rectangle(const warper *w, rs_tile block, rs_bounds bounds) {
-    const rs_image *image = &w->shop->image;
+    const rs_image *image = &w->context->image;
     /* Where the kernels can read in place, only tiles across the border need one. */
     if (block.width > RS_WIDEST_TILE || (w->suits_kernels && pixels_in(block) > RS_TILE_PIXELS)) return false;
     const int64_t pixels = rs_rectangle_pixels(image, w->warping->cubic, bounds);
@@ -188,7 +190,7 @@ static bool sample_inner_part(const warper *w, rs_bounds bounds, rs_sampling *sa
         bounds.high[k] = (int32_t)rs_min(bounds.high[k], w->inner.high[k]);
         if (bounds.low[k] > bounds.high[k]) return false;
     }
-    return w->suits_kernels && rs_sample_in_place(&w->shop->image, w->warping->cubic, bounds, sampling);
+    return w->suits_kernels && rs_sample_in_place(&w->context->image, w->warping->cubic, bounds, sampling);
 }
 
 static void make_block(warper *w, rs_tile block) {
@@ -197,33 +199,33 @@ static void make_block(warper *w, rs_tile block) {
     rs_sampling sampling;
     const bool has_inner_part = sample_inner_part(w, bounds, &sampling);
     /* All that lies beyond a repeated edge is rim, so there halves have much less of it. */
-    const int64_t largest_rim = warping->repeats_edge ? LEAST_BLOCK : RS_TILE_PIXELS;
+    const int64_t largest_boundary = warping->repeats_edge ? LEAST_BLOCK : RS_TILE_PIXELS;
     if (!warping->repeats_edge && rs_misses_image(&w->locator, bounds)) {
         make_tiles(w, block, FILL, NULL);
     } else if (has_inner_part && !memcmp(&sampling.bounds, &bounds, sizeof bounds)) {
         make_tiles(w, block, IN_PLACE, &sampling);
     } else if (suits_rectangle(w, block, bounds)) {
-        sampling = rs_sample_rectangle(w->shop, warping, bounds, w->memory->window);
+        sampling = rs_sample_rectangle(w->context, warping, bounds, w->memory->window);
         make_tiles(w, block, RECTANGLE, &sampling);
-    } else if (has_inner_part && pixels_in(block) <= largest_rim) {
-        make_tiles(w, block, RIM, &sampling);
+    } else if (has_inner_part && pixels_in(block) <= largest_boundary) {
+        make_tiles(w, block, BOUNDARY, &sampling);
     } else if (pixels_in(block) <= LEAST_BLOCK) {
         make_tiles(w, block, TAPS, NULL);
-    } else if (!rs_must_stop(w->shop->seat)) {
+    } else if (!rs_must_stop(w->context->worker)) {
         make_halves(w, block);
     }
 }
 
 /* The maker */
 
-static void begin(rs_maker *maker, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
-    warper *w = (warper *)maker;
-    if (w->upright) rs_begin_upright(w->upright);
+static void begin(rs_row_source *row_source, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
+    warper *w = (warper *)row_source;
+    if (w->axis_aligned) rs_begin_axis_aligned(w->axis_aligned);
 }
 
 /* `out` starts at row w->top. */
 static void make_groups(warper *w, rs_tile block, rs_rows out) {
-    rs_image *group = &w->shop->image;
+    rs_image *group = &w->context->image;
     const rs_image whole = *group;
     for (int64_t c = 0; pixels_in(block) && c < whole.channels; c += RS_WARP_GROUP) {
         group->channels = rs_min(RS_WARP_GROUP, whole.channels - c);
@@ -232,34 +234,34 @@ static void make_groups(warper *w, rs_tile block, rs_rows out) {
         w->out = (rs_rows){out.data + c, out.pitch, out.plane_step};
         w->suits_kernels = rs_suits_kernels(group, w->warping->cubic);
         if (w->suits_kernels) w->inner = rs_inner_bounds(group, w->warping->cubic);
-        if (w->shop->plain) make_tiles(w, block, TAPS, NULL);
+        if (w->context->plain) make_tiles(w, block, TAPS, NULL);
         else make_block(w, block);
     }
     *group = whole;
 }
 
-static void make(rs_maker *maker, int64_t y, int64_t count, rs_rows out) {
-    warper *w = (warper *)maker;
-    const rs_tile band = {0, y, w->width, count};
-    w->memory = w->shop->seat.scratch;
+static void make(rs_row_source *row_source, int64_t y, int64_t count, rs_rows out) {
+    warper *w = (warper *)row_source;
+    const rs_tile row_block = {0, y, w->width, count};
+    w->memory = w->context->worker.scratch;
     w->top = y;
-    w->pixel_bytes = w->shop->image.channels;
-    if (!w->upright) return make_groups(w, band, out);
+    w->pixel_bytes = w->context->image.channels;
+    if (!w->axis_aligned) return make_groups(w, row_block, out);
 
     /* In an order in which each spills only into later ones. */
-    const rs_tile part = rs_upright_part(w->upright, band);
+    const rs_tile part = rs_axis_aligned_part(w->axis_aligned, row_block);
     const int64_t right = part.left + part.width, bottom = part.top + part.height;
-    w->used[UPRIGHT] |= part.height > 0;
+    w->used[AXIS_ALIGNED] |= part.height > 0;
     make_groups(w, (rs_tile){0, y, w->width, part.top - y}, out);
-    rs_make_upright(w->upright, part, rs_rows_at(out, part.top - y));
+    rs_make_axis_aligned(w->axis_aligned, part, rs_rows_at(out, part.top - y));
     make_groups(w, (rs_tile){0, part.top, part.left, part.height}, out);
     make_groups(w, (rs_tile){right, part.top, w->width - right, part.height}, out);
     make_groups(w, (rs_tile){0, bottom, w->width, y + count - bottom}, out);
 }
 
-static void print(const rs_maker *maker, rs_text *text) {
-    static const char *const ways[] = {"upright", "in place", "rectangle", "rim", "taps", "fill"};
-    const warper *w = (const warper *)maker;
+static void print(const rs_row_source *row_source, rs_text *text) {
+    static const char *const ways[] = {"axis-aligned", "in place", "rectangle", "boundary", "taps", "fill"};
+    const warper *w = (const warper *)row_source;
     rs_say(text, "%s_%s[%s", w->warping->perspective ? "perspective" : "affine", w->warping->cubic ? "cubic" : "linear",
            w->kernels->name);
     for (int how = 0; how < WAYS; how++)
@@ -267,29 +269,32 @@ static void print(const rs_maker *maker, rs_text *text) {
     rs_say(text, "]");
 }
 
-static rs_outline describe(const rs_producer *producer, const rs_workshop *shop, RS_UNUSED int64_t item,
-                           const int64_t *canvas) {
+static rs_item_extent describe(const rs_producer *producer, const rs_row_context *context, RS_UNUSED int64_t item,
+                               const int64_t *canvas) {
     const rs_warping *warping = (const rs_warping *)producer;
-    rs_image group = shop->image;
+    rs_image group = context->image;
     group.channels = rs_min(group.channels, RS_WARP_GROUP);
     const bool in_place = rs_suits_kernels(&group, warping->cubic);
     const double pixel_cost = (warping->cubic ? RS_CUBIC_WARP_COST : RS_LINEAR_WARP_COST) +
                               (warping->perspective ? RS_PROJECTION_COST : 0) + (in_place ? 0 : RS_WARP_WINDOW_COST);
-    const double groups = (double)rs_ceil_div(shop->image.channels, RS_WARP_GROUP);
-    return (rs_outline){.length = {canvas[RS_DOWN], canvas[RS_ACROSS]},
-                        .batch = in_place ? BAND_ROWS : WINDOW_ROWS,
-                        .opening_cost = RS_OPENING_COST,
-                        .image_cost = (double)canvas[RS_DOWN] * (double)canvas[RS_ACROSS] * groups * pixel_cost};
+    const double groups = (double)rs_ceil_div(context->image.channels, RS_WARP_GROUP);
+    return (rs_item_extent){.length = {canvas[RS_VERTICAL], canvas[RS_HORIZONTAL]},
+                            .batch = in_place ? ROW_BLOCK_ROWS : WINDOW_ROWS,
+                            .opening_cost = RS_OPENING_COST,
+                            .image_cost =
+                                (double)canvas[RS_VERTICAL] * (double)canvas[RS_HORIZONTAL] * groups * pixel_cost};
 }
 
-static rs_maker *open_warper(const rs_producer *producer, rs_workshop *shop, int64_t item, const rs_outline *outline) {
+static rs_row_source *open_warper(const rs_producer *producer, rs_row_context *context, int64_t item,
+                                  const rs_item_extent *extent) {
     const rs_warping *warping = (const rs_warping *)producer;
-    warper *w = rs_take(&shop->arena, 1, sizeof *w);
-    *w = (warper){{begin, make, print}, warping, shop, shop->kernels->warp, .width = outline->length[RS_ACROSS]};
+    warper *w = rs_take(&context->arena, 1, sizeof *w);
+    *w = (warper){
+        {begin, make, print}, warping, context, context->kernels->warp, .width = extent->length[RS_HORIZONTAL]};
     if (warping->cubic) rs_make_cubic_weights();
-    rs_open_locator(&w->locator, shop, warping, item, outline->length);
-    w->upright = rs_open_upright(shop, warping, &w->locator, outline->length);
-    return &w->maker;
+    rs_open_locator(&w->locator, context, warping, item, extent->length);
+    w->axis_aligned = rs_open_axis_aligned(context, warping, &w->locator, extent->length);
+    return &w->row_source;
 }
 
-const rs_producer rs_warper = {describe, open_warper, RS_AS_PIXELS};
+const rs_producer rs_warper = {describe, open_warper, RS_INTERLEAVED};

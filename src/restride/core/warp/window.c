@@ -3,7 +3,9 @@
 /* Along each coordinate, so that both together fit in 32 bits. */
 enum { FARTHEST_OFFSET = INT32_MAX / 2 };
 
-static int64_t length_along(const rs_image *image, int k) { return image->length[k == RS_X ? RS_ACROSS : RS_DOWN]; }
+static int64_t length_along(const rs_image *image, int k) {
+    return image->length[k == RS_X ? RS_HORIZONTAL : RS_VERTICAL];
+}
 
 /* The pixels that the taps reach. */
 static rs_bounds reach_of(rs_bounds bounds, bool cubic) {
@@ -17,17 +19,18 @@ static rs_bounds reach_of(rs_bounds bounds, bool cubic) {
 /* Without its place. */
 static rs_sampling sampling_of(const rs_image *image, bool cubic) {
     const int channel_step = image->channels > 1 ? (int)image->channel_step : 0;
-    return (rs_sampling){.step = {(int32_t)image->spacing[RS_ACROSS].stride, (int32_t)image->spacing[RS_DOWN].stride},
-                         .channels = (int)image->channels,
-                         .channel_step = channel_step,
-                         .cubic = cubic};
+    return (rs_sampling){
+        .step = {(int32_t)image->spacing[RS_HORIZONTAL].stride, (int32_t)image->spacing[RS_VERTICAL].stride},
+        .channels = (int)image->channels,
+        .channel_step = channel_step,
+        .cubic = cubic};
 }
 
 bool rs_suits_kernels(const rs_image *image, bool cubic) {
-    const int64_t step = rs_abs(image->spacing[RS_ACROSS].stride);
+    const int64_t step = rs_abs(image->spacing[RS_HORIZONTAL].stride);
     if (!rs_is_strided(image) || image->planes > 1 || step == 0) return false;
-    if (step > FARTHEST_OFFSET / image->length[RS_ACROSS]) return false;
-    if (image->channels > 1 && rs_abs(image->channel_step) > RS_LANE) return false;
+    if (step > FARTHEST_OFFSET / image->length[RS_HORIZONTAL]) return false;
+    if (image->channels > 1 && rs_abs(image->channel_step) > RS_BLOCK128) return false;
     const rs_sampling s = sampling_of(image, cubic);
     return !rs_taps_lie_apart(&s) || (!cubic && rs_bytes_of_taps(&s, 1) <= RS_TAP_BYTES);
 }
@@ -46,7 +49,7 @@ rs_bounds rs_inner_bounds(const rs_image *image, bool cubic) {
 }
 
 bool rs_sample_in_place(const rs_image *image, bool cubic, rs_bounds bounds, rs_sampling *sampling) {
-    const int64_t step = image->spacing[RS_ACROSS].stride, pitch = image->spacing[RS_DOWN].stride;
+    const int64_t step = image->spacing[RS_HORIZONTAL].stride, pitch = image->spacing[RS_VERTICAL].stride;
     if (rs_abs(pitch) > FARTHEST_OFFSET / (bounds.high[RS_Y] - bounds.low[RS_Y] + rs_taps_of(cubic))) return false;
     *sampling = sampling_of(image, cubic);
     sampling->data = image->data + bounds.low[RS_Y] * pitch + bounds.low[RS_X] * step;
@@ -55,11 +58,11 @@ bool rs_sample_in_place(const rs_image *image, bool cubic, rs_bounds bounds, rs_
 }
 
 /* Planes become pixels. */
-static void zip_row(const rs_workshop *shop, rs_rows planes, int64_t count, uint8_t *pixels) {
-    const rs_kernels *kernels = shop->kernels;
-    const int64_t channels = shop->image.planes;
-    const rs_patch patch = {planes.data, pixels, channels, planes.plane_step, 1, count, 1, channels, .itemsize = 1};
-    (kernels->move_vector && count >= kernels->move_vector ? kernels->zip : kernels->elements)(&patch);
+static void interleave_row(const rs_row_context *context, rs_rows planes, int64_t count, uint8_t *pixels) {
+    const rs_kernels *kernels = context->kernels;
+    const int64_t channels = context->image.planes;
+    const rs_loop2d loop2d = {planes.data, pixels, channels, planes.plane_step, 1, count, 1, channels, .itemsize = 1};
+    (kernels->move_vector && count >= kernels->move_vector ? kernels->interleave : kernels->elements)(&loop2d);
 }
 
 /* A rectangle */
@@ -87,32 +90,32 @@ int64_t rs_rectangle_pixels(const rs_image *image, bool cubic, rs_bounds bounds)
 static bool has_dense_rows(const rs_image *image) {
     const bool dense_pixels = image->channels == 1 || rs_abs(image->channel_step) == 1;
     return rs_is_strided(image) && image->planes == 1 && dense_pixels &&
-           image->spacing[RS_ACROSS].stride == image->channels;
+           image->spacing[RS_HORIZONTAL].stride == image->channels;
 }
 
-static void copy_rows(const rs_workshop *shop, rs_bounds inside, rs_rows to) {
-    const rs_image *image = &shop->image;
-    const int64_t pitch = image->spacing[RS_DOWN].stride,
+static void copy_rows(const rs_row_context *context, rs_bounds inside, rs_rows to) {
+    const rs_image *image = &context->image;
+    const int64_t pitch = image->spacing[RS_VERTICAL].stride,
                   lowest = rs_min((image->channels - 1) * image->channel_step, 0);
     const uint8_t *corner = image->data + inside.low[RS_Y] * pitch + inside.low[RS_X] * image->channels + lowest;
     const int64_t bytes = count_along(inside, RS_X) * image->channels;
-    shop->kernels->rows(&(rs_patch){corner, to.data, bytes, 1, 1, count_along(inside, RS_Y), pitch, to.pitch, 1});
+    context->kernels->rows(&(rs_loop2d){corner, to.data, bytes, 1, 1, count_along(inside, RS_Y), pitch, to.pitch, 1});
 }
 
 /* Each row may spill. */
-static void read_rows(rs_workshop *shop, rs_bounds inside, rs_rows to) {
-    const rs_image *image = &shop->image;
+static void read_rows(rs_row_context *context, rs_bounds inside, rs_rows to) {
+    const rs_image *image = &context->image;
     const int64_t width = count_along(inside, RS_X), height = count_along(inside, RS_Y);
-    const rs_arena_mark mark = rs_mark_arena(&shop->arena);
-    const int64_t plane_step = rs_round_up(width + RS_SPILL, RS_CACHE_LINE);
-    const rs_rows planes = {rs_take(&shop->arena, image->planes, plane_step), 0, plane_step};
-    rs_maker *reader = rs_open_range(shop, inside.low[RS_X], width, height);
+    const rs_arena_mark mark = rs_mark_arena(&context->arena);
+    const int64_t plane_step = rs_round_up(width + RS_OVERRUN, RS_CACHE_LINE);
+    const rs_rows planes = {rs_take(&context->arena, image->planes, plane_step), 0, plane_step};
+    rs_row_source *reader = rs_open_range(context, inside.low[RS_X], width, height);
     if (image->planes == 1) reader->make(reader, inside.low[RS_Y], height, to);
     for (int64_t y = 0; image->planes > 1 && y < height; y++) {
         reader->make(reader, inside.low[RS_Y] + y, 1, planes);
-        zip_row(shop, planes, width, rs_row_at(to, 0, y));
+        interleave_row(context, planes, width, rs_row_at(to, 0, y));
     }
-    rs_rewind_arena(&shop->arena, mark);
+    rs_rewind_arena(&context->arena, mark);
 }
 
 static void repeat_pixel(uint8_t *dst, const uint8_t *pixel, int64_t count, int size) {
@@ -137,8 +140,8 @@ static void draw_border(rs_rows window, rs_bounds r, rs_bounds inside, const uin
     }
 }
 
-rs_sampling rs_sample_rectangle(rs_workshop *shop, const rs_warping *warping, rs_bounds bounds, uint8_t *window) {
-    const rs_image *image = &shop->image;
+rs_sampling rs_sample_rectangle(rs_row_context *context, const rs_warping *warping, rs_bounds bounds, uint8_t *window) {
+    const rs_image *image = &context->image;
     const int size = rs_group_size(image);
     const rs_bounds r = rectangle_of(image, warping->cubic, bounds);
     const rs_rows rows = {window, count_along(r, RS_X) * size, 0};
@@ -150,8 +153,8 @@ rs_sampling rs_sample_rectangle(rs_workshop *shop, const rs_warping *warping, rs
     rs_rows inner = rs_rows_at(rows, inside.low[RS_Y] - r.low[RS_Y]);
     inner.data += (inside.low[RS_X] - r.low[RS_X]) * size;
     const bool copied = has_dense_rows(image), reversed = copied && size > 1 && image->channel_step < 0;
-    if (copied) copy_rows(shop, inside, inner);
-    else read_rows(shop, inside, inner);
+    if (copied) copy_rows(context, inside, inner);
+    else read_rows(context, inside, inner);
 
     uint8_t fill[RS_WARP_GROUP];
     for (int c = 0; c < size; c++) fill[reversed ? size - 1 - c : c] = image->fill[c * image->fill_step];
@@ -170,7 +173,7 @@ typedef struct {
     int32_t place[2][RS_MOST_TAPS];
     uint8_t is_outside[RS_MOST_TAPS];
     uint8_t planes[RS_WARP_GROUP][RS_MOST_TAPS];
-    uint8_t pixels[RS_MOST_TAPS * RS_WARP_GROUP + RS_SPILL];
+    uint8_t pixels[RS_MOST_TAPS * RS_WARP_GROUP + RS_OVERRUN];
 } taps_window;
 
 _Static_assert(sizeof(taps_window) <= RS_TAPS_WINDOW_BYTES, "the caller gives that much");
@@ -198,17 +201,17 @@ static bool list_taps(const rs_image *image, bool cubic, int32_t *const *positio
     return any_outside;
 }
 
-rs_sampling rs_sample_taps(rs_workshop *shop, const rs_warping *warping, int32_t *const *position, int64_t count,
+rs_sampling rs_sample_taps(rs_row_context *context, const rs_warping *warping, int32_t *const *position, int64_t count,
                            uint8_t *window) {
-    const rs_image *image = &shop->image;
+    const rs_image *image = &context->image;
     taps_window *w = (void *)window;
     const int size = rs_group_size(image), taps = rs_taps_of(warping->cubic), before = rs_taps_before(warping->cubic);
     const int64_t all = count * taps * taps;
     assert(all <= RS_MOST_TAPS);
     const bool any_outside = list_taps(image, warping->cubic, position, count, w);
     const rs_rows planes = {w->planes[0], 0, RS_MOST_TAPS}, pixels = {w->pixels, 0, 0};
-    image->encoding->read_scattered(shop, w->place[RS_X], w->place[RS_Y], all, image->planes > 1 ? planes : pixels);
-    if (image->planes > 1) zip_row(shop, planes, all, w->pixels);
+    image->encoding->read_scattered(context, w->place[RS_X], w->place[RS_Y], all, image->planes > 1 ? planes : pixels);
+    if (image->planes > 1) interleave_row(context, planes, all, w->pixels);
     for (int64_t k = 0; any_outside && !warping->repeats_edge && k < all; k++)
         for (int c = 0; w->is_outside[k] && c < size; c++) w->pixels[k * size + c] = image->fill[c * image->fill_step];
 

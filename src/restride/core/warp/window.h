@@ -22,10 +22,10 @@ bool rs_sample_in_place(const rs_image *image, bool cubic, rs_bounds bounds, rs_
 /* The pixels of the rectangle that the next would make. */
 int64_t rs_rectangle_pixels(const rs_image *image, bool cubic, rs_bounds bounds);
 
-/* `window` has room for those, and for RS_SPILL bytes more. */
-rs_sampling rs_sample_rectangle(rs_workshop *shop, const rs_warping *, rs_bounds bounds, uint8_t *window);
+/* `window` has room for those, and for RS_OVERRUN bytes more. */
+rs_sampling rs_sample_rectangle(rs_row_context *context, const rs_warping *, rs_bounds bounds, uint8_t *window);
 
 /* For any `count` positions, up to RS_MOST_TAPS taps in all, which it moves to where their taps then lie. */
 enum { RS_MOST_TAPS = 2048, RS_TAPS_WINDOW_BYTES = RS_MOST_TAPS * 24 };
-rs_sampling rs_sample_taps(rs_workshop *shop, const rs_warping *, int32_t *const *position, int64_t count,
+rs_sampling rs_sample_taps(rs_row_context *context, const rs_warping *, int32_t *const *position, int64_t count,
                            uint8_t *window);

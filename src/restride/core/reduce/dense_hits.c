@@ -3,7 +3,7 @@
 
 typedef struct {
     const rs_areas *areas;
-    float floor;
+    float threshold;
     const rs_find_request *find;
     int64_t *count; /* of each share */
 } gathering;
@@ -11,44 +11,44 @@ typedef struct {
 typedef struct {
     rs_score_tile tile;
     rs_found found;
-    int64_t places[sizeof(rs_found) / sizeof(uint32_t)];
-} crowd_memory;
+    int64_t flat_indices[sizeof(rs_found) / sizeof(uint32_t)];
+} dense_hits_memory;
 
-_Static_assert(sizeof(crowd_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
+_Static_assert(sizeof(dense_hits_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
-static void share_out(gathering *g, rs_worker *worker) {
+static void share_out(gathering *g, rs_portion_task *task) {
     const rs_areas *areas = g->areas;
-    rs_share_out(areas->reader->call, worker, g, areas->count, g->find->crowd.shares, areas->threads);
+    rs_share_out(areas->reader->call, task, g, areas->count, g->find->dense.shares, areas->threads);
 }
 
-static int64_t count_passing(const rs_score_reader *r, const rs_candidates *c, float floor) {
-    if (floor != floor) return c->n;
+static int64_t count_passing(const rs_score_reader *r, const rs_candidates *c, float threshold) {
+    if (threshold != threshold) return c->n;
     const int64_t counted = c->n / RS_COUNTED_SCORES * RS_COUNTED_SCORES;
-    int64_t count = r->call->kernels->of[r->type].count(c->scores, counted, floor);
-    for (int64_t i = counted; i < c->n; i++) count += rs_score_at(r->type, c->scores, i) > floor;
+    int64_t count = r->call->kernels->of[r->type].count(c->scores, counted, threshold);
+    for (int64_t i = counted; i < c->n; i++) count += rs_score_at(r->type, c->scores, i) > threshold;
     return count;
 }
 
-static void count_share(void *context, rs_portion share, rs_seat seat) {
+static void count_share(void *context, rs_portion share, rs_worker worker) {
     const gathering *g = context;
     const rs_score_reader *r = g->areas->reader;
-    crowd_memory *memory = seat.scratch;
+    dense_hits_memory *memory = worker.scratch;
     int64_t count = 0;
     for (int64_t area = share.first; area < share.end && rs_goes_on(r->call); area++) {
         const rs_candidates c = rs_read_area(g->areas, area, &memory->tile);
-        count += count_passing(r, &c, g->floor);
+        count += count_passing(r, &c, g->threshold);
     }
     g->count[share.number] = count;
 }
 
-void rs_count_crowd(const rs_areas *areas, float floor, rs_find_request *find) {
-    int64_t count[RS_CROWD_SHARES] = {0};
-    find->crowd.shares = rs_min(areas->count, RS_CROWD_SHARES);
-    share_out(&(gathering){areas, floor, find, count}, count_share);
-    find->count = find->crowd.start[0] = 0;
-    for (int64_t share = 0; share < find->crowd.shares; share++) {
+void rs_count_dense_hits(const rs_areas *areas, float threshold, rs_find_request *find) {
+    int64_t count[RS_DENSE_SHARES] = {0};
+    find->dense.shares = rs_min(areas->count, RS_DENSE_SHARES);
+    share_out(&(gathering){areas, threshold, find, count}, count_share);
+    find->count = find->dense.start[0] = 0;
+    for (int64_t share = 0; share < find->dense.shares; share++) {
         find->count += count[share];
-        find->crowd.start[share + 1] = find->count;
+        find->dense.start[share + 1] = find->count;
     }
 }
 
@@ -66,29 +66,29 @@ static void pick_scores(rs_type type, const uint8_t *scores, const uint32_t *fou
 
 /* Writes what passes into the result from `first` on, but not beyond `end`. Gives where it stopped. */
 static int64_t write_area(const gathering *g, const rs_candidates *c, int64_t first, int64_t end,
-                          crowd_memory *memory) {
+                          dense_hits_memory *memory) {
     const rs_score_reader *r = g->areas->reader;
     uint32_t *const found = memory->found.index;
     for (int64_t next = 0; next < c->n && first < end;) {
         const int64_t passing =
-            g->floor != g->floor
+            g->threshold != g->threshold
                 ? rs_list_every(c->n, &next, found, RS_SCANNED_HITS)
-                : r->call->kernels->of[r->type].scan(c->scores, c->n, &next, g->floor, found, RS_SCANNED_HITS);
-        const int64_t n = rs_min(passing, end - first), place = c->place;
+                : r->call->kernels->of[r->type].scan(c->scores, c->n, &next, g->threshold, found, RS_SCANNED_HITS);
+        const int64_t n = rs_min(passing, end - first), flat_index = c->flat_index;
         pick_scores(r->type, c->scores, found, n, g->find->values + first);
-        for (int64_t k = 0; k < n; k++) memory->places[k] = place + found[k];
-        rs_finish_found(r, g->find, first, n, memory->places);
+        for (int64_t k = 0; k < n; k++) memory->flat_indices[k] = flat_index + found[k];
+        rs_finish_found(r, g->find, first, n, memory->flat_indices);
         first += n;
     }
     return first;
 }
 
-static void write_share(void *context, rs_portion share, rs_seat seat) {
+static void write_share(void *context, rs_portion share, rs_worker worker) {
     const gathering *g = context;
     const rs_find_request *find = g->find;
-    crowd_memory *memory = seat.scratch;
-    const int64_t end = find->crowd.start[share.number + 1];
-    int64_t first = find->crowd.start[share.number];
+    dense_hits_memory *memory = worker.scratch;
+    const int64_t end = find->dense.start[share.number + 1];
+    int64_t first = find->dense.start[share.number];
     for (int64_t area = share.first; area < share.end && first < end; area++) {
         if (!rs_goes_on(g->areas->reader->call)) return;
         const rs_candidates c = rs_read_area(g->areas, area, &memory->tile);
@@ -101,6 +101,6 @@ static void write_share(void *context, rs_portion share, rs_seat seat) {
     }
 }
 
-void rs_write_crowd(const rs_areas *areas, float floor, const rs_find_request *find) {
-    share_out(&(gathering){areas, floor, find, NULL}, write_share);
+void rs_write_dense_hits(const rs_areas *areas, float threshold, const rs_find_request *find) {
+    share_out(&(gathering){areas, threshold, find, NULL}, write_share);
 }

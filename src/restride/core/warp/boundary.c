@@ -1,4 +1,4 @@
-#include "rim.h"
+#include "boundary.h"
 
 RS_INLINE bool lies_within(rs_bounds bounds, int32_t x, int32_t y) {
     return ((uint32_t)(x - bounds.low[RS_X]) <= (uint32_t)(bounds.high[RS_X] - bounds.low[RS_X])) &
@@ -16,12 +16,12 @@ static rs_bounds touching(const rs_warping *warping, const rs_locator *l) {
     return bounds;
 }
 
-void rs_find_rim(rs_rim *rim, const rs_warping *warping, const rs_locator *l, rs_bounds inner, int32_t *const *position,
-                 int64_t count) {
+void rs_find_boundary(rs_boundary *boundary, const rs_warping *warping, const rs_locator *l, rs_bounds inner,
+                      int32_t *const *position, int64_t count) {
     const rs_bounds outer = touching(warping, l);
     const int32_t *const xs = position[RS_X], *const ys = position[RS_Y];
     /* This loop is simple enough for a compiler's vectors, and leaves the next only one test. */
-    enum { INSIDE, ON_RIM, OUTSIDE };
+    enum { INSIDE, ON_BOUNDARY, OUTSIDE };
     enum { RUN = 8 }; /* that are passed over at once, if all are inside */
     uint8_t kind[RS_TILE_PIXELS + RUN];
     for (int64_t i = 0; i < count; i++) {
@@ -29,19 +29,19 @@ void rs_find_rim(rs_rim *rim, const rs_warping *warping, const rs_locator *l, rs
         kind[i] = (uint8_t)(OUTSIDE - lies_within(outer, x, y) - lies_within(inner, x, y));
     }
     memset(kind + count, INSIDE, RUN);
-    int64_t on_rim = 0, outside = 0;
+    int64_t on_boundary = 0, outside = 0;
     for (int64_t first = 0; first < count; first += RUN) {
         if (!memcmp(kind + first, (uint8_t[RUN]){INSIDE}, RUN)) continue;
         for (int64_t i = first; i < first + RUN; i++) {
-            rim->outside_pixel[outside] = rim->rim_pixel[on_rim] = (uint16_t)i;
+            boundary->outside_pixel[outside] = boundary->boundary_pixel[on_boundary] = (uint16_t)i;
             outside += kind[i] == OUTSIDE;
-            on_rim += kind[i] == ON_RIM;
+            on_boundary += kind[i] == ON_BOUNDARY;
         }
     }
-    for (int64_t i = 0; i < on_rim; i++)
-        for (int k = RS_X; k <= RS_Y; k++) rim->rim_position[k][i] = position[k][rim->rim_pixel[i]];
-    rim->on_rim = on_rim;
-    rim->outside = outside;
+    for (int64_t i = 0; i < on_boundary; i++)
+        for (int k = RS_X; k <= RS_Y; k++) boundary->boundary_position[k][i] = position[k][boundary->boundary_pixel[i]];
+    boundary->on_boundary = on_boundary;
+    boundary->outside = outside;
 }
 
 RS_INLINE void scatter_as(int size, const uint8_t *src, int64_t step, const uint16_t *index, int64_t n,
@@ -56,19 +56,20 @@ static void scatter(int size, const uint8_t *src, int64_t step, const uint16_t *
     else scatter_as(4, src, step, index, n, pixels);
 }
 
-void rs_mend_rim(rs_rim *rim, rs_workshop *shop, const rs_warping *warping, uint8_t *pixels) {
-    const int size = rs_group_size(&shop->image), taps = rs_taps_of(warping->cubic);
+void rs_mend_boundary(rs_boundary *boundary, rs_row_context *context, const rs_warping *warping, uint8_t *pixels) {
+    const int size = rs_group_size(&context->image), taps = rs_taps_of(warping->cubic);
     uint8_t fill[RS_WARP_GROUP];
-    for (int c = 0; c < size; c++) fill[c] = shop->image.fill[c * shop->image.fill_step];
-    scatter(size, fill, 0, rim->outside_pixel, rim->outside, pixels);
+    for (int c = 0; c < size; c++) fill[c] = context->image.fill[c * context->image.fill_step];
+    scatter(size, fill, 0, boundary->outside_pixel, boundary->outside, pixels);
 
-    int32_t *const list[] = {rim->list[RS_X], rim->list[RS_Y]};
-    for (int64_t first = 0, n; first < rim->on_rim; first += n) {
-        n = rs_min(RS_MOST_TAPS / (taps * taps), rim->on_rim - first);
-        for (int k = RS_X; k <= RS_Y; k++) memcpy(list[k], rim->rim_position[k] + first, (size_t)n * sizeof(int32_t));
-        const rs_sampling sampling = rs_sample_taps(shop, warping, list, n, rim->window);
-        const rs_aiming aiming = {n, 1, {list[RS_X], list[RS_Y]}, .offset = list[0], .fraction = list[1]};
-        rs_blend_tile(shop->kernels->warp, &sampling, &aiming, rim->pixels);
-        scatter(size, rim->pixels, size, rim->rim_pixel + first, n, pixels);
+    int32_t *const list[] = {boundary->list[RS_X], boundary->list[RS_Y]};
+    for (int64_t first = 0, n; first < boundary->on_boundary; first += n) {
+        n = rs_min(RS_MOST_TAPS / (taps * taps), boundary->on_boundary - first);
+        for (int k = RS_X; k <= RS_Y; k++)
+            memcpy(list[k], boundary->boundary_position[k] + first, (size_t)n * sizeof(int32_t));
+        const rs_sampling sampling = rs_sample_taps(context, warping, list, n, boundary->window);
+        const rs_addressing addressing = {n, 1, {list[RS_X], list[RS_Y]}, .offset = list[0], .fraction = list[1]};
+        rs_blend_tile(context->kernels->warp, &sampling, &addressing, boundary->pixels);
+        scatter(size, boundary->pixels, size, boundary->boundary_pixel + first, n, pixels);
     }
 }

@@ -1,8 +1,8 @@
-#include "sieve.h"
+#include "selector.h"
 
 #include <stdlib.h>
 
-static float higher_floor(float a, float b) { return a > b || b != b ? a : b; }
+static float higher_threshold(float a, float b) { return a > b || b != b ? a : b; }
 
 float rs_just_below(rs_type type, float score) {
     if (!(score > rs_lowest_score(type))) return NAN;
@@ -11,13 +11,14 @@ float rs_just_below(rs_type type, float score) {
 }
 
 /* A tie with the worst hit matters only from a lower place. */
-static float floor_from(const rs_sieve *s, const rs_candidates *c, int64_t next) {
-    if (!s->full) return s->floor;
-    const int64_t row = next / c->width, across = next % c->width * c->step_across;
-    const int64_t lowest_place =
-        c->place + row * c->step_down + (c->width < c->n ? rs_min(across, c->step_down) : across);
-    return higher_floor(s->floor,
-                        lowest_place > s->worst.place ? s->worst.score : rs_just_below(s->type, s->worst.score));
+static float threshold_from(const rs_selector *s, const rs_candidates *c, int64_t next) {
+    if (!s->full) return s->threshold;
+    const int64_t row = next / c->width, horizontal = next % c->width * c->step_horizontal;
+    const int64_t lowest_flat_index =
+        c->flat_index + row * c->step_vertical + (c->width < c->n ? rs_min(horizontal, c->step_vertical) : horizontal);
+    return higher_threshold(s->threshold, lowest_flat_index > s->worst.flat_index
+                                              ? s->worst.score
+                                              : rs_just_below(s->type, s->worst.score));
 }
 
 /* Scores as whole numbers in the same order, so that a range of them can be halved. */
@@ -29,12 +30,12 @@ static float score_of(rs_type type, int64_t number) {
     return type == RS_F32 ? rs_bits_float(rs_flip_order((uint32_t)-number)) : (float)number;
 }
 
-/* Raises `floor` for as long as `top` of the scores exceed it, or until few more do. */
-static float highest_floor(const rs_sieve *s, const uint8_t *scores, int64_t n, float floor) {
+/* Raises `threshold` for as long as `top` of the scores exceed it, or until few more do. */
+static float highest_threshold(const rs_selector *s, const uint8_t *scores, int64_t n, float threshold) {
     rs_count_kernel *const count = s->call->kernels->of[s->type].count;
-    const float start = higher_floor(floor, rs_lowest_score(s->type));
+    const float start = higher_threshold(threshold, rs_lowest_score(s->type));
     int64_t passing = count(scores, n, start);
-    if (passing < s->top) return floor;
+    if (passing < s->top) return threshold;
     int64_t low = number_of(s->type, start);
     int64_t high = number_of(s->type, s->type == RS_F32 ? INFINITY : (float)rs_info(s->type).greatest);
     while (high - low > 1 && passing > s->top + s->top / 16) {
@@ -47,7 +48,7 @@ static float highest_floor(const rs_sieve *s, const uint8_t *scores, int64_t n, 
 
 /* Sees a run as rows, and takes the greatest of each column. A floor that `top` of those exceed is exceeded by `top`
  * scores, and in noise or in sorted scores by few more: by 1.4 times as many, with twice as many columns. */
-static void raise_floor(rs_sieve *s, const uint8_t *scores, int64_t n, float floor, rs_found *room) {
+static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, float threshold, rs_found *room) {
     enum { LEAST_ROWS = 2, WORD = 64 };
     if (s->call->plain || s->top > n / (2 * LEAST_ROWS)) return;
     /* An odd multiple seldom shares the period of the source's own rows. Long runs fold faster in wider ones. */
@@ -58,26 +59,26 @@ static void raise_floor(rs_sieve *s, const uint8_t *scores, int64_t n, float flo
     uint8_t *const greatest = bytes > (int64_t)sizeof *room ? memory : (uint8_t *)room;
     if (!greatest) return;
     s->call->kernels->of[s->type].fold(&(rs_scores){scores, columns, n / columns, bytes}, greatest);
-    const float raised = highest_floor(s, greatest, columns, floor);
-    /* `floor` itself may hold for these places alone. */
-    if (!(raised <= floor)) s->floor = higher_floor(s->floor, raised);
+    const float raised = highest_threshold(s, greatest, columns, threshold);
+    /* `threshold` itself may hold for these places alone. */
+    if (!(raised <= threshold)) s->threshold = higher_threshold(s->threshold, raised);
     free(memory);
 }
 
-RS_INLINE int64_t place_of(const rs_candidates *c, uint32_t i) {
+RS_INLINE int64_t flat_index_of(const rs_candidates *c, uint32_t i) {
     const uint32_t row = c->width < c->n ? i / (uint32_t)c->width : 0;
-    const int64_t place = c->place + row * c->step_down + (i - row * c->width) * c->step_across;
-    return c->labels ? place + rs_label_at(c->label_size, c->labels, i) : place;
+    const int64_t flat_index = c->flat_index + row * c->step_vertical + (i - row * c->width) * c->step_horizontal;
+    return c->labels ? flat_index + rs_label_at(c->label_size, c->labels, i) : flat_index;
 }
 
 /* As a scan, for when there is no floor. Only with NaN or the lowest score as the worst hit can any fail. */
-static int64_t list_all(const rs_sieve *s, const rs_candidates *c, int64_t *next, uint32_t *found, int64_t enough) {
+static int64_t list_all(const rs_selector *s, const rs_candidates *c, int64_t *next, uint32_t *found, int64_t enough) {
     if (!s->full) return rs_list_every(c->n, next, found, enough);
     int64_t count = 0, i = *next;
     for (; i < c->n && count < enough; i++) {
         found[count] = (uint32_t)i;
         const uint32_t key = rs_key_of(rs_score_at(s->type, c->scores, i));
-        count += key < s->worst.key || (key == s->worst.key && place_of(c, (uint32_t)i) < s->worst.place);
+        count += key < s->worst.key || (key == s->worst.key && flat_index_of(c, (uint32_t)i) < s->worst.flat_index);
     }
     *next = i;
     return count;
@@ -87,14 +88,14 @@ static int64_t list_all(const rs_sieve *s, const rs_candidates *c, int64_t *next
 RS_INLINE void make_hits_in_row(rs_type type, const rs_candidates *c, const uint32_t *found, int64_t count,
                                 rs_hit *restrict hit) {
     const uint8_t *const scores = c->scores;
-    const int64_t place = c->place, step = c->step_across;
+    const int64_t flat_index = c->flat_index, step = c->step_horizontal;
     for (int64_t k = 0; k < count; k++) {
-        hit[k].place = place + found[k] * step;
+        hit[k].flat_index = flat_index + found[k] * step;
         hit[k].score = rs_score_at(type, scores, found[k]);
     }
 }
 
-static void append(rs_sieve *s, rs_candidates c, const uint32_t *found, int64_t count) {
+static void append(rs_selector *s, rs_candidates c, const uint32_t *found, int64_t count) {
     const rs_type type = s->type;
     const bool in_row = c.width == c.n && !c.labels;
     rs_hit *restrict hit = s->hits.hit + s->hits.count;
@@ -105,7 +106,7 @@ static void append(rs_sieve *s, rs_candidates c, const uint32_t *found, int64_t 
     else if (in_row && type == RS_I16) make_hits_in_row(RS_I16, &c, found, count, hit);
     else
         for (int64_t k = 0; k < count; k++)
-            hit[k] = (rs_hit){place_of(&c, found[k]), rs_score_at(type, c.scores, found[k]), 0};
+            hit[k] = (rs_hit){flat_index_of(&c, found[k]), rs_score_at(type, c.scores, found[k]), 0};
     if (s->top == RS_NO_TOP) {
         s->hits.count += count;
         return;
@@ -114,7 +115,7 @@ static void append(rs_sieve *s, rs_candidates c, const uint32_t *found, int64_t 
     const rs_hit worst = s->full ? s->worst : (rs_hit){INT64_MAX, NAN, UINT32_MAX};
     int64_t kept = 0;
     for (int64_t k = 0; k < count; k++) {
-        const rs_hit keyed = {hit[k].place, hit[k].score, rs_key_of(hit[k].score)};
+        const rs_hit keyed = {hit[k].flat_index, hit[k].score, rs_key_of(hit[k].score)};
         hit[kept] = keyed;
         kept += rs_is_better(keyed, worst);
     }
@@ -122,13 +123,13 @@ static void append(rs_sieve *s, rs_candidates c, const uint32_t *found, int64_t 
 }
 
 /* The top 1 needs only the first greatest score of a run whose places rise. False if that does not do. */
-static bool take_best(rs_sieve *s, const rs_candidates *c) {
-    if (s->call->plain || (c->width < c->n && c->step_down < c->width * c->step_across)) return false;
-    const float floor = floor_from(s, c, 0);
+static bool take_best(rs_selector *s, const rs_candidates *c) {
+    if (s->call->plain || (c->width < c->n && c->step_vertical < c->width * c->step_horizontal)) return false;
+    const float threshold = threshold_from(s, c, 0);
     int32_t index;
     s->call->kernels->of[s->type].best_in_rows(&(rs_scores){c->scores, c->n, 1, 0},
-                                               higher_floor(floor, rs_lowest_score(s->type)), &index);
-    if (index < 0) return floor == floor;
+                                               higher_threshold(threshold, rs_lowest_score(s->type)), &index);
+    if (index < 0) return threshold == threshold;
     if (!rs_reserve(s->call, &s->hits, 1)) return true;
     append(s, *c, &(uint32_t){(uint32_t)index}, 1);
     s->worst = rs_keep_best(s->call, &s->hits, 1);
@@ -138,38 +139,39 @@ static bool take_best(rs_sieve *s, const rs_candidates *c) {
 
 /* The hits at which they are thinned out. That costs as much for one that stays as for one that goes, so it waits
  * until most go. But the first time is early, since its floor may be all that is needed. */
-static int64_t most_hits(const rs_sieve *s) {
+static int64_t most_hits(const rs_selector *s) {
     if (s->top == RS_NO_TOP || s->top > INT64_MAX / 4) return INT64_MAX;
     return (s->full ? 3 * s->top : s->top + s->top / 2) + 32;
 }
 
-static bool sees_crowd(const rs_sieve *s, int64_t seen) {
+static bool sees_dense_hits(const rs_selector *s, int64_t seen) {
     enum { SCORES_PER_HIT = 16 }; /* about where two more readings cost as much as a list */
-    return s->gives_up && s->hits.count >= rs_least_crowd(s->call) && s->hits.count * SCORES_PER_HIT > seen;
+    return s->gives_up && s->hits.count >= rs_least_dense_hits(s->call) && s->hits.count * SCORES_PER_HIT > seen;
 }
 
-void rs_sift(rs_sieve *s, const rs_candidates *c, rs_found *found) {
+void rs_select(rs_selector *s, const rs_candidates *c, rs_found *found) {
     if (s->top == 1 && c->n && take_best(s, c)) return;
     bool raised = s->top == RS_NO_TOP;
-    for (int64_t next = 0, taken = 0; next < c->n && !s->crowded && rs_goes_on(s->call);) {
+    for (int64_t next = 0, taken = 0; next < c->n && !s->hits_are_dense && rs_goes_on(s->call);) {
         const int64_t most = most_hits(s);
-        float floor = floor_from(s, c, next);
-        if (!raised && (floor != floor || taken > s->top)) {
-            raise_floor(s, c->scores + next * rs_size(s->type), c->n - next, floor, found);
-            floor = higher_floor(floor, s->floor);
+        float threshold = threshold_from(s, c, next);
+        if (!raised && (threshold != threshold || taken > s->top)) {
+            raise_threshold(s, c->scores + next * rs_size(s->type), c->n - next, threshold, found);
+            threshold = higher_threshold(threshold, s->threshold);
             raised = true;
         }
         const int64_t enough = rs_min(RS_SCANNED_HITS, most - s->hits.count);
         const int64_t count =
-            floor != floor ? list_all(s, c, &next, found->index, enough)
-                           : s->call->kernels->of[s->type].scan(c->scores, c->n, &next, floor, found->index, enough);
+            threshold != threshold
+                ? list_all(s, c, &next, found->index, enough)
+                : s->call->kernels->of[s->type].scan(c->scores, c->n, &next, threshold, found->index, enough);
         taken += count;
         /* If the rest of the run has as many, the list need not grow again. */
         const int64_t expected =
             count < RS_SCANNED_HITS || s->gives_up ? 0 : rs_min(taken * (c->n - next) / next, most - s->hits.count);
         if (!count || !rs_reserve(s->call, &s->hits, count + expected)) continue;
         append(s, *c, found->index, count);
-        s->crowded = sees_crowd(s, s->seen + next);
+        s->hits_are_dense = sees_dense_hits(s, s->seen + next);
         if (s->hits.count < most) continue;
         s->worst = rs_keep_best(s->call, &s->hits, s->top);
         s->full = true;

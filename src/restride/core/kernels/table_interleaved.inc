@@ -1,4 +1,4 @@
-/* rs_kernels.look_up_pixels. A vector's worth of pixels is parted into channels, each of which has its table in
+/* rs_kernels.look_up_interleaved. A vector's worth of pixels is parted into channels, each of which has its table in
  * registers, and is stored as planes or zipped again. */
 
 enum { PIXEL_WINDOWS = RS_WIDEST_LOOKED_UP_PIXEL };
@@ -25,9 +25,9 @@ INLINE parting parting_of(int count, int64_t pixel_step, int64_t channel_step) {
     return part;
 }
 
-INLINE void look_up_channels(int count, bool zips, const rs_patch p, const rs_tables t) {
+INLINE void look_up_channels(int count, bool interleaves, const rs_loop2d p, const rs_tables t) {
     const parting part = parting_of(count, p.src_step, t.channels.src_step);
-    const rs_lead ahead = lead_of(p, p.src_step, p.dst_step);
+    const rs_prefetch_distance ahead = prefetch_distance_of(p, p.src_step, p.dst_step);
     vec table[RS_MAX_CHANNELS][TABLE_VECTORS];
     EACH(c, count) v_load_many(TABLE_VECTORS, t.entries + c * t.pitch, table[c]);
     for (int64_t row = 0; row < p.rows; row++) {
@@ -35,24 +35,25 @@ INLINE void look_up_channels(int count, bool zips, const rs_patch p, const rs_ta
         uint8_t *dst = p.dst + row * p.dst_pitch;
         FLUSH_STEPS(i, p.n, VEC) {
             vec in[PIXEL_WINDOWS], plane[RS_MAX_CHANNELS];
-            EACH(k, PIXEL_WINDOWS) ask_for_loads(src + i * p.src_step + part.start[k], ahead.loads, VEC);
+            EACH(k, PIXEL_WINDOWS) prefetch_read(src + i * p.src_step + part.start[k], ahead.loads, VEC);
             EACH(c, count)
-                ask_for_stores(zips ? dst + i * count + c * VEC : dst + i + c * t.channels.dst_step, ahead.stores, VEC);
+                prefetch_write(interleaves ? dst + i * count + c * VEC : dst + i + c * t.channels.dst_step,
+                               ahead.stores, VEC);
             EACH(k, PIXEL_WINDOWS) in[k] = v_load(src + i * p.src_step + part.start[k]);
             EACH(c, count) plane[c] = v_look_up_table(table[c], v_look_up(PIXEL_WINDOWS, in, part.index[c]));
-            if (zips) v_store_zipped(1, count, dst + i * count, plane);
+            if (interleaves) v_store_interleaved(1, count, dst + i * count, plane);
             else
                 EACH(c, count) v_store(dst + i + c * t.channels.dst_step, plane[c]);
         }
     }
 }
 
-KERNEL void look_up_pixels(const rs_patch *p, const rs_tables *t) {
+KERNEL void look_up_interleaved(const rs_loop2d *p, const rs_tables *t) {
     const int64_t count = t->channels.count;
-    const bool zips = p->dst_step > 1;
-    assert(p->n >= VEC && rs_can_look_up_pixels(p->src_step, p->dst_step, t->channels));
+    const bool interleaves = p->dst_step > 1;
+    assert(p->n >= VEC && rs_can_look_up_interleaved(p->src_step, p->dst_step, t->channels));
     if (count == 1) look_up_channels(1, false, *p, *t);
-    else if (count == 2) zips ? look_up_channels(2, true, *p, *t) : look_up_channels(2, false, *p, *t);
-    else if (count == 3) zips ? look_up_channels(3, true, *p, *t) : look_up_channels(3, false, *p, *t);
-    else zips ? look_up_channels(4, true, *p, *t) : look_up_channels(4, false, *p, *t);
+    else if (count == 2) interleaves ? look_up_channels(2, true, *p, *t) : look_up_channels(2, false, *p, *t);
+    else if (count == 3) interleaves ? look_up_channels(3, true, *p, *t) : look_up_channels(3, false, *p, *t);
+    else interleaves ? look_up_channels(4, true, *p, *t) : look_up_channels(4, false, *p, *t);
 }

@@ -12,11 +12,11 @@ FRAME = np.zeros((360, 600, 3), np.uint8)
 NV12, I420, YUYV = (rs.Yuv(bytes(432000), format, (360, 600)) for format in ("NV12", "I420", "YUYV"))
 P010, I010 = (rs.Yuv(bytes(648000), format, (360, 600)) for format in ("P010", "I010"))
 IMAGENET = rs.Norm((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), 255)
-FILTERS = "filter_across[best]+filter_down[best]"
+FILTERS = "filter_horizontal[best]+filter_vertical[best]"
 PICKED_SAMPLES = "pick_y[windows]+pick_uv[windows]"
 NARROWED = "narrow_y[best]+narrow_u[best]+narrow_v[best]"
 PICKED_WORDS = "+".join(f"pick_{plane}[windows]+narrow_{plane}[best]" for plane in ("y", "uv"))
-TURNED = "turn_y[alone]+turn_u[shared]+turn_v[shared]"
+TURNED = "transpose_y[alone]+transpose_u[shared]+transpose_v[shared]"
 
 # "best" is the instruction set in use, and "windows" any vector kernel that picks by a table.
 RESIZES = [
@@ -26,13 +26,13 @@ RESIZES = [
     (FRAME, (60, 100), "opencv-linear", "in_place+mean_of_four[best, windows]"),
     (FRAME, (180, 300), "opencv-area", "in_place+mean_of_four[best, windows]"),
     (FRAME[:, ::-1], (100, 170), "opencv-linear", "in_place+blend[best, windows]"),
-    (FRAME, (400, 700), "opencv-linear", "in_place+blend_across[best, windows]+blend_down[best]"),
+    (FRAME, (400, 700), "opencv-linear", "in_place+blend_horizontal[best, windows]+blend_vertical[best]"),
     (FRAME, (100, 170), "opencv-area", f"in_place+{FILTERS}"),
     (FRAME[:, ::-1, ::-1], (100, 170), "pillow-bicubic", f"in_place+{FILTERS}"),
-    (FRAME, (100, 590), "pillow-bicubic", "in_place+filter_down[best]+filter_across[best]"),
-    (FRAME, (360, 170), "torch-bilinear", "in_place+filter_across[best]"),
+    (FRAME, (100, 590), "pillow-bicubic", "in_place+filter_vertical[best]+filter_horizontal[best]"),
+    (FRAME, (360, 170), "torch-bilinear", "in_place+filter_horizontal[best]"),
     (FRAME[:, ::3], (100, 170), "pillow12-box", f"gather[best, windows]+{FILTERS}"),
-    (FRAME, (100, 170), "linear", "in_place+lerp_across[windows]+lerp_down[best]"),
+    (FRAME, (100, 170), "linear", "in_place+lerp_horizontal[windows]+lerp_vertical[best]"),
     # A range of columns is decoded whole, unless few of them are wanted.
     (NV12, (200, 250), "opencv-linear", "decode[best, shared pairs]+blend[best, windows]"),
     (I420, (200, 250), "opencv-linear", "decode[best, shared chroma]+blend[best, windows]"),
@@ -47,7 +47,7 @@ RESIZES = [
     (P010, (120, 200), "opencv-linear", f"{PICKED_WORDS}+decode[best, own pairs]+pick_rows[best]"),
     (NV12.rot90(), (300, 180), "opencv-linear", f"{TURNED}+decode[best, shared chroma]+mean_of_four[best, adjacent]"),
     (NV12.rot90(-1), None, None, f"{TURNED}+decode[best, shared chroma]"),
-    (I420.rot90(), None, None, "turn_y[alone]+turn_u[alone]+turn_v[alone]+decode[best, shared chroma]"),
+    (I420.rot90(), None, None, "transpose_y[alone]+transpose_u[alone]+transpose_v[alone]+decode[best, shared chroma]"),
 ]
 
 

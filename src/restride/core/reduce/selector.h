@@ -9,21 +9,22 @@
 
 typedef struct {
     rs_call *call;
-    rs_type type; /* of its scores */
-    float floor;  /* NaN if there is none, and so all scores pass, even NaN */
-    int64_t top;  /* not 0 */
-    bool full;    /* whether `top` hits are as good as `worst` */
+    rs_type type;    /* of its scores */
+    float threshold; /* NaN if there is none, and so all scores pass, even NaN */
+    int64_t top;     /* not 0 */
+    bool full;       /* whether `top` hits are as good as `worst` */
     rs_hit worst;
-    bool gives_up, crowded; /* whether it should stop at the sight of a crowd (see found.h), and whether it has */
-    int64_t seen;           /* scores */
+    bool gives_up,
+        hits_are_dense; /* whether it should stop at the sight of a crowd (see found.h), and whether it has */
+    int64_t seen;       /* scores */
     rs_hits hits;
-} rs_sieve;
+} rs_selector;
 
 /* Dense scores, and their places. Those are numbered as rows of `width`, and each label, if there are any, is added. */
 typedef struct {
     const uint8_t *scores;
     int64_t n;
-    int64_t place, width, step_across, step_down; /* no step is negative */
+    int64_t flat_index, width, step_horizontal, step_vertical; /* no step is negative */
     const void *labels;
     int label_size;
 } rs_candidates;
@@ -36,7 +37,7 @@ typedef struct {
 } rs_found;
 
 /* The fewest hits that can be a crowd. */
-RS_INLINE int64_t rs_least_crowd(const rs_call *call) { return call->for_tests ? 32 : RS_SCANNED_HITS; }
+RS_INLINE int64_t rs_least_dense_hits(const rs_call *call) { return call->for_tests ? 32 : RS_SCANNED_HITS; }
 
 /* The floor that `score` and all that are greater pass. */
 float rs_just_below(rs_type, float score);
@@ -49,4 +50,4 @@ RS_INLINE int64_t rs_list_every(int64_t n, int64_t *next, uint32_t *found, int64
     return count;
 }
 
-void rs_sift(rs_sieve *, const rs_candidates *, rs_found *);
+void rs_select(rs_selector *, const rs_candidates *, rs_found *);

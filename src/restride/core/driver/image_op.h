@@ -21,17 +21,17 @@ typedef struct {
     /* rs_group_axes sets these. */
     int inner_axis; /* the image's channels or planes */
     int64_t images; /* of each item: one for each index of all the outer axes, which are the rest */
-} rs_drawing;
+} rs_image_op;
 
 /* Where the request lacks H, W, an item axis or an inner one, it adds one of length 1, so none stays RS_NO_AXIS. */
-void rs_group_axes(rs_drawing *drawing);
+void rs_group_axes(rs_image_op *image_op);
 
-bool rs_is_outer_axis(const rs_drawing *drawing, int axis);
+bool rs_is_outer_axis(const rs_image_op *image_op, int axis);
 
-RS_INLINE rs_axis rs_canvas_side(const rs_drawing *d, int side) { return d->request->axis[d->side_axis[side]]; }
+RS_INLINE rs_axis rs_canvas_side(const rs_image_op *d, int side) { return d->request->axis[d->side_axis[side]]; }
 
 /* Points `image` at one index of all the outer axes, and moves `origin` there. */
-void rs_find_image(const rs_drawing *drawing, int64_t index, rs_image *image, int64_t *origin);
+void rs_find_image(const rs_image_op *image_op, int64_t index, rs_image *image, int64_t *origin);
 
 /* The request for one item, in which what its outline leaves of the canvas is border too. */
-void rs_request_for_item(const rs_drawing *drawing, const rs_outline *outline, rs_request *request);
+void rs_request_for_item(const rs_image_op *image_op, const rs_item_extent *extent, rs_request *request);

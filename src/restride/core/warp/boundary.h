@@ -7,19 +7,19 @@
 #include "window.h"
 
 typedef struct {
-    int64_t on_rim, outside; /* how many pixels */
-    uint16_t rim_pixel[RS_TILE_PIXELS + 1], outside_pixel[RS_TILE_PIXELS + 1];
-    int32_t rim_position[2][RS_TILE_PIXELS + 1];
+    int64_t on_boundary, outside; /* how many pixels */
+    uint16_t boundary_pixel[RS_TILE_PIXELS + 1], outside_pixel[RS_TILE_PIXELS + 1];
+    int32_t boundary_position[2][RS_TILE_PIXELS + 1];
 
     /* For a few of those on the rim at a time: */
     int32_t list[2][RS_MOST_TAPS / 4 + 2 * RS_WARP_SLACK];
-    uint8_t pixels[RS_MOST_TAPS + RS_SPILL];
+    uint8_t pixels[RS_MOST_TAPS + RS_OVERRUN];
     _Alignas(RS_CACHE_LINE) uint8_t window[RS_TAPS_WINDOW_BYTES];
-} rs_rim;
+} rs_boundary;
 
 /* Finds which of `count` positions have their whole parts outside `inner`. */
-void rs_find_rim(rs_rim *, const rs_warping *, const rs_locator *, rs_bounds inner, int32_t *const *position,
-                 int64_t count);
+void rs_find_boundary(rs_boundary *, const rs_warping *, const rs_locator *, rs_bounds inner, int32_t *const *position,
+                      int64_t count);
 
 /* Puts those right, among the tile's dense pixels. */
-void rs_mend_rim(rs_rim *, rs_workshop *, const rs_warping *, uint8_t *pixels);
+void rs_mend_boundary(rs_boundary *, rs_row_context *, const rs_warping *, uint8_t *pixels);

@@ -11,9 +11,11 @@
 enum { PORTION = 1024, FUSED_PORTION = 512 };
 
 /* For what is in the cache already. */
-static const rs_lead NO_LEAD = {0, 0};
+static const rs_prefetch_distance NO_PREFETCH = {0, 0};
 
-static bool is_fused(const rs_converter *how) { return how->style == RS_TO_PLANES || how->style == RS_TO_PIXELS; }
+static bool is_fused(const rs_formula_kernels *how) {
+    return how->style == RS_TO_PLANAR || how->style == RS_TO_INTERLEAVED;
+}
 
 /* The constants from another row on or, for a fused kernel, another channel. */
 static rs_constants constants_from(const rs_constants *c, int64_t row) {
@@ -23,14 +25,15 @@ static rs_constants constants_from(const rs_constants *c, int64_t row) {
 }
 
 /* Wide kernels need more than the contract of a value kernel promises. */
-static bool suits_wide_kernel(const rs_converter *how, const rs_patch *p, const rs_constants *c) {
+static bool suits_wide_kernel(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c) {
     if (p->n < RS_WIDE_BLOCK || (how->style == RS_PERIODIC && c->period < RS_WIDE_BLOCK)) return false;
-    const bool picks = how->style == RS_TO_PLANES && rs_size(c->formula->src) == 1;
+    const bool picks = how->style == RS_TO_PLANAR && rs_size(c->formula->src) == 1;
     return !picks || rs_pixels_fit_window(RS_WIDEST_SEGMENT, p->src_step, c->channels);
 }
 
 /* False if a conversion went wrong. */
-static bool convert_unguarded(const rs_converter *how, const rs_patch *p, const rs_constants *c, rs_lead ahead) {
+static bool convert_unguarded(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c,
+                              rs_prefetch_distance ahead) {
     rs_value_kernel *kernel = how->wide_kernel && suits_wide_kernel(how, p, c) ? how->wide_kernel : how->kernel;
     if (how->careful_kernel) rs_watch_conversions();
     kernel(p, c, ahead);
@@ -38,27 +41,27 @@ static bool convert_unguarded(const rs_converter *how, const rs_patch *p, const 
 }
 
 /* A row and a channel at a time, through dense copies. */
-static __attribute__((noinline)) void fuse_carefully(const rs_converter *how, const rs_patch *p,
+static __attribute__((noinline)) void fuse_carefully(const rs_formula_kernels *how, const rs_loop2d *p,
                                                      const rs_constants *c) {
     const int64_t from = rs_size(c->formula->src), to = rs_size(c->formula->dst);
     float in[FUSED_PORTION + RS_VALUE_BLOCK], out[FUSED_PORTION + RS_VALUE_BLOCK];
-    const rs_patch dense = {(uint8_t *)in, (uint8_t *)out, p->n, .rows = 1};
+    const rs_loop2d dense = {(uint8_t *)in, (uint8_t *)out, p->n, .rows = 1};
     rs_move_kernel *const copy = rs_scalar_kernels.elements;
     for (int64_t channel = 0; channel < c->channels.count; channel++) {
         const rs_constants own = constants_from(c, channel);
         for (int64_t row = 0; row < p->rows; row++) {
             const uint8_t *src = p->src + row * p->src_pitch + channel * c->channels.src_step;
             uint8_t *dst = p->dst + row * p->dst_pitch + channel * c->channels.dst_step;
-            copy(&(rs_patch){src, (uint8_t *)in, p->n, p->src_step, from, .rows = 1, .itemsize = from});
-            how->careful_kernel(&dense, &own, NO_LEAD);
-            copy(&(rs_patch){dense.dst, dst, p->n, to, p->dst_step, .rows = 1, .itemsize = to});
+            copy(&(rs_loop2d){src, (uint8_t *)in, p->n, p->src_step, from, .rows = 1, .itemsize = from});
+            how->careful_kernel(&dense, &own, NO_PREFETCH);
+            copy(&(rs_loop2d){dense.dst, dst, p->n, to, p->dst_step, .rows = 1, .itemsize = to});
         }
     }
 }
 
 /* Portions are whole periods, and the last of a row takes in a remainder of less than a block. */
-static __attribute__((noinline)) void convert_in_portions(const rs_converter *how, rs_patch p, const rs_constants *c,
-                                                          rs_lead ahead) {
+static __attribute__((noinline)) void convert_in_portions(const rs_formula_kernels *how, rs_loop2d p,
+                                                          const rs_constants *c, rs_prefetch_distance ahead) {
     const bool fused = is_fused(how);
     const int64_t width = fused ? FUSED_PORTION : rs_round_up(PORTION, rs_max(c->period, 1));
     const int64_t height = rs_max(width / p.n, 1);
@@ -70,33 +73,34 @@ static __attribute__((noinline)) void convert_in_portions(const rs_converter *ho
         const rs_constants own = constants_from(c, fused ? 0 : row);
         for (int64_t i = 0, n; i < p.n; i += n) {
             n = p.n - i < width + RS_VALUE_BLOCK ? p.n - i : width;
-            const rs_patch portion = rs_columns_of(rs_rows_of(p, row, rs_min(height, p.rows - row)), i, n);
+            const rs_loop2d portion = rs_columns_of(rs_rows_of(p, row, rs_min(height, p.rows - row)), i, n);
             if (convert_unguarded(how, &portion, &own, ahead)) continue;
             if (fused) fuse_carefully(how, &portion, &own);
-            else how->careful_kernel(&portion, &own, NO_LEAD);
+            else how->careful_kernel(&portion, &own, NO_PREFETCH);
         }
     }
 }
 
 /* Rows shorter than a block bounce through one. */
-static __attribute__((noinline)) void convert_short_rows(const rs_converter *how, const rs_patch *p,
+static __attribute__((noinline)) void convert_short_rows(const rs_formula_kernels *how, const rs_loop2d *p,
                                                          const rs_constants *c) {
     const rs_formula *f = c->formula;
     uint8_t in[RS_VALUE_BLOCK * sizeof(double)] = {0}, out[RS_VALUE_BLOCK * sizeof(float)];
-    const rs_patch block = {.src = in, .dst = out, .n = RS_VALUE_BLOCK, .rows = 1};
+    const rs_loop2d block = {.src = in, .dst = out, .n = RS_VALUE_BLOCK, .rows = 1};
     rs_constants own = *c;
     for (int64_t row = 0; row < p->rows; row++) {
         for (int k = 0; row > 0 && k < f->columns; k++) own.column[k] += c->pitch[k];
         memcpy(in, p->src + row * p->src_pitch, (size_t)(p->n * rs_size(f->src)));
-        if (!convert_unguarded(how, &block, &own, NO_LEAD)) how->careful_kernel(&block, &own, NO_LEAD);
+        if (!convert_unguarded(how, &block, &own, NO_PREFETCH)) how->careful_kernel(&block, &own, NO_PREFETCH);
         memcpy(p->dst + row * p->dst_pitch, out, (size_t)(p->n * rs_size(f->dst)));
     }
 }
 
-void rs_convert(const rs_converter *how, const rs_patch *p, const rs_constants *c) {
+void rs_apply_formula(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c) {
     assert(!is_fused(how) || rs_can_fuse(how->style, c->formula, p->src_step, p->dst_step, c->channels));
     if (p->n < RS_VALUE_BLOCK && how->kernel != rs_scalar_value) return convert_short_rows(how, p, c);
-    const rs_lead ahead = is_fused(how) ? lead_of(*p, p->src_step, p->dst_step)
-                                        : lead_of(*p, rs_size(c->formula->src), rs_size(c->formula->dst));
+    const rs_prefetch_distance ahead =
+        is_fused(how) ? prefetch_distance_of(*p, p->src_step, p->dst_step)
+                      : prefetch_distance_of(*p, rs_size(c->formula->src), rs_size(c->formula->dst));
     if (!convert_unguarded(how, p, c, ahead)) convert_in_portions(how, *p, c, ahead);
 }
