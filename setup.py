@@ -47,7 +47,7 @@ FLAGS = [
     "-fno-tree-slp-vectorize",
 ]
 # These hold the loops. The other modules mostly call Python, and -O2 would add a sixth to the time of the build.
-OPTIMIZATION = {"engine": "-O3", "strided": "-O2"}
+OPTIMIZATION = {"engine": "-O3", "slicing": "-O2"}
 LIBRARIES = [] if sysconfig.get_platform().startswith("win") else ["m", "pthread"]
 STRIP = [] if EXTRA or sys.platform == "darwin" else ["-s"]
 

@@ -6,8 +6,8 @@ from ._engine.engine import get_num_threads, isa, set_num_threads
 from ._feature.readers import FeatureReader, FeatureShape, FeatureView
 from ._layout.coordinates import Coordinates
 from ._layout.layout import Layout
-from ._reduce.answers import argmax, find, nms, take
-from ._slice.strided import StridedSliceLayer, copy, strided_slice
+from ._reduce.reductions import argmax, find, nms, take
+from ._slice.slicing import StridedSliceLayer, copy, strided_slice
 from ._tensor.tensor import Tensor
 from ._tensor.yuv import Yuv
 from ._values.norm import Norm

@@ -23,13 +23,17 @@ _HOMES: dict[str, dict[str, object]] = {
     "_slice": {"strided_slice": rs.strided_slice},
     "_tensor": {"Tensor": rs.Tensor},
     # 0.2.0
-    "_feature.access": {"Reader": rs.FeatureReader, "Writer": rs.FeatureView},
+    "_feature.access": dict.fromkeys(("Reader", "FeatureReader"), rs.FeatureReader)
+    | dict.fromkeys(("Writer", "FeatureView"), rs.FeatureView),
     "_layout.strides": {"OffsetMap": rs.Layout},
     "_tensor.buffer": {"Holder": Holder},
     "_tensor.yuv": {"Planes": rs.Yuv},
-    "_values.packed": {"PackedNorm": rs.Norm, "PackedQuant": rs.Quant},
+    "_values.packed": {"PackedNorm": rs.Norm, "PackedQuant": rs.Quant}
+    | {name: getattr(rs, name) for name in ("Norm", "Quant", "Resize", "Warp")},
     "_values.placing": {"PackedResize": rs.Resize},
     "_values.quant": {"Quant": rs.Quant},
+    # 0.3.0, which also added to two of those.
+    "_layout.offsets": {"Layout": rs.Layout},
 }
 
 for _home, _members in _HOMES.items():

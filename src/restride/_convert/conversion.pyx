@@ -13,7 +13,7 @@ from .._engine.core cimport (
     rs_request_begin, rs_resizing, rs_spacing, rs_warping,
 )
 from .._engine.engine cimport READING, RESIZER, WARPER, Work, keep_apart, run, run_views, set_side
-from .._layout.offsets cimport (
+from .._layout.layouts cimport (
     MAX_RANK, RS_BF16, RS_F32, RS_F64, RS_SWAPPED, RS_TYPE_COUNT, RS_U8, Axes, Element, Scalar, View, add_overflows,
     characters, count_elements, dtype_of, encode, find_axis, in_default_mode, integer, integers, is_float,
     is_plain_integer, letters_of_side, load, numpy_element, parse_pattern, position, read_dtype, read_result_dtype,
@@ -25,9 +25,9 @@ from .._tensor.tensor cimport (
     Tensor, Yuv, allocate, as_array, check_no_palette, letters_of, move_samples, open_out, open_source, quant_of,
     rs_yuv, view_of_samples,
 )
-from .._values.packed cimport (
-    LONGEST_SIDE, RS_HORIZONTAL, RS_VERTICAL, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, Column, Norm, Quant,
-    Resize, Warp, as_norm, as_quant, as_resize, as_warp, find_quant_axis, rs_box_side, rs_map,
+from .._values.values cimport (
+    LONGEST_SIDE, RS_HORIZONTAL, RS_VERTICAL, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, Column, Norm,
+    Quant, Resize, Warp, as_norm, as_quant, as_resize, as_warp, find_quant_axis, rs_box_side, rs_map,
 )
 
 import sys

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._tracebacks import forgets_arguments
-from .._values import packed
+from .._values import values
 from .._values.value import Value
 from .conversion import QuantMethods
 
 
-class Quant(Value, packed.Quant, QuantMethods):
+class Quant(Value, values.Quant, QuantMethods):
     """Affine quantization: real = (q - zero_point) * scale.
 
     Sequences are per-axis, along `axis`: an index or a letter of the tensor that is described.

@@ -42,7 +42,7 @@ cdef inline int add_column(Compiler* c, Column constants, int axis, int64_t firs
     if constants.uniform:
         core.rs_formula_add_column(c.formula, constants.values if constants.length else &ONE, 1, 0)
         return 0
-    while operands[operand].axis != core.RS_NO_AXIS and (operands[operand].axis != axis or operands[operand].first != first):
+    while operands[operand].axis != RS_NO_AXIS and (operands[operand].axis != axis or operands[operand].first != first):
         operand += 1
     operands[operand] = core.rs_constants_axis(axis, first)
     core.rs_formula_add_column(c.formula, constants.values, constants.length, core.RS_CONSTANTS + operand)

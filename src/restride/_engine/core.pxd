@@ -3,9 +3,9 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from .._layout.offsets cimport MAX_RANK, rs_type
+from .._layout.layouts cimport MAX_RANK, rs_type
 from .._tensor.tensor cimport rs_yuv
-from .._values.packed cimport rs_box_side, rs_map, rs_method
+from .._values.values cimport rs_box_side, rs_map, rs_method
 
 
 cdef extern from "core/pool.h" nogil:

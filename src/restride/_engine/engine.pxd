@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from .._layout.offsets cimport View
+from .._layout.layouts cimport View
 from .core cimport RS_DST, RS_SRC, rs_blocks, rs_image_op, rs_operands, rs_producer, rs_request
 from .reduce cimport rs_reduction
 

@@ -5,7 +5,7 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport memset
 
-from .._layout.offsets cimport find_reach, integer
+from .._layout.layouts cimport find_reach, integer
 from .._layout.threads cimport threads_own
 from .._tensor.tensor cimport allocate
 from . cimport core

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from .._layout.offsets cimport MAX_RANK, rs_type
+from .._layout.layouts cimport MAX_RANK, rs_type
 from .core cimport rs_worker, rs_settings, rs_text
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from .._layout.layout import Layout
 from .._tensor.tensor import Tensor
 from .._tracebacks import forgets_arguments
-from . import access
+from . import features
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -27,7 +27,7 @@ class FeatureShape(NamedTuple):
 FeatureShape.__module__ = "restride"
 
 
-class FeatureReader(access.FeatureReader):
+class FeatureReader(features.FeatureReader):
     """Reads a `Tensor` whose letters are C, H, W and perhaps N, in any order, padded or blocked.
 
     >>> reader = FeatureReader.nhwc(bytes(range(12)), FeatureShape(N=1, C=3, H=2, W=2), "uint8")
@@ -57,7 +57,7 @@ class FeatureReader(access.FeatureReader):
         return cls(tensor)
 
 
-class FeatureView(FeatureReader, access.FeatureView):
+class FeatureView(FeatureReader, features.FeatureView):
     """A `FeatureReader` that also writes: `view[ch, row, col] = v`, or with a batch first.
 
     >>> view = FeatureView(Tensor.zeros(Layout.acl([4, 4, 3], "float32", (1, 1, 1, 1), "CHW")))

@@ -9,7 +9,7 @@ from typing import SupportsIndex, overload
 from .._checks import RankError
 from .._subclasses import Subclassable
 from .._tracebacks import forgets_arguments
-from .offsets import RANK_LIMIT, integer, integers
+from .layouts import RANK_LIMIT, integer, integers
 
 
 class Coordinates(Subclassable):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from .._subclasses import Subclassable
 from .._tracebacks import forgets_arguments
-from . import offsets
-from .offsets import checked_dtype, dtype_name, integers, parse_axes
+from . import layouts
+from .layouts import checked_dtype, dtype_name, integers, parse_axes
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Integers = Iterable[SupportsIndex]
 
 
-class Layout(Subclassable, offsets.Layout):
+class Layout(Subclassable, layouts.Layout):
     """Where each element of a tensor lies in a buffer.
 
     shape:        the length of each axis, outermost first.

@@ -60,7 +60,7 @@ def nms(boxes, scores, *, iou, classes=None, top=None):
         result = new_vector(request.count, cnp.NPY_INT64)
         kept = <int64_t*>cnp.PyArray_DATA(result)
         for i in range(request.count):
-            kept[i] = request.kept[i].place
+            kept[i] = request.kept[i].flat_index
     finally:
         free(request.kept)
     return result

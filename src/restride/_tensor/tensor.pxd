@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from .._layout.offsets cimport MAX_RANK, View
-from .._values.packed cimport Quant
+from .._layout.layouts cimport MAX_RANK, View
+from .._values.values cimport Quant
 
 
 # ---- buffer.pxi

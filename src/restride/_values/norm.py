@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from . import packed
+from . import values
 from .value import Value
 
 
-class Norm(Value, packed.Norm):
+class Norm(Value, values.Norm):
     """Normalization: v = (v / divide - mean) / std, each step in float32.
 
     `mean` and `std` are scalars, or hold one value for each index of axis C, in the order that the

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, ClassVar
 
-from . import packed
+from . import values
 from .value import Value
 
 
-class Resize(Value, packed.Resize):
+class Resize(Value, values.Resize):
     """How `convert` resizes axes H and W: to a `size` of (height, width), or one integer for a square.
 
     method:   the library whose bytes it gives, on every CPU. "opencv-linear", "opencv-area" and

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from .._subclasses import Subclassable
-from .packed import shortest
+from .values import shortest
 
 
 class Value(Subclassable):

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
-from . import packed
+from . import values
 from .value import Value
 
 
-class Warp(Value, packed.Warp):
+class Warp(Value, values.Warp):
     """How `convert` warps axes H and W: to a `size` of (height, width), or one integer for a square.
 
     matrices: from the source to the result, as for cv2.warpAffine, (2, 3), or cv2.warpPerspective,

@@ -6,7 +6,7 @@ from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.stdint cimport int8_t, int64_t, uint8_t, uintptr_t
 from libc.string cimport memcpy
 
-from .._layout.offsets cimport (
+from .._layout.layouts cimport (
     RS_F32, RS_I8, RS_U8, Scalar, View, as_tuple, axis_offset, checked_index, encode, load, rs_widen,
     without_leading_zeros,
 )

@@ -126,7 +126,7 @@ cdef inline int position(const char* letters, char letter) noexcept:
     return <int>(found - letters) if found else -1
 
 
-# ---- offsets.pyx
+# ---- layouts.pyx
 
 cdef extern from *:
     bint add_overflows "__builtin_add_overflow" (int64_t, int64_t, int64_t*) noexcept nogil

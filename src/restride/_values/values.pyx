@@ -10,7 +10,7 @@ from libc.math cimport rint
 from libc.stdint cimport INT32_MAX, INT32_MIN, INT64_MAX, UINT32_MAX, uint32_t
 from libc.string cimport memcmp, memcpy
 
-from .._layout.offsets cimport (
+from .._layout.layouts cimport (
     check_unmasked, dtype_of, find_axis, integer, integers, is_plain_integer, read_flag, rs_float_bits, rs_fpmode,
     rs_fpmode_enter, rs_fpmode_leave, rs_widen, shape_of, widened,
 )

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from .._layout.offsets cimport View
+from .._layout.layouts cimport View
 
 
 # ---- constants.pxi
@@ -43,7 +43,7 @@ cdef class Constants:
         return Column(self.values, self.length, self.uniform)
 
 
-# ---- packed.pyx
+# ---- values.pyx
 
 cdef class Norm:
     cdef Constants means, stds, divisor  # None until it is built

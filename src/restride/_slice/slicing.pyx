@@ -8,7 +8,7 @@ from libc.stdint cimport INT32_MIN, UINT32_MAX, int32_t, int64_t, uint8_t, uint1
 from libc.string cimport memcpy
 
 from .._engine.engine cimport keep_apart, may_walk, run_move
-from .._layout.offsets cimport (
+from .._layout.layouts cimport (
     MAX_RANK, RS_I32, View, check_native, count_elements, dtype_of, integer, load, read_integer, same_dtype,
     sequence_length, shape_of,
 )
@@ -17,7 +17,7 @@ from .._tensor.tensor cimport (
     Selection, Tensor, add_axis, allocate, as_array, begin_selection, is_foreign_tensor, letters_of, new_tensor,
     open_out, open_source, quant_of, select, selected_letters, selected_quant, take_one, take_range, take_whole,
 )
-from .._values.packed cimport Quant
+from .._values.values cimport Quant
 
 import numpy as np
 
@@ -104,7 +104,8 @@ cdef int64_t find_walk(const View* src, const View* dst, int64_t count, Walk* w)
     cdef int64_t rows = 1
     for i in range(1, w.count):
         rows *= w.loop[i].iterations
-    if w.loop[0].src_step == w.loop[0].dst_step == src.element.size and w.loop[0].iterations * src.element.size >= CHUNK:
+    cdef Loop row = w.loop[0]
+    if row.src_step == row.dst_step == src.element.size and row.iterations * src.element.size >= CHUNK:
         return rows * ROW_COST + count * src.element.size // DENSE_BYTES_A_CYCLE
     return rows * ROW_COST + count
 
