@@ -85,6 +85,6 @@ def test_sinks(vectors):
         resize = rs.Resize(size, "opencv-linear", fit="pad")
         return settled_job(lambda: rs.convert(FRAME, pattern, resize=resize, **steps), vectors).kernels
 
-    assert kernels("HWC->CHW", 200, normalize=IMAGENET) == ["value_to_planes", "in_place+pick"]
+    assert kernels("HWC->CHW", 200, normalize=IMAGENET) == ["value_to_planar", "in_place+pick"]
     assert kernels("HWC", 200) == ["in_place+pick"]
     assert kernels("HWC", 600) == ["rows", "fill", "fill"]

@@ -61,7 +61,7 @@ def test_the_steps_are_one_kernel(vectors):
     job = settled_job(
         lambda: rs.convert(RGB[..., ::-1], "HWC->CHW", warp=warp, normalize=rs.Norm(127.5, 127.5)), vectors
     )
-    assert job.kernels == ["value_to_planes", "affine_linear"]
+    assert job.kernels == ["value_to_planar", "affine_linear"]
 
 
 def test_working_memory_follows_the_results_width_alone():
