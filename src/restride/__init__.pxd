@@ -1,7 +1,7 @@
 # Feature maps for Cython: `cimport restride as rs`. See "From Cython" in docs/layouts.md.
 #
-# All of this is compiled into the module that uses it, and asks restride only for Python integers, by a method
-# that never changes. So it needs no header, and that module runs on every later release.
+# All of this is compiled into the module that uses it, and asks restride only for Python integers.
+# So it needs no header.
 
 from libc.stdint cimport int64_t, uintptr_t
 
@@ -27,7 +27,7 @@ cdef struct FeatureMap:
 
 cdef inline object open_feature(object reader, FeatureMap* m):
     """Fills `m` from a FeatureReader. Gives what holds the memory: keep that for as long as `m` is used."""
-    if not hasattr(reader, "_feature_map_1"):
+    if not hasattr(reader, "_feature_map_2"):
         raise TypeError(f"reader must be a FeatureReader, not {type(reader).__name__}")
     owner, address, m.itemsize, m.readonly, shape, strides, blocks, m.swapped = reader._feature_map_2()
     m.data = <char*><uintptr_t>address

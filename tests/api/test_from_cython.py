@@ -39,7 +39,6 @@ for layout in rs.Layout((2, 3, 4, 5), "int16", "NHWC", strides={"H": 64}), rs.La
     assert user.elements(rs.FeatureReader(tensor)) == x.ravel().tolist()
     assert user.first(rs.FeatureReader(tensor)) == 1
 assert [user.is_swapped(rs.FeatureReader(rs.Tensor(x.astype(order), "NCHW"))) for order in ("<i2", ">i2")] == [0, 1]
-assert len(rs.FeatureReader(tensor)._feature_map_1()) == 7  # for modules that were built against 0.2.0
 """
 
 

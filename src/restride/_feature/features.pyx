@@ -126,19 +126,15 @@ cdef class FeatureReader:
         """For tests: the type of the memoryview that elements are read through."""
         return {RS_F32: "float32", RS_U8: "uint8", RS_I8: "int8"}.get(self.read_as, "bytes")
 
-    def _feature_map_1(self):
-        """Modules that users have compiled with open_feature of __init__.pxd call this, so it never changes."""
+    def _feature_map_2(self):
+        """Modules that users have compiled with open_feature of __init__.pxd call this."""
         cdef const View* view = &self.view
         self.check()
         blocks = tuple([view.block if axis == view.block_axis else 1 for axis in range(4)])
         return (
             self.tensor.held(), <uintptr_t>view.data, view.element.size, self.tensor.frozen,
-            as_tuple(view.shape, 4), as_tuple(view.strides, 4), blocks,
+            as_tuple(view.shape, 4), as_tuple(view.strides, 4), blocks, view.element.swapped != 0,
         )
-
-    def _feature_map_2(self):
-        """The same, and whether the byte order is foreign. It never changes either."""
-        return self._feature_map_1() + (self.view.element.swapped != 0,)
 
     def _extents(self):
         self.check()

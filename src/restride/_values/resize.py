@@ -42,9 +42,5 @@ class Resize(Value, values.Resize):
     }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Arguments that 0.2.0 lacks are named only if they are used, so that it can open all the others."""
-        options: dict[str, Any] = {"fit": self.fit, "edge": self.edge, "anchor": self.anchor}
-        for name in ("multiple", "upscale"):
-            if getattr(self, name) != self._defaults[name]:
-                options[name] = getattr(self, name)
-        return partial(type(self), **options), (self.size, self.method)
+        size, method, *options = self._arguments()
+        return partial(type(self), **dict(zip(list(self._defaults)[2:], options))), (size, method)
