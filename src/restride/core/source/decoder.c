@@ -44,7 +44,9 @@ static void decode_next(const rs_kernels *kernels, rs_decoding *d, int64_t n, in
 static int64_t luma_row_of(const rs_yuv *yuv, int64_t y) {
     return yuv->first[RS_VERTICAL] + y * yuv->step[RS_VERTICAL];
 }
-static int64_t chroma_row_of(const rs_yuv *yuv, int64_t y) { return luma_row_of(yuv, y) >> yuv->shift[RS_VERTICAL]; }
+static int64_t chroma_row_of(const rs_yuv *yuv, int64_t y) {
+    return rs_chroma_index(yuv, RS_VERTICAL, luma_row_of(yuv, y));
+}
 
 static void find_samples(decoder *d, int64_t y, rs_decoding *call) {
     const rs_yuv *yuv = d->context->image.yuv;
@@ -110,7 +112,7 @@ static rs_row_source *open_decoder(rs_row_context *context, const int64_t *colum
     for (int64_t i = 0; i < count; i++) index[i] = yuv->first[RS_HORIZONTAL] + column[i] * yuv->step[RS_HORIZONTAL];
     rs_open_samples(&d->plane[0], context, (rs_wanted_samples){0, index, count, false, rows}, NULL);
 
-    for (int64_t i = 0; i < count; i++) index[i] >>= yuv->shift[RS_HORIZONTAL];
+    for (int64_t i = 0; i < count; i++) index[i] = rs_chroma_index(yuv, RS_HORIZONTAL, index[i]);
     const int64_t alone = count > 1 && index[0] != index[1];
     d->shared = count > 2 && !context->plain && shares_in_pairs(index, alone, count);
     d->paired = !context->plain && alternate(yuv);
@@ -144,8 +146,8 @@ static void read_samples(const rs_yuv yuv, const int32_t *x, const int32_t *y, i
             samples[k][i] = sample_at(plane.data + row * plane.step[RS_VERTICAL] + column * plane.step[RS_HORIZONTAL],
                                       yuv.extra_bits);
             if (k > 0) continue;
-            row >>= yuv.shift[RS_VERTICAL];
-            column >>= yuv.shift[RS_HORIZONTAL];
+            row = rs_chroma_index(&yuv, RS_VERTICAL, row);
+            column = rs_chroma_index(&yuv, RS_HORIZONTAL, column);
         }
     }
 }

@@ -11,10 +11,8 @@ struct rs_strip {
 };
 
 static rs_range range_of_view(const rs_yuv *yuv, int plane) {
-    const int shift = plane ? yuv->shift[RS_VERTICAL] : 0;
-    const int64_t top = yuv->first[RS_VERTICAL], bottom = top + (yuv->length[RS_VERTICAL] - 1) * yuv->step[RS_VERTICAL];
-    const int64_t step = yuv->plane[plane].step[RS_VERTICAL];
-    const int64_t first = (top >> shift) * step, last = (bottom >> shift) * step;
+    const rs_range rows = rs_samples_of_view(yuv, plane, RS_VERTICAL);
+    const int64_t step = yuv->plane[plane].step[RS_VERTICAL], first = rows.first * step, last = (rows.end - 1) * step;
     return (rs_range){rs_min(first, last), rs_max(first, last) + rs_sample_size(yuv)};
 }
 

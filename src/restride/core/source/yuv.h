@@ -8,8 +8,8 @@ typedef struct {
     int64_t step[2]; /* down and across, in bytes */
 } rs_plane;
 
-/* A view of a frame. Its pixel i along a side is luma sample first + i * step, and has chroma sample
- * (first + i * step) >> shift. Its channels are colours first, first + step, ... of R, G and B. */
+/* A view of a frame. Its pixel i along a side is luma sample first + i * step, whose chroma is at
+ * rs_chroma_index. Its channels are colours first, first + step, ... of R, G and B. */
 typedef struct {
     rs_plane plane[3];
     int shift[2];
@@ -17,7 +17,26 @@ typedef struct {
     rs_matrix matrix;
     /* 0 if the samples are bytes. Else they are 16-bit words, which become bytes by losing this many bits, 1 to 8. */
     int extra_bits;
+    /* Along a side that is interlaced and subsampled, the number of chroma samples in the whole frame; else 0. */
+    int64_t interlaced_chroma[2];
 } rs_yuv;
+
+/* The chroma sample of a luma sample, along one side. In an interlaced frame the two fields alternate in both planes,
+ * and each has its own chroma. If the last line's field lacks a last sample, it uses the one before. */
+RS_INLINE int64_t rs_chroma_index(const rs_yuv *yuv, int side, int64_t luma) {
+    const int64_t count = yuv->interlaced_chroma[side], in_field = (luma >> 2 << 1) + (luma & 1);
+    return !count ? luma >> yuv->shift[side] : in_field < count ? in_field : rs_max(in_field - 2, 0);
+}
+
+/* A range that holds all of a plane's samples that the view needs along one side. The view is not empty. */
+RS_INLINE rs_range rs_samples_of_view(const rs_yuv *yuv, int plane, int side) {
+    const int64_t last = yuv->first[side] + (yuv->length[side] - 1) * yuv->step[side];
+    const int64_t low = rs_min(yuv->first[side], last), high = rs_max(yuv->first[side], last);
+    const int64_t interlaced = plane ? yuv->interlaced_chroma[side] : 0;
+    if (interlaced) return (rs_range){rs_max((low >> 2 << 1) - 1, 0), rs_min((high >> 2 << 1) + 2, interlaced)};
+    const int shift = plane ? yuv->shift[side] : 0;
+    return (rs_range){low >> shift, (high >> shift) + 1};
+}
 
 RS_INLINE int64_t rs_sample_size(const rs_yuv *yuv) { return yuv->extra_bits ? 2 : 1; }
 
