@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "arena.h"
 #include "fpmode.h"
 #include "system.h"
 
@@ -31,6 +32,9 @@ static struct pool {
     batch *batch; /* on its caller's stack */
     int openings; /* how many more workers may join it */
     int workers;
+    bool paused; /* no worker may touch the batch */
+    int parked;  /* workers inside the batch that wait for the pause to end */
+    unsigned forks;
 } pool;
 
 static atomic_int chosen_size, cpu_quota = DEFAULT_THREADS;
@@ -55,18 +59,78 @@ rs_split rs_split_for(double cycles) {
     return (rs_split){threads, (int64_t)fmax(to_even_out, to_be_short)};
 }
 
+/* Interrupts */
+
+static void park(void) {
+    rs_lock();
+    pool.parked++;
+    rs_wake_one(RS_WORK_FINISHED);
+    while (pool.paused) rs_wait(RS_WORK_RESUMED);
+    pool.parked--;
+    rs_unlock();
+}
+
+/* Returns once every worker has parked or has left the batch. Gives the number of forks so far. */
+static unsigned pause_workers(rs_interrupt_check *interrupts) {
+    rs_lock();
+    pool.paused = true;
+    interrupts->pausing = true;
+    while (pool.parked < pool.batch->helpers) rs_wait(RS_WORK_FINISHED);
+    const unsigned forks = pool.forks;
+    rs_unlock();
+    return forks;
+}
+
+static void resume_workers(rs_interrupt_check *interrupts, unsigned forks) {
+    rs_lock();
+    const bool is_child = pool.forks != forks;
+    if (!is_child) {
+        pool.paused = false;
+        interrupts->pausing = false;
+        for (int i = 0; i < pool.parked; i++) rs_wake_one(RS_WORK_RESUMED);
+        for (int i = 0; i < pool.openings; i++) rs_wake_one(RS_WORK_POSTED);
+    }
+    rs_unlock();
+    if (is_child) longjmp(*(jmp_buf *)interrupts->restart, 1);
+}
+
 bool rs_check_interrupt(rs_worker worker) {
     rs_interrupt_check *interrupts = worker.interrupts;
+    if (worker.number > 0 && interrupts->pausing) park();
     if (worker.number > 0 || interrupts->stopped) return interrupts->stopped;
     const double now = rs_seconds_now();
     if (now < interrupts->next_time) return false;
-    const bool has_just_started = interrupts->next_time == 0;
+    const unsigned forks = interrupts->has_helpers ? pause_workers(interrupts) : 0;
     const rs_fpmode mode = rs_fpmode_enter(); /* for the program's own signal handlers: see tiny.h */
-    interrupts->stopped = !has_just_started && interrupts->interrupted();
+    interrupts->stopped = interrupts->interrupted();
     rs_fpmode_leave(mode);
-    interrupts->next_time = now + SECONDS_BETWEEN_ASKING;
+    if (interrupts->has_helpers) resume_workers(interrupts, forks);
+    interrupts->next_time = rs_seconds_now() + SECONDS_BETWEEN_ASKING;
     return interrupts->stopped;
 }
+
+/* False if the job was abandoned. It has no local that the jump could lose. */
+static __attribute__((noinline)) bool try_job(rs_job_runner *runner, void *job, rs_worker caller, int *outcome) {
+    jmp_buf restart;
+    caller.interrupts->restart = &restart;
+    if (setjmp(restart)) return false;
+    *outcome = runner(job, caller);
+    return true;
+}
+
+int rs_run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void)) {
+    const rs_fpmode mode = rs_fpmode_get();
+    for (;;) {
+        rs_interrupt_check interrupts = {interrupted, .next_time = rs_seconds_now() + SECONDS_BETWEEN_ASKING};
+        int outcome = 0;
+        const bool ended = try_job(runner, job, (rs_worker){0, scratch, &interrupts}, &outcome);
+        if (!ended) rs_fpmode_set(mode);
+        if (interrupts.stopped) return -1;
+        if (ended) return outcome;
+    }
+}
+
+/* Sharing work */
 
 static void work_on(batch *b, rs_worker worker) {
     const rs_fpmode mode = rs_fpmode_enter();
@@ -86,7 +150,7 @@ static void run_worker(void) {
     rs_get_cpus(&current);
     rs_lock();
     for (;;) {
-        while (pool.openings == 0) rs_wait(RS_WORK_POSTED);
+        while (pool.openings == 0 || pool.paused) rs_wait(RS_WORK_POSTED);
         batch *b = pool.batch;
         const rs_worker worker = {pool.openings--, scratch, b->interrupts};
         b->helpers++;
@@ -95,11 +159,11 @@ static void run_worker(void) {
         work_on(b, worker);
         rs_lock();
         pool.openings = 0;
-        if (--b->helpers == 0) rs_wake_one(RS_WORK_FINISHED);
+        if (--b->helpers == 0 || pool.paused) rs_wake_one(RS_WORK_FINISHED);
     }
 }
 
-static void forget_workers(void) { pool = (struct pool){0}; }
+static void forget_workers(void) { pool = (struct pool){.forks = pool.forks + 1}; }
 __attribute__((constructor)) static void watch_forks(void) { rs_after_fork(forget_workers); }
 
 /* Offers the batch to the workers. False if another caller has them. */
@@ -144,6 +208,8 @@ void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs
     batch b = {task, context, units, (int)rs_min(split.tasks, units), .interrupts = caller.interrupts};
     const int helpers = (int)rs_min(split.threads, b.count) - 1;
     const bool posted = helpers > 0 && post(&b, helpers);
+    if (posted && caller.interrupts) caller.interrupts->has_helpers = true;
     work_on(&b, caller);
     if (posted) withdraw(&b, caller);
+    if (posted && caller.interrupts) caller.interrupts->has_helpers = false;
 }

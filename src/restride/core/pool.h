@@ -10,14 +10,17 @@ enum { RS_MAX_THREADS = 64 };
 /* Bytes of working memory that each thread has, aligned to 64. */
 enum { RS_SCRATCH_BYTES = 112 << 10 };
 
-/* Lets the caller of a long job stop it, as for Ctrl-C. All but `interrupted` starts as zeros. */
+/* Lets the caller of a long job stop it, as for Ctrl-C. See rs_run_interruptibly. */
 typedef struct {
-    bool (*interrupted)(void); /* asked on the caller's thread, about ten times a second */
+    bool (*interrupted)(void);
     double next_time;
     atomic_bool stopped;
+    atomic_bool pausing; /* the pool's threads are to wait, since the caller is about to ask */
+    bool has_helpers;    /* whether those work on this job at present */
+    void *restart;       /* a jmp_buf */
 } rs_interrupt_check;
 
-/* A thread's place in one run: the caller has number 0, and no two threads have the same. */
+/* One thread in one run. The caller has number 0, and no two threads have the same. */
 typedef struct {
     int number;
     void *scratch;
@@ -30,6 +33,16 @@ bool rs_check_interrupt(rs_worker worker);
 /* Whether to give up the job. The pool asks before each task; a task that can be long asks every few milliseconds. */
 RS_INLINE bool rs_must_stop(rs_worker worker) { return worker.interrupts && rs_check_interrupt(worker); }
 
+/* A whole job. It gives a number that is not negative. */
+typedef int rs_job_runner(void *job, rs_worker caller);
+
+/* Runs a job, and asks `interrupted` about ten times a second, on this thread. Gives -1 if that has stopped the job.
+ *
+ * `interrupted` may run any code. The pool's threads wait meanwhile, and touch no memory of the job, since a switch of
+ * greenlets overwrites this thread's stack. If it forks, the child lacks the work that those threads had begun. There
+ * the job is abandoned, with whatever it has allocated, and `runner` starts again. */
+int rs_run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void));
+
 /* The threads that a job may use, the caller's included. Until it is set, that is the CPUs that the
  * calling thread may run on, up to four: memory, not arithmetic, limits these jobs. */
 int rs_pool_size(void);
@@ -38,7 +51,7 @@ void rs_pool_resize(int threads);
 /* Lowers that default to the CPUs' worth of time that a container gets. */
 void rs_pool_set_quota(int quota);
 
-/* No task is longer than this many cycles, about 10 ms, so that the watch is consulted often enough. */
+/* No task is longer than this many cycles, about 10 ms, so that interrupts are heard in time. */
 #define RS_LONGEST_TASK 3e7
 
 typedef struct {
@@ -57,6 +70,6 @@ RS_INLINE int64_t rs_share(int64_t count, int64_t i, int64_t shares) {
 /* Does units [first, end) of the work, in the default floating-point mode. */
 typedef void rs_task(void *context, int64_t first, int64_t end, rs_worker worker);
 
-/* Shares `units` of work out among the tasks of a split, and returns when all are done or the watch has stopped them.
+/* Shares `units` of work out among the tasks of a split, and returns when all are done or the job has been stopped.
  * The caller works too; it works alone if the pool is busy or cannot start. */
 void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs_worker caller);

@@ -11,7 +11,7 @@ enum { BRIEF_MILLISECONDS = 10 };
 #include <windows.h>
 
 static SRWLOCK lock = SRWLOCK_INIT;
-static CONDITION_VARIABLE conditions[RS_CONDITIONS] = {CONDITION_VARIABLE_INIT, CONDITION_VARIABLE_INIT};
+static CONDITION_VARIABLE conditions[RS_CONDITIONS]; /* CONDITION_VARIABLE_INIT is all zeros */
 
 void rs_lock(void) { AcquireSRWLockExclusive(&lock); }
 void rs_unlock(void) { ReleaseSRWLockExclusive(&lock); }
@@ -50,7 +50,7 @@ typedef struct {
 
 #define UNUSED_MONITOR \
     { \
-        PTHREAD_MUTEX_INITIALIZER, { PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER } \
+        PTHREAD_MUTEX_INITIALIZER, { PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER } \
     }
 
 static monitor shared = UNUSED_MONITOR;
@@ -86,6 +86,9 @@ bool rs_start_thread(rs_routine *routine, size_t stack_bytes) {
     pthread_attr_setstacksize(&attributes, stack_bytes);
     sigset_t every, before;
     sigfillset(&every);
+    /* A fault whose signal is blocked kills the process without its handler, such as Python's faulthandler. */
+    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&every, faults[i]);
     pthread_sigmask(SIG_SETMASK, &every, &before);
     pthread_t thread;
     const bool started = pthread_create(&thread, &attributes, enter, (void *)routine) == 0;

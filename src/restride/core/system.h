@@ -8,13 +8,14 @@ void rs_lock(void);
 void rs_unlock(void);
 
 /* A thread waits for one of these with the lock held, and may wake without cause. */
-typedef enum { RS_WORK_POSTED, RS_WORK_FINISHED, RS_CONDITIONS } rs_condition;
+typedef enum { RS_WORK_POSTED, RS_WORK_FINISHED, RS_WORK_RESUMED, RS_CONDITIONS } rs_condition;
 
 void rs_wait(rs_condition condition);
 void rs_wait_briefly(rs_condition condition); /* for about 10 ms at most */
 void rs_wake_one(rs_condition condition);
 
-/* Starts a thread that nobody joins, and that handles no signal. False if the system refuses. */
+/* Starts a thread that nobody joins, and that handles no signal but those of its own faults. False if the system
+ * refuses. */
 typedef void rs_routine(void);
 bool rs_start_thread(rs_routine *routine, size_t stack_bytes);
 
