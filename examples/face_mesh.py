@@ -96,7 +96,7 @@ def main(models: str, video: str, folder: str) -> None:
     Path(folder).mkdir(exist_ok=True)
     with av.open(video) as container:
         for number, decoded in enumerate(container.decode(video=0)):
-            frame = rs.Yuv.from_av(decoded).rot90(decoded.rotation // 90)
+            frame = rs.Yuv.from_av(decoded)
             meshes = find_meshes(detector, mesher, frame)
             draw(frame, meshes).save(f"{folder}/{number:05}.jpg")
             print(f"{folder}/{number:05}.jpg: {len(meshes)} found")

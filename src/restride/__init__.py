@@ -1,6 +1,7 @@
 """Take frames to a model's input in one pass, and the model's output to the answer."""
 
 from ._convert.conversion import convert
+from ._convert.converter import Converter
 from ._convert.quant import Quant
 from ._engine.engine import get_num_threads, isa, set_num_threads
 from ._feature.readers import FeatureReader, FeatureShape, FeatureView
@@ -17,6 +18,7 @@ from ._values.warp import Warp
 __version__ = "0.3.0"
 
 __all__: list[str] = [
+    "Converter",
     "Coordinates",
     "FeatureReader",
     "FeatureShape",

@@ -9,7 +9,7 @@ import restride as rs
 
 FRAME = np.zeros((720, 1280, 4), np.uint8)
 RGB, PLANES = FRAME[..., :3].copy(), FRAME.transpose(2, 0, 1).copy().transpose(1, 2, 0)
-NV12 = rs.Yuv(FRAME, "NV12", (720, 1280))
+NV12 = rs.Yuv(FRAME.ravel(), "NV12", (720, 1280))
 MIDDLE, CORNER = (640, 360), (0, 0)
 
 

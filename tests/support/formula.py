@@ -46,3 +46,20 @@ def expected(x, dtype, letters="", dequantize=None, denormalize=None, normalize=
             return np.asarray(v.astype(dtype))
         whole = np.rint(np.where(np.isnan(v), zero_point, v).astype(np.float64))
         return np.asarray(np.clip(whole, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype))
+
+
+def leaves_few_values(src_dtype, dtype, **steps):
+    """Whether `convert` must refuse these steps, since they leave under 8 of a byte's values in every channel."""
+    src_dtype = np.dtype(src_dtype)
+    if src_dtype.name not in ("uint8", "int8") or np.dtype(dtype).kind not in "iu":
+        return False
+    if steps.keys() == {"dequantize", "quantize"}:
+        return False
+    lengths = {}
+    for step in steps.values():
+        axis, values = (step.axis, [step.scale]) if hasattr(step, "axis") else ("C", [step.mean, step.std])
+        lengths.update({axis: len(constants) for constants in values if np.ndim(constants)})
+    letters, limits = "".join(lengths) + "V", np.iinfo(src_dtype)
+    x = np.broadcast_to(np.arange(limits.min, limits.max + 1).astype(src_dtype), (*lengths.values(), 256))
+    results = expected(x, dtype, letters, **steps)
+    return bool(((results[..., 1:] != results[..., :-1]).sum(axis=-1) + 1 < 8).all())

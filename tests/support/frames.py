@@ -8,7 +8,7 @@ import restride as rs
 
 from . import jobs, oracle, warp_oracle
 from .formula import expected
-from .jobs import MOVED, WRITTEN, check_call, draw_layout, draw_quant, draw_steps, draw_values
+from .jobs import MOVED, WRITTEN, check_conversion, draw_layout, draw_quant, draw_steps, draw_values
 from .memory import SOURCES, Arena, Guarded, read
 
 CHROMA = Arena(), Arena()
@@ -53,7 +53,7 @@ def draw_boxes(r, size):
         return start, start + (r.randint(1, n + 3) if r.random() < 0.3 else r.randint(1, max(n - start, 1)))
 
     spans = [(span(size[1]), span(size[0])) for _ in range(r.choice([0, 1, 1, 2, 5]))]
-    return [(x0, y0, x1, y1) for (x0, x1), (y0, y1) in spans]
+    return [(x0, y0, x0 if r.random() < 0.05 else x1, y1) for (x0, x1), (y0, y1) in spans]
 
 
 def draw_pixels(r, shape, dtype):
@@ -63,24 +63,34 @@ def draw_pixels(r, shape, dtype):
 
 
 def check_frames(r, src, images, resize, boxes=None, warp=None):
-    """Converts `src`, whose values are `images` in NHWC order, with random steps, borders and layout."""
-    channels = images.shape[3]
+    """Converts `src`, whose values are `images` in NHWC order, with random steps, borders and layout.
+
+    For a list of sources, `images` is a list of arrays in HWC order.
+    """
+    sample = images[0]
+    channels, src_dtype = sample.shape[2], sample.dtype
     letters = r.choice(["NCHW", "NCHW", "NHWC", "NHWC", "".join(r.sample("NHWC", 4))])
     pad = {a: (r.randint(0, 2), r.randint(0, 3)) for a in r.sample("NHWC", r.choice([0, 0, 0, 0, 1, 2]))}
-    fill = r.choice([None, r.randint(0, 1), [r.randint(0, 1 if images.dtype == bool else 99) for _ in range(channels)]])
+    fill = r.choice([None, r.randint(0, 1), [r.randint(0, 1 if src_dtype == bool else 99) for _ in range(channels)]])
     fill = 1 if "C" in pad and fill else fill
-    images = warp_oracle.warped(images, warp, fill or 0) if warp else images
-    parts = images if boxes is None else [oracle.cut_out(images[0], box, fill or 0)[0] for box in boxes]
-    canvas_dtype = "float32" if resize and resize.method == "linear" else images.dtype
-    x = np.zeros((len(parts), *(resize.size if resize else images.shape[1:3]), channels), canvas_dtype)
+    canvas_dtype = np.dtype("float32") if resize and resize.method == "linear" else src_dtype
+    dtype, steps = canvas_dtype, {}
+    if src_dtype.name in WRITTEN and r.random() < 0.6:
+        dtype = r.choice(WRITTEN)
+        steps = draw_steps(r, src_dtype, dtype, {} if "C" in pad else {"C": channels})
+    outside = fill if fill is not None else steps["dequantize"].zero_point if "dequantize" in steps else 0
+
+    images = warp_oracle.warped(images, warp, outside) if warp else images
+    size = resize.size if resize else images.shape[1:3] if warp else sample.shape[:2]
+    x = np.zeros((len(images if boxes is None else boxes), *size, channels), canvas_dtype)
     inside = np.ones(x.shape, bool)
-    for k, part in enumerate(parts):
+    for k in range(len(x)):
+        if boxes is not None and boxes[k][0] == boxes[k][2]:
+            x[k], inside[k] = fill or 0, False
+            continue
+        part = images[k] if boxes is None else oracle.cut_out(sample, boxes[k], outside)[0]
         x[k], inside[k] = oracle.resized(part, resize, fill or 0) if resize else (part, True)
 
-    dtype, steps = x.dtype, {}
-    if images.dtype.name in WRITTEN and r.random() < 0.6:
-        dtype = r.choice(WRITTEN)
-        steps = draw_steps(r, images.dtype, dtype, {} if "C" in pad else {"C": channels})
     widths, order = [pad.get(a, (0, 0)) for a in "NHWC"], [*map("NHWC".index, letters)]
     x = np.where(np.pad(np.ones(x.shape, bool), widths), np.pad(x, widths), np.array(fill or 0, x.dtype))
     if "quantize" in steps and r.random() < 0.4:
@@ -90,12 +100,8 @@ def check_frames(r, src, images, resize, boxes=None, warp=None):
         quant = steps.get("quantize", rs.Quant(1))
         zero = np.array(quant.zero_point, dtype).reshape([-1 if a == quant.axis else 1 for a in "NHWC"])
         wanted = np.where(np.pad(inside, widths), wanted, zero)
-
-    def call(out):
-        options = {"pad": pad or None, "fill": fill, "boxes": boxes, "resize": resize, "warp": warp}
-        return rs.convert(src, f"->{letters}", dtype=dtype, **steps, **options, out=out)
-
-    check_call(r, call, wanted.transpose(order), letters, True)
+    options = {"pad": pad or None, "fill": fill, "boxes": boxes, "resize": resize, "warp": warp}
+    check_conversion(r, src, src_dtype, letters, wanted.transpose(order), steps, **options)
 
 
 def check_resize(seed, elements=20000, method=None):
@@ -235,4 +241,31 @@ def check_yuv(seed, elements=20000):
     check_frames(r, frame, rgb[None], resize, boxes)
 
 
-CHECKS = {**jobs.CHECKS, "resize": check_resize, "yuv": check_yuv}
+def draw_listed_source(r, size, dtype, channels):
+    """One of any kind and layout, and its pixels. It is a copy if it has lain in an arena, which the next one uses."""
+    if (dtype, channels) == ("uint8", 3) and r.random() < 0.3:
+        rng = np.random.default_rng(r.getrandbits(32))
+        chroma = [(n + 1) // 2 for n in size]
+        planes = [rng.integers(0, 256, shape, np.uint8) for shape in (size, chroma, chroma)]
+        return rs.Yuv.from_planes(*planes), oracle.decoded(*planes)
+    letters = r.choice(["HWC", "HWC", "".join(r.sample("HWC", 3))])
+    shape = [(*size, channels)["HWC".index(a)] for a in letters]
+    src = Guarded(SOURCES, draw_layout(r, shape, dtype, letters, source=True), True, draw_pixels(r, shape, dtype))
+    return rs.Tensor(src.tensor.raw.copy(), src.tensor.layout), src.values().transpose([*map(letters.index, "HWC")])
+
+
+def check_list(seed, elements=20000):
+    r = random.Random(seed)
+    method = r.choice([*oracle.METHODS, *["opencv-linear"] * 4])
+    dtype = r.choice(WRITTEN) if "nearest" in method or method == "linear" else "uint8"
+    channels, longest = r.choice([1, 3, 3, 3, 4, 7]), max(int((elements / 9) ** 0.5), 50)
+    size, resize = draw_geometry(r, method, longest)
+    resize = None if r.random() < 0.2 else resize
+    sizes = [size] * r.choice([1, 2, 3, 6])
+    if resize and resize.fit != "crop":
+        sizes = [r.choice([size, resize.size, (r.randint(1, longest), r.randint(1, longest))]) for _ in sizes]
+    sources, images = zip(*[draw_listed_source(r, size, dtype, channels) for size in sizes])
+    check_frames(r, r.choice([list, tuple])(sources), images, resize)
+
+
+CHECKS = {**jobs.CHECKS, "resize": check_resize, "yuv": check_yuv, "list": check_list}

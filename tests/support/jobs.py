@@ -4,10 +4,11 @@ import random
 from math import prod
 
 import numpy as np
+import pytest
 
 import restride as rs
 
-from .formula import expected
+from .formula import expected, leaves_few_values
 from .memory import RESULTS, SOURCES, Guarded, assert_same, strided
 
 MOVED = ["uint8", "int8", "uint8", "bool", "int16", "float16", "float32", "float32", "int64", "complex64", "complex128"]
@@ -75,6 +76,24 @@ def check_call(r, call, wanted, letters, any_nan):
         out = Guarded(RESULTS, draw_layout(r, wanted.shape, wanted.dtype, letters), r.random() < 0.5)
         assert call(out.tensor) is out.tensor
         out.check(wanted, any_nan)
+
+
+def check_conversion(r, src, src_dtype, letters, wanted, steps, boxes=None, warp=None, **options):
+    """By `convert`, or by a Converter that has already run once and so need not prepare again."""
+    options = {"dtype": wanted.dtype, **steps, **options}
+    converter = rs.Converter(f"->{letters}", **options) if r.random() < 0.3 else None
+
+    def call(out):
+        if converter is None:
+            return rs.convert(src, f"->{letters}", **options, boxes=boxes, warp=warp, out=out)
+        converter(src, boxes=boxes, warp=warp, out=out and rs.Tensor(np.empty_like(out.raw), out.layout))
+        return converter(src, boxes=boxes, warp=warp, out=out)
+
+    if wanted.size and leaves_few_values(src_dtype, wanted.dtype, **steps):
+        with pytest.raises(ValueError, match="fewer than 8"):
+            call(None)
+    else:
+        check_call(r, call, wanted, letters, True)
 
 
 def check_copy(seed, elements=20000):
@@ -184,11 +203,7 @@ def check_convert(seed, elements=20000):
         q = steps.get("quantize") or rs.Quant(1)
         zero = np.array(q.zero_point, dtype).reshape([-1 if a == q.axis else 1 for a in letters])
         wanted = np.where(inside, wanted, zero)
-
-    def call(out):
-        return rs.convert(src.tensor, f"->{letters}", dtype=dtype, **steps, pad=pad or None, fill=fill, out=out)
-
-    check_call(r, call, wanted, letters, True)
+    check_conversion(r, src.tensor, src_dtype, letters, wanted, steps, pad=pad or None, fill=fill)
 
 
 CHECKS = {"copy": check_copy, "slice": check_slice, "convert": check_convert}

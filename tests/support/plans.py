@@ -32,7 +32,7 @@ def texts_of(call):
 
 def working_memory(call):
     """The bytes of a resize's tables and rows, on the calling thread."""
-    return int(texts_of(call)[0].split()[-2])
+    return int(re.search(r"(\d+) bytes, threads", texts_of(call)[0])[1])
 
 
 def jobs_of(call):

@@ -1,7 +1,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsFloat, SupportsIndex, TypeVar, overload
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from typing_extensions import disjoint_base
 
 from .._values.norm import Norm
 from .._values.resize import Resize
@@ -30,15 +32,16 @@ def convert(
 ) -> NDArray[Any]:
     """Changes layout, dtype and values in one pass, and returns `out` or a new array.
 
+    src:    one source; or a list of them, which fill the result's axis N and may differ in size.
     axes:   "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
     dtype:  of the result; by default `out`'s, or float32 if a value step applies, or the source's.
     resize: a Resize of axes H and W, which comes before all else.
-    boxes:  rows of (x0, y0, x1, y1), each cut out and resized into one index of the result's axis N.
+    boxes:  rows of (x0, y0, x1, y1), each rounded, cut out and resized into one index of the result's axis N.
     warp:   a Warp of axes H and W, in place of those two. K matrices fill axis N, as boxes do.
     pad:    a border, such as {"H": (top, bottom), "W": (left, right)}.
     fill:   the border as a source value, or one for each channel, which goes through the steps.
-            Without it, the result has zero or the zero point there, or 0 > above.
-            Outside a warp's source, it is then a source value of 0.
+            Without it, the result has zero, the zero point or false there.
+            Outside the source, a box or a warp then reads the value that stands for 0.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -70,6 +73,51 @@ def convert(
     warp: Warp | None = None,
     out: _Out,
 ) -> _Out: ...
+
+@disjoint_base
+class Converter:
+    def __init__(
+        self,
+        axes: str | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        dequantize: Quant | None = None,
+        denormalize: Norm | None = None,
+        normalize: Norm | None = None,
+        quantize: Quant | None = None,
+        above: SupportsFloat | None = None,
+        pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
+        fill: ArrayLike | None = None,
+        resize: Resize | None = None,
+    ) -> None: ...
+    @property
+    def axes(self) -> str | None: ...
+    @property
+    def dtype(self) -> np.dtype[Any] | None: ...
+    @property
+    def dequantize(self) -> Quant | None: ...
+    @property
+    def denormalize(self) -> Norm | None: ...
+    @property
+    def normalize(self) -> Norm | None: ...
+    @property
+    def quantize(self) -> Quant | None: ...
+    @property
+    def above(self) -> float | None: ...
+    @property
+    def pad(self) -> dict[str, tuple[int, int]] | None:
+        """A new dict of (before, after) by axis letter, or None."""
+    @property
+    def fill(self) -> complex | tuple[complex, ...] | None: ...
+    @property
+    def resize(self) -> Resize | None: ...
+    @overload
+    def __call__(
+        self, src: Any, *, out: None = None, boxes: ArrayLike | None = None, warp: Warp | None = None
+    ) -> NDArray[Any]:
+        """Equals `convert(src, axes, **options, out=out, boxes=boxes, warp=warp)`."""
+    @overload
+    def __call__(self, src: Any, *, out: _Out, boxes: ArrayLike | None = None, warp: Warp | None = None) -> _Out: ...
 
 class QuantMethods:
     def quantize(self, x: Any, dtype: DTypeLike) -> Any:

@@ -1,6 +1,13 @@
 # The shape of a conversion: which axis of the source each axis of the result is, and its border.
+# It uses only the imports of conversion.pyx.
 
 cdef dict known_geometries = {}  # the last Geometry of each pattern
+
+
+cdef inline str read_pattern(object axes):
+    if axes is not None and not isinstance(axes, str):
+        raise TypeError(f'axes must be a string such as "HWC->NCHW", not {type(axes).__name__}')
+    return axes if axes is None or type(axes) is str else str.__str__(axes)  # str() gives an enum member's name
 
 
 cdef Geometry find_geometry(str pattern, const View* src, str src_own, const View* out, str out_own):
@@ -33,8 +40,18 @@ cdef Geometry find_geometry(str pattern, const View* src, str src_own, const Vie
         g.src_axis[i] = position(g.src_characters, g.characters[i]) if g.letters else i
     for i in range(src.ndim):
         g.result_axis[i] = position(g.characters, g.src_characters[i]) if g.letters else i
+    g.side_axis[0], g.side_axis[1] = position(g.src_characters, c"H"), position(g.src_characters, c"W")
     # A blocked axis in the pattern is checked against the Tensor each time.
     return g if src_named.block or out_named.block else remember(known, pattern, g)
+
+
+cdef int check_pad_keys(object pad) except -1:
+    if not isinstance(pad, (dict, Mapping)):
+        raise TypeError(f'pad must be a dict such as {{"H": (top, bottom)}}, not {type(pad).__name__}')
+    for letter in pad:
+        if not isinstance(letter, str):
+            raise TypeError(f'pad has the key {letter!r}, but its keys must be axis letters, such as "H"')
+    return 0
 
 
 cdef int read_border(object pair, object letter, rs_axis* axis) except -1:
@@ -61,6 +78,7 @@ cdef class Geometry:
     cdef int ndim
     cdef int src_axis[MAX_RANK]  # for each axis of the result, the source's; -1 if it is added
     cdef int result_axis[MAX_RANK]  # the inverse; -1 if it is dropped
+    cdef int side_axis[2]  # where H and W are in the source; -1 if it lacks one
     cdef bint both_named
     # What it was worked out for, besides the pattern:
     cdef str src_own, out_own
@@ -83,11 +101,8 @@ cdef class Geometry:
     cdef int add_pad(self, object pad, rs_request* request) except -1:
         cdef rs_axis* axis
         cdef int64_t length = 0
-        if not isinstance(pad, (dict, Mapping)):
-            raise TypeError(f'pad must be a dict such as {{"H": (top, bottom)}}, not {type(pad).__name__}')
+        check_pad_keys(pad)
         for letter, pair in pad.items():
-            if not isinstance(letter, str):
-                raise TypeError(f'pad has the key {letter!r}, but its keys must be axis letters, such as "H"')
             axis = &request.axis[find_axis(letter, self.characters, self.ndim, "pad")]
             read_border(pair, letter, axis)
             if add_overflows(axis.before, axis.length, &length) or add_overflows(length, axis.after, &length):

@@ -1,11 +1,7 @@
 # `convert` as the methods of a `Quant`.
+# read_steps comes from steps.pxi, as_float32 from border.pxi, and convert_once from conversion.pyx.
 
 cdef tuple SCALARS = (int, float, np.generic, Number)
-
-
-cdef object as_float32(object values):
-    with np.errstate(over="ignore"):
-        return in_default_mode(values.astype, np.float32)
 
 
 cdef object narrowed(cnp.ndarray values, object dtype, bint quantized):
@@ -28,8 +24,12 @@ cdef object convert_values(object values, object dtype, object dequantize, objec
         if cnp.PyArray_TYPE(values) == cnp.NPY_OBJECT and all([isinstance(value, int) for value in values.flat]):
             raise OverflowError("an integer among the values does not fit in 64 bits")
     if not isinstance(values, (Tensor, Yuv)):
-        values = narrowed(as_array(values, "the values", False), dtype, dequantize is not None)
-    result = convert(values, dtype=dtype, dequantize=dequantize, quantize=quantize)
+        values = as_array(values, "the values", False)
+        _owner = hold(values)
+        values = narrowed(values, dtype, dequantize is not None)
+    cdef Steps steps = read_steps(dequantize, None, None, quantize, None, quant_of(values), None)
+    steps.may_merge_values = True
+    result = convert_once(values, None, dtype, steps, None, None, None, None, None, None)
     if not scalar:
         return result
     open_source(result, &view, "the result")

@@ -1,108 +1,73 @@
-# `resize` and `boxes`: a canvas that the core's resizer makes.
+# Prepares the core's resizer, for `resize` and `boxes`. Prepared comes from prepare.pxi, Call from operands.pxi,
+# Geometry from geometry.pxi, and value_type from steps.pxi.
 
-@cython.no_gc
-@cython.internal
-cdef class Resizing(Canvas):
-    cdef Resize resize
-    cdef rs_resizing producer
-    cdef bytes placements  # what the producer's `sides` point to
-    cdef int64_t size[2]  # of the canvas
-    cdef object float_fill
 
-    cdef int choose_method(self, const View* src) except -1:
-        cdef int family = self.resize.how.family
-        cdef int channels_axis = position(self.geometry.src_characters, c"C")
-        self.producer.producer, self.producer.method = RESIZER[0], self.resize.how
-        self.producer.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
-        self.image_op.producer = &self.producer.producer
-        if family == RS_FLOAT_LINEAR:
-            if value_type(&src.element) < 0:
-                raise TypeError(
-                    f'src has dtype {dtype_of(&src.element)}, which "linear" cannot read as float32; '
-                    'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
-                )
-            self.producer.type = <rs_type>value_type(&src.element)
-            self.view.element = numpy_element(cnp.NPY_FLOAT32)
-        elif family != RS_OPENCV_NEAREST and family != RS_PILLOW_NEAREST and src.element.type != RS_U8:
+cdef inline bint blends(rs_method method) noexcept:
+    return method.family != RS_OPENCV_NEAREST and method.family != RS_PILLOW_NEAREST
+
+
+cdef int choose_method(rs_resizing* resizing, Resize resize, const View* src, Element* made) except -1:
+    """Checks that the method reads the source's dtype, and gives that of the canvas in `made`."""
+    resizing.method = resize.how
+    if resize.how.family == RS_FLOAT_LINEAR:
+        if value_type(&src.element) < 0:
             raise TypeError(
-                f'src has dtype {dtype_of(&src.element)}, but "{self.resize.name}" reads only uint8; '
-                'use "linear", in float32, or "opencv-nearest" or "pillow-nearest", which take any dtype. '
-                'None of those antialiases when it shrinks; to keep that, convert to uint8 first'
+                f'src has dtype {dtype_of(&src.element)}, which "linear" cannot read as float32; '
+                'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
             )
-        return 0
-
-    cdef int place(self, cnp.ndarray boxes) except -1:
-        """Finds where each box lies on its canvas; or with None, the whole source."""
-        cdef const double* box
-        self.items = 1 if boxes is None else cnp.PyArray_DIM(boxes, 0)
-        self.placements = PyBytes_FromStringAndSize(NULL, 2 * self.items * sizeof(rs_box_side))
-        cdef rs_box_side* sides = <rs_box_side*><char*>self.placements
-        self.producer.sides = sides
-        self.size = self.resize.canvas
-        for row in range(self.items):
-            for side in range(2):
-                sides[side] = rs_box_side(0, self.image_op.image.length[side], 0, 0)
-                if boxes is not None:
-                    box = <const double*>cnp.PyArray_GETPTR2(boxes, row, side == RS_VERTICAL)
-                    sides[side] = rs_box_side(<int64_t>box[0], <int64_t>(box[2] - box[0]), 0, 0)
-            hear_signals(row)
-            try:
-                self.resize.place_box(sides, self.size)
-            except ValueError as error:
-                if boxes is None:
-                    raise
-                raise ValueError(f"boxes[{row}] is {boxes[row].astype(np.int64).tolist()}: {error}") from None
-            sides += 2
-        return 0
-
-    cdef int fit_values(self, Work* work, int scaled_axis, bytes fill, const View* src) except -1:
-        """On the border, the fill has the canvas's type."""
-        Canvas.fit_values(self, work, scaled_axis, fill, src)
-        if fill is None or same_dtype(&self.view.element, &src.element):
-            return 0
-        values = np.frombuffer(fill, dtype_of(&src.element))
-        self.float_fill = widened(values) if src.element.type == RS_BF16 else as_float32(values)
-        work.operands.border = <const uint8_t*>cnp.PyArray_DATA(self.float_fill)
-        work.request.border_stride = sizeof(float)
-        return 0
-
-    cdef bint only_places(self, const View* src) noexcept:
-        """Whether the source keeps its size and its type, and lies whole on the canvas, as in many letterboxes."""
-        cdef rs_box_side box
-        if self.image_op.item_axis != RS_NO_AXIS or self.image_op.image.yuv != NULL:
-            return False
-        for side in range(2):
-            box = self.producer.sides[side]
-            if box.scaled != box.length or not 0 <= box.corner <= self.size[side] - box.length:
-                return False
-            if self.image_op.side_axis[side] == RS_NO_AXIS:
-                return False
-        return same_dtype(&self.view.element, &src.element)
-
-    cdef int write(self, Work* work, const View* src, const View* result) except -1:
-        cdef rs_box_side box
-        if not self.only_places(src):
-            return Canvas.write(self, work, src, result)
-        for side in range(2):
-            box = self.producer.sides[side]
-            rs_keep_interior(&work.request.axis[self.image_op.side_axis[side]], box.corner, box.length)
-        return run_views(work, src, self.geometry.src_axis, result, 0)
+        resizing.type = <rs_type>value_type(&src.element)
+        made[0] = numpy_element(cnp.NPY_FLOAT32)
+    elif blends(resize.how) and src.element.type != RS_U8:
+        raise TypeError(
+            f'src has dtype {dtype_of(&src.element)}, but "{resize.name}" reads only uint8; '
+            'use "linear", in float32, or "opencv-nearest" or "pillow-nearest", which take any dtype. '
+            'None of those antialiases when it shrinks; to keep that, convert to uint8 first'
+        )
+    return 0
 
 
-cdef Canvas open_resizing(object resize, object boxes, Geometry geometry, object source, const View* src, Yuv frame):
-    """`src` is the view of `source`."""
+cdef int prepare_resizing(Prepared* p, Resize resize, const Call* call, Geometry g, View* canvas) except -1:
+    """Without a `resize`, boxes keep their size, at which the nearest pixel is the pixel itself."""
+    cdef const View* src = &call.source
+    cdef rs_resizing* resizing = &p.resizing
+    cdef int channels_axis = position(g.src_characters, c"C")
+    cdef int64_t size[2]
+    resizing.producer, resizing.sides, resizing.method.family = RESIZER[0], p.placement, RS_OPENCV_NEAREST
+    resizing.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
+    p.conversion.producer = &resizing.producer
     if resize is None:
-        raise ValueError('boxes needs resize, such as Resize((112, 112), "opencv-linear"), to give them one size')
-    cdef Resizing self = Resizing.__new__(Resizing)
-    self.resize = as_resize(resize)
-    self.begin(geometry, src, frame, "resize")
-    self.choose_method(src)
-    if self.resize.how.family != RS_OPENCV_NEAREST and self.resize.how.family != RS_PILLOW_NEAREST:
-        check_no_palette(source, self.resize.name)
-    if boxes is not None:
-        if self.resize.border_multiple:
-            raise ValueError("with multiple, each box would have a size of its own; leave it out, or resize each alone")
-        self.find_item_axis(src, "boxes gives an image for each box", "boxes are cut")
-    self.place(None if boxes is None else read_boxes(boxes))
-    self.set_size(self.size)
-    return self
+        return set_canvas_size(canvas, g, call.canvas)
+    choose_method(resizing, resize, src, &canvas.element)
+    if blends(resize.how):
+        check_no_palette(call, resize.name)
+    p.needs_opaque = call.mode == STRAIGHT_ALPHA and resize.how.family in (RS_PILLOW, RS_PILLOW_12)
+    if call.kind == BOXES:
+        return set_canvas_size(canvas, g, resize.canvas)
+    for side in range(2):
+        p.placement[side] = rs_box_side(0, p.conversion.image.length[side], 0, 0)
+    resize.place_box(p.placement, size)
+    if p.placement[0].scaled == p.placement[0].length and p.placement[1].scaled == p.placement[1].length:
+        p.needs_opaque = False
+    return set_canvas_size(canvas, g, size)
+
+
+cdef bint only_places(const Prepared* p, const Call* call, const View* canvas) noexcept:
+    """Whether a resized source keeps its size and its type, and lies whole on the canvas, as in many letterboxes."""
+    cdef const rs_conversion* c = &p.conversion
+    cdef rs_box_side box
+    if call.kind == BOXES or call.yuv:
+        return False
+    for side in range(2):
+        box = p.placement[side]
+        if box.scaled != box.length or c.side_axis[side] == RS_NO_AXIS:
+            return False
+        if not 0 <= box.corner <= c.request.axis[c.side_axis[side]].length - box.length:
+            return False
+    return same_dtype(&canvas.element, &call.source.element)
+
+
+cdef void pad_in_place_of_resizing(Prepared* p) noexcept:
+    cdef rs_conversion* c = &p.conversion
+    c.producer = NULL
+    for side in range(2):
+        rs_keep_interior(&c.request.axis[c.side_axis[side]], p.placement[side].corner, p.placement[side].length)

@@ -1,4 +1,5 @@
 # The values of a conversion: its dtype, and its steps as the operations that the kernels run.
+# Geometry comes from geometry.pxi.
 
 cdef float ONE = 1
 cdef str VALUE_STEPS = "value steps and changes of dtype or byte order"
@@ -10,11 +11,16 @@ cdef int value_type(const Element* element) noexcept:
     return element.type + RS_SWAPPED * element.swapped if element.type < RS_TYPE_COUNT else -1
 
 
+cdef inline int check_written_type(const Element* dst) except -1:
+    if value_type(dst) < 0 or not rs_info(<rs_type>dst.type).written:
+        raise TypeError(f"the result has dtype {dtype_of(dst)}, but {VALUE_STEPS} write only {NUMBERS}")
+    return 0
+
+
 cdef int check_value_types(const Element* src, const Element* dst) except -1:
     if value_type(src) < 0:
         raise TypeError(f"src has dtype {dtype_of(src)}, but {VALUE_STEPS} read only bool, {NUMBERS}")
-    if value_type(dst) < 0 or not rs_info(<rs_type>dst.type).written:
-        raise TypeError(f"the result has dtype {dtype_of(dst)}, but {VALUE_STEPS} write only {NUMBERS}")
+    check_written_type(dst)
     if src.type == RS_F64 and dst.size >= 4 and not is_float(dst):
         raise TypeError(
             f"src has dtype float64, which would lose digits in float32 on its way to {dtype_of(dst)}; "
@@ -76,11 +82,15 @@ cdef inline int add_arithmetic(Compiler* c, core.rs_op op, Column constants, int
     return 0
 
 
+cdef int refuse_norm_without_channels(str step, str field) except -1:
+    raise ValueError(f'{step} has a {field} for each channel, but no axis is named C: pass axes, such as "HWC"')
+
+
 cdef int add_norm_constant(Compiler* c, core.rs_op op, Column constants, str field, str step) except -1:
     cdef int axis = position(c.letters, c"C") if constants.length != 1 else -1
     cdef int64_t channels = c.request.axis[axis].length if axis >= 0 else 1
     if constants.length != 1 and axis < 0 and position(c.src_letters, c"C") < 0:
-        raise ValueError(f'{step} has a {field} for each channel, but no axis is named C: pass axes, such as "HWC"')
+        refuse_norm_without_channels(step, field)
     if constants.length != channels:
         raise ValueError(f"{step} has {constants.length} values of {field}, but axis C has length {channels}")
     return add_arithmetic(c, op, constants, axis, step)
@@ -94,6 +104,7 @@ cdef class Steps:
     cdef Quant dequantize, quantize  # as passed, until bind() settles them
     cdef Quant src_quant, out_quant  # of Tensors
     cdef Norm denormalize, normalize
+    cdef bint may_merge_values  # as a Quant's own methods may
     cdef bint any  # was passed, or is a Tensor's
     cdef bint compares  # the last step is `above`
     cdef float above
@@ -107,7 +118,7 @@ cdef class Steps:
         elif out:
             element[0] = out.element
         elif self.compares:
-            read_dtype(np.bool_, element, "the result")
+            element[0] = numpy_element(cnp.NPY_BOOL)
         elif self.quantize is not None:
             raise TypeError('quantize needs an integer dtype for the result: pass dtype="int8", for one, or an out')
         elif self.dequantize is self.src_quant is self.denormalize is self.normalize is None:
@@ -159,9 +170,10 @@ cdef class Steps:
             return self.dequantize is self.quantize
         return self.dequantize_axis == self.quantize_axis and self.dequantize.same_values(self.quantize)
 
-    cdef int compile(self, Geometry g, const View* src, const View* result, Work* work, rs_formula* f) except -1:
-        """Gives `work` the formula `f`, without the operations that change no bit; or none, for a move."""
-        work.operands.formula = NULL
+    cdef int compile(self, Geometry g, const View* src, const View* result, rs_conversion* conversion) except -1:
+        """Gives the conversion its formula, without the operations that change no bit; or none, for a move."""
+        cdef rs_formula* f = &conversion.steps
+        conversion.formula = NULL
         cdef bint same_values = self.keep_bits(src, result)
         if same_values and not src.element.swapped:
             return 0
@@ -172,10 +184,10 @@ cdef class Steps:
         cdef rs_type from_type = <rs_type>value_type(&src.element)
         cdef rs_type to_type = <rs_type>value_type(&written)
         core.rs_formula_begin(f, from_type, to_type, self.quantize is not None and self.quantize.away)
-        work.operands.formula = f
+        conversion.formula = f
         if same_values:
             return 0
-        cdef Compiler c = Compiler(f, &work.request, g.src_characters, g.characters, is_float(&result.element))
+        cdef Compiler c = Compiler(f, &conversion.request, g.src_characters, g.characters, is_float(&result.element))
         if self.dequantize is not None:
             add_arithmetic(&c, core.RS_SUB, self.dequantize.points.column(), self.dequantize_axis, "dequantize")
             add_arithmetic(&c, core.RS_MUL, self.dequantize.scales.column(), self.dequantize_axis, "dequantize")
@@ -201,6 +213,29 @@ cdef class Steps:
             core.rs_formula_add_op(f, core.RS_MUL)
             core.rs_formula_add_column(f, &ONE, 1, 0)
         return 0
+
+    cdef int check_values_survive(self, const rs_formula* formula, const Element* src, const Element* result) except -1:
+        """Steps that are meant for floats, or a Quant that lacks its Norm, leave almost nothing of a picture."""
+        if src.size != 1 or src.kind == c"b" or result.kind not in b"iu" or not formula or not formula.ops:
+            return 0
+        cdef bint has_norm = self.normalize is not None or self.denormalize is not None
+        if self.may_merge_values or (self.dequantize is not None and self.quantize is not None and not has_norm):
+            return 0
+        if not leaves_few_values(formula, <rs_type>src.type):
+            return 0
+        if self.quantize is None:
+            advice = "a model that takes floats needs a float32 result; a quantized one needs its quantize= as well"
+        elif has_norm:
+            advice = f"{self.quantize} does not suit the range that the Norm gives, so check its divide, mean and std"
+        else:
+            advice = (
+                f"{self.quantize} is for real values, and the bytes are taken as those; "
+                "add the model's normalize=, such as Norm(divide=255)"
+            )
+        raise ValueError(
+            f"these steps would leave fewer than {core.RS_FEWEST_VALUES} of the source's 256 values in a result of "
+            f"{dtype_of(result)}: {advice}"
+        )
 
 
 cdef Steps no_steps():

@@ -1,4 +1,5 @@
-# Whose jobs and shortcuts a call finds: under a GIL everyone's, and else those of its own thread.
+# The caches of jobs and shortcuts. Under a GIL all threads share them; without one, each thread has its own.
+# It uses only the imports of engine.pyx.
 
 
 @cython.final

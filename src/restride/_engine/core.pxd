@@ -18,13 +18,15 @@ cdef extern from "core/pool.h" nogil:
     const double RS_LONGEST_TASK
 
     ctypedef struct rs_interrupt_check:
-        c_bool (*interrupted)() noexcept nogil
-        c_bool stopped
+        pass
 
     ctypedef struct rs_worker:
         int number
         void* scratch
         rs_interrupt_check* interrupts
+
+    ctypedef int rs_job_runner(void* job, rs_worker caller) noexcept nogil
+    int rs_run_interruptibly(rs_job_runner*, void* job, void* scratch, c_bool (*interrupted)() noexcept nogil)
 
     int rs_pool_size()
     void rs_pool_resize(int threads)
@@ -38,7 +40,6 @@ cdef extern from "core/job/prepare.h" nogil:
         RS_CONSTANTS
         RS_CONSTANT_OPERANDS
         RS_NO_AXIS
-        RS_ONLY_BORDER
         RS_CACHE_LINE
 
     ctypedef enum rs_op:
@@ -66,7 +67,7 @@ cdef extern from "core/job/prepare.h" nogil:
         int64_t itemsize[2]
         rs_blocks blocks[2]
         rs_constants_axis constants[RS_CONSTANT_OPERANDS]
-        int64_t border_axis, border_stride, converts_border, coverage
+        int64_t border_axis, border_stride, converts_border
         rs_axis axis[MAX_RANK]
 
     void rs_request_begin(rs_request*, int rank, int64_t src_itemsize, int64_t dst_itemsize)
@@ -120,13 +121,7 @@ cdef extern from "core/job/prepare.h" nogil:
     ctypedef struct rs_use:
         double runs, walk_cost
 
-    rs_entry* rs_recall_shortcut(const rs_formula**, double elements, rs_settings)
     rs_entry* rs_recall_job(const rs_request*, const rs_formula*, rs_settings, rs_use)
-
-    ctypedef struct rs_border_values:
-        pass
-
-    const uint8_t* rs_convert_border(rs_request*, const rs_formula*, const uint8_t* border, rs_border_values*)
 
 
 cdef extern from "core/driver/driver.h" nogil:
@@ -151,20 +146,37 @@ cdef extern from "core/driver/driver.h" nogil:
     const rs_encoding rs_stored_pixels, rs_yuv_samples
     const rs_producer rs_reading
 
-    ctypedef struct rs_image_op:
+    ctypedef struct rs_conversion:
+        const rs_formula* formula
+        const uint8_t* border
         const rs_producer* producer
-        rs_image image
-        int64_t fill_axis
-        rs_request* request
-        rs_spacing spacing[MAX_RANK]
-        int side_axis[2]
         int item_axis
-        rs_operands operands
+        int side_axis[2]
+        int64_t fill_axis
+        rs_image image
+        rs_request request
+        rs_spacing spacing[MAX_RANK]
+        rs_formula steps
+
+    ctypedef struct rs_source:
+        const rs_conversion* conversion
+        const rs_producer* producer
+        const uint8_t* data
+        const rs_yuv* yuv
+
+    enum:
+        RS_FEWEST_VALUES
+
+    void rs_prepare_conversion(rs_conversion*)
+    bint rs_leaves_few_values(const rs_formula*, rs_type src)
+    rs_entry* rs_choose_formula(const rs_conversion*, int64_t sources, rs_settings, const rs_formula** formula)
 
     ctypedef struct rs_driver:
         pass
 
-    rs_driver* rs_driver_new(rs_image_op*, rs_settings, c_bool (*interrupted)() noexcept nogil) except? NULL
+    rs_driver* rs_driver_new(
+        const rs_source*, int64_t sources, uint8_t* dst, rs_settings, c_bool (*interrupted)() noexcept nogil
+    ) except? NULL
     double rs_driver_cost(const rs_driver*)
     bint rs_driver_run(rs_driver*, rs_worker)
     void rs_print_driver(const rs_driver*, rs_text*)

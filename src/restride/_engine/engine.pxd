@@ -1,26 +1,15 @@
 # What other folders use of this one.
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint8_t
 
-from .._layout.layouts cimport View
-from .core cimport RS_DST, RS_SRC, rs_blocks, rs_image_op, rs_operands, rs_producer, rs_request
+from .._layout.layouts cimport View, rs_type
+from .core cimport rs_blocks, rs_conversion, rs_formula, rs_producer, rs_request, rs_source
 from .reduce cimport rs_reduction
 
 
 # ---- engine.pyx
 
-# What one call does.
-cdef struct Work:
-    rs_request request
-    rs_operands operands  # with no formula for a move
-
 cdef bint may_walk() noexcept
-cdef bint run(Work* work, rs_image_op* image_op, double walk_cost) except -1
-
-# The core's own, which only this module links.
-cdef const rs_producer* READING
-cdef const rs_producer* RESIZER
-cdef const rs_producer* WARPER
 
 
 cdef inline void set_side(rs_request* request, int side, const View* view, const int* view_axis) noexcept:
@@ -33,14 +22,16 @@ cdef inline void set_side(rs_request* request, int side, const View* view, const
             request.blocks[side] = rs_blocks(i, view.block, view.first, view.step)
 
 
-cdef inline bint run_views(
-    Work* work, const View* src, const int* src_axis, const View* dst, double walk_cost
-) except -1:
-    """As `run`, for a request that lacks only its sides."""
-    set_side(&work.request, RS_SRC, src, src_axis)
-    set_side(&work.request, RS_DST, dst, NULL)
-    work.operands.src, work.operands.dst = <const uint8_t*>src.data, <uint8_t*>dst.data
-    return run(work, NULL, walk_cost)
+# ---- conversion.pxi
+
+# These are the core's own, which only this module links.
+cdef const rs_producer* READING
+cdef const rs_producer* RESIZER
+cdef const rs_producer* WARPER
+
+cdef void prepare_conversion(rs_conversion* conversion, bint reads_yuv) noexcept
+cdef bint leaves_few_values(const rs_formula* formula, rs_type src) noexcept
+cdef int run_conversion(const rs_source* sources, int64_t count, uint8_t* dst) except -1
 
 
 # ---- move.pxi

@@ -2,26 +2,24 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.stdint cimport int64_t, uintptr_t
-from libc.string cimport memset
+from cpython.pythread cimport PyThread_get_thread_ident
+from libc.stdint cimport uintptr_t
 
 from .._layout.layouts cimport find_reach, integer
 from .._layout.threads cimport threads_own
 from .._tensor.tensor cimport allocate
 from . cimport core
-from .core cimport rs_request_begin
+from .core cimport RS_DST, RS_SRC, rs_operands, rs_request_begin
 
 import os
-from threading import get_ident, main_thread
 
 from .quota import cpu_quota
 
 include "caches.pxi"
 include "calling.pxi"
 include "move.pxi"
+include "conversion.pxi"
 include "reduce.pxi"
-
-READING, RESIZER, WARPER = &core.rs_reading, &core.rs_resizer, &core.rs_warper
 
 # Below these, a job takes less time than handing the GIL to another thread and waiting for it.
 cdef double RELEASE_GIL_BYTES = 128 * 1024
@@ -37,11 +35,8 @@ cdef bint may_walk() noexcept:
     return not settings.eager
 
 
-cdef double count_results(const rs_request* request) noexcept:
-    cdef double count = 1
-    for i in range(request.rank):
-        count *= core.rs_full_length(&request.axis[i])
-    return count
+cdef inline core.rs_settings own_settings() except *:
+    return core.rs_settings(settings.kernels, find_caches(), settings.eager)
 
 
 cdef struct BoundJob:
@@ -57,64 +52,19 @@ cdef int run_plans(void* context, core.rs_worker worker, core.rs_text* text) noe
     return True
 
 
-cdef bint run_job(const Work* work, core.rs_settings own, double walk_cost) except -1:
-    cdef core.rs_entry* entry = core.rs_recall_job(&work.request, work.operands.formula, own, core.rs_use(1, walk_cost))
+cdef bint run_job(const rs_request* request, const rs_operands* on, core.rs_settings own, double walk_cost) except -1:
+    """Writes a result that is not empty. With a `walk_cost` (see rs_use), False may leave that to the caller."""
+    cdef core.rs_entry* entry = core.rs_recall_job(request, on.formula, own, core.rs_use(1, walk_cost))
     if entry == NULL:
         raise MemoryError
     cdef const core.rs_job* job = <core.rs_job*>entry.value
-    cdef BoundJob bound = BoundJob(job, &work.operands)
+    cdef BoundJob bound = BoundJob(job, on)
     try:
         return job != NULL and run_in_core(
             run_plans, &bound, job.run_cost, job.traffic >= RELEASE_GIL_BYTES, job.needs_scratch
         )
     finally:
         core.rs_entry_release(entry)
-
-
-cdef int run_driver(void* driver, core.rs_worker worker, core.rs_text* text) noexcept nogil:
-    cdef bint done = core.rs_driver_run(<core.rs_driver*>driver, worker)
-    if done and text:
-        core.rs_print_driver(<core.rs_driver*>driver, text)
-    return done
-
-
-cdef int drive(Work* work, rs_image_op* image_op, core.rs_settings own) except -1:
-    image_op.image.encoding = &core.rs_yuv_samples if image_op.image.yuv else &core.rs_stored_pixels
-    image_op.request, image_op.operands = &work.request, work.operands
-    cdef core.rs_driver* driver = core.rs_driver_new(image_op, own, signal_raised)
-    cdef double cycles = core.rs_driver_cost(driver) if driver else 0
-    try:
-        if not driver or not run_in_core(run_driver, driver, cycles, cycles >= RELEASE_GIL_CYCLES, True):
-            raise MemoryError("there is not enough memory for the rows and weights of this resize")
-    finally:
-        core.rs_driver_free(driver)
-    return 0
-
-
-cdef bint run(Work* work, rs_image_op* image_op, double walk_cost) except -1:
-    """Writes a result that is not empty. Its source is what `image_op` makes, unless that is NULL.
-
-    With a `walk_cost` (see rs_use), False may leave it to the caller. Either way, `work` is used up.
-    """
-    cdef core.rs_settings own = core.rs_settings(settings.kernels, find_caches(), settings.eager)
-    cdef rs_operands* on = &work.operands
-    cdef core.rs_entry* shortcut = NULL
-    cdef core.rs_border_values border_values
-    if on.formula:
-        on.border = core.rs_convert_border(&work.request, on.formula, on.border, &border_values)
-        shortcut = core.rs_recall_shortcut(&on.formula, count_results(&work.request), own)
-    try:
-        if not image_op:
-            return run_job(work, own, walk_cost)
-        items = &work.request.axis[image_op.item_axis] if image_op.item_axis >= 0 else NULL
-        if not items or items.length:
-            drive(work, image_op, own)
-        if items and (items.before or items.after):  # each item has seen to its own border, but not to that of N
-            work.request.coverage = core.RS_ONLY_BORDER
-            run_job(work, own, 0)
-        return True
-    finally:
-        core.rs_entry_release(shortcut)
 
 
 def record_plans(list jobs):
@@ -134,7 +84,7 @@ def supported_isas():
 def use_isa(str name not None, bint eager=False):
     """For tests: later jobs use these kernels, or with "plain" the reference loop.
 
-    If `eager`, none is walked, and each gets at once the plan and the shortcut that repeating it would.
+    If `eager`, none is left to the strided loop, and each gets at once the plan and the shortcut that repeating it would.
     """
     global isa_name
     if name == "plain":

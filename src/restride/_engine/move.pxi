@@ -1,15 +1,17 @@
-# Moves as requests.
+# Copies between two views. run_job and the settings come from engine.pyx.
 
 
 cdef bint run_move(const View* src, const View* dst, double walk_cost) except -1:
-    """As `run`, between disjoint views of one shape and dtype."""
-    cdef Work work
-    work.operands.formula, work.operands.border = NULL, NULL
-    rs_request_begin(&work.request, src.ndim, src.element.size, src.element.size)
+    """As run_job, between disjoint views of one shape and dtype."""
+    cdef rs_request request
+    cdef rs_operands operands = rs_operands(<const uint8_t*>src.data, <uint8_t*>dst.data, NULL, NULL)
+    rs_request_begin(&request, src.ndim, src.element.size, src.element.size)
     for i in range(src.ndim):
-        work.request.axis[i].length = src.shape[i]
-        work.request.axis[i].before = work.request.axis[i].after = 0
-    return run_views(&work, src, NULL, dst, walk_cost)
+        request.axis[i].length = src.shape[i]
+        request.axis[i].before = request.axis[i].after = 0
+    set_side(&request, RS_SRC, src, NULL)
+    set_side(&request, RS_DST, dst, NULL)
+    return run_job(&request, &operands, own_settings(), walk_cost)
 
 
 cdef bint may_overlap(const View* a, const View* b) except -1:
@@ -23,7 +25,7 @@ cdef bint may_overlap(const View* a, const View* b) except -1:
 
 
 cdef object keep_apart(View* src, const View* dst):
-    """If they may, points `src` at a copy and gives its owner."""
+    """If the two may share bytes, this points `src` at a copy and gives its owner."""
     if not may_overlap(src, dst):
         return None
     cdef View original = src[0]

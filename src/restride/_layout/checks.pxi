@@ -34,6 +34,8 @@ cdef int check_unmasked(object array, str name) except -1:
 
 cdef Py_ssize_t sequence_length(object values, str name) except -1:
     """The length of what should be a sequence of integers."""
+    if cnp.PyArray_Check(values):
+        hold(values)  # refuses an mmap that has been closed
     if isinstance(values, (tuple, list)) or cnp.PyArray_Check(values) or not isinstance(values, (str, Mapping, Set)):
         try:
             return len(values)

@@ -5,6 +5,12 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 from libc.string cimport strchr
 
 
+# ---- owners.pxi
+
+cdef bint comes_from(object data, str package) except -1
+cdef object hold(object array)  # which must be NumPy's
+
+
 # ---- checks.pxi
 
 cdef extern from "core/job/request.h":

@@ -2,12 +2,16 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.buffer cimport PyObject_CheckBuffer
+from cpython.memoryview cimport PyMemoryView_Check
 from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport PyObject
 from libc.stdint cimport INT64_MAX, INT64_MIN
 from libc.string cimport memcpy
 
 from .threads cimport threads_own
 
+import mmap
 import numbers
 import re
 from collections.abc import Mapping, Set
@@ -20,6 +24,7 @@ from .._checks import RankError
 
 cnp.import_array()
 
+include "owners.pxi"
 include "checks.pxi"
 include "element.pxi"
 include "axes.pxi"

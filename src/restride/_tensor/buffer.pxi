@@ -1,6 +1,7 @@
 # Other people's memory as NumPy arrays, and NumPy arrays as views.
 #
 # This is Cython for more than speed: its frames keep no locals, so a traceback holds no one's buffer.
+# It uses only the imports of tensor.pyx, which also defines Tensor.
 
 cdef extern from "Python.h":
     const Py_ssize_t PY_SSIZE_T_MAX
@@ -31,13 +32,6 @@ cdef object exported_buffer(object data, str name):
             "use Tensor.from_address(address, nbytes, layout)"
         )
     return buffer
-
-
-cdef bint comes_from(object data, str package) except -1:
-    for base in type(data).__mro__:
-        if str(base.__module__).partition(".")[0] == package:
-            return True
-    return False
 
 
 cdef str torch_advice(object tensor, bint to_write):
@@ -157,36 +151,6 @@ cdef cnp.ndarray as_raw_memory(object data, bint swapped):
             "to keep its own strides, pass axis letters in place of a Layout, or no size for a Yuv"
         )
     return array
-
-
-cdef object hold(cnp.ndarray array):
-    """What must live for an array's memory to stay where it is.
-
-    np.ndarray(buffer=...) and np.memmap hold an mmap but no export of it, which lets it close.
-    """
-    cdef PyObject* owner = cnp.PyArray_BASE(array)
-    while owner != NULL and cnp.PyArray_Check(<object>owner):
-        owner = cnp.PyArray_BASE(<cnp.ndarray>owner)
-    if owner == NULL or type(<object>owner) is bytes:
-        return array
-    base = <object>owner
-    if PyMemoryView_Check(base):  # which is an export, but perhaps only of another such array
-        try:
-            base = base.obj
-        except ValueError:  # it has been released
-            return array
-        return (array, hold(base)) if cnp.PyArray_Check(base) else array
-    # as_strided puts an object of its own among the bases.
-    while isinstance(base, cnp.ndarray) or (hasattr(base, "base") and comes_from(base, "numpy")):
-        base = base.base
-    if not PyObject_CheckBuffer(base):
-        return array
-    try:
-        return array, memoryview(base)
-    except (BufferError, TypeError, ValueError):
-        if isinstance(base, mmap.mmap):
-            raise ValueError("the array's memory is an mmap that has been closed") from None
-        return array  # as an exporter may refuse some of its dtypes
 
 
 cdef int view_of_array(cnp.ndarray array, View* view, str name) except -1:

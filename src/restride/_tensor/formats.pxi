@@ -1,4 +1,5 @@
 # Where each YUV format keeps its three planes in one buffer.
+# It gets arrays from buffer.pxi, and what their shapes say from shaped.pxi.
 
 # Each is the number of planes that it stores.
 cdef enum Kind:
@@ -130,6 +131,31 @@ cdef int read_offsets(object offsets, const Format* format, int64_t rows, int64_
     return 0
 
 
+cdef bint planes_overlap(const Format* format, const Storage* stored, const int64_t* sides, int a, int b) noexcept:
+    """Whether chroma plane b shares a byte with plane a. Either may lie in the padding of the other's rows."""
+    cdef int64_t rows_a = (sides[0] + 1) // 2 if a else sides[0], pitch = stored.pitch[a], start, row_a
+    cdef int64_t bytes_a = row_bytes(format, a, sides[1]), bytes_b = row_bytes(format, b, sides[1])
+    for row in range((sides[0] + 1) // 2):
+        start = stored.offset[b] + row * stored.pitch[b] - stored.offset[a]
+        row_a = 0 if start < bytes_a else (start - bytes_a) // pitch + 1  # the first that ends after `start`
+        if row_a >= rows_a:
+            return False
+        if row_a * pitch < start + bytes_b:
+            return True
+    return False
+
+
+cdef int check_planes_apart(const Format* format, const Storage* stored, const int64_t* sides, offsets) except -1:
+    for b in range(1, <int>format.kind):
+        for a in range(b):
+            if planes_overlap(format, stored, sides, a, b):
+                raise ValueError(
+                    f"offsets is {offsets}, which puts plane {b} among the samples of plane {a}; offsets count bytes "
+                    f"from the start of data, and the luma takes {sides[0] * stored.pitch[0]}"
+                )
+    return 0
+
+
 cdef int64_t place_planes(
     rs_yuv* yuv, const Format* format, const Storage* stored, const uint8_t* data, const int64_t* sides
 ) noexcept:
@@ -179,16 +205,28 @@ cdef cnp.ndarray lay_out_frame(
         rows = read_length(padded_height, "padded_height", rows, ", the height")
 
     cdef bint by_rows = size is None or is_frame(array, &known, sides[1], rows)
+    cdef bint placed = offsets is not None or padded_height is not None
     if size is not None:
-        check_depth(array, &known, format, sides, rows)
+        check_dtype(array, &known, format, sides, rows)
+    if not by_rows:
+        check_not_swapped(array, &known, sides, pitch is None and not placed)
+    if not by_rows and looks_like_image(array):
+        # The number of its rows does not matter once the caller has said where the chroma starts.
+        by_rows = placed and has_frame_rows(array, &known, sides[1])
         if not by_rows:
-            check_not_swapped(array, &known, sides, pitch is None and offsets is None and padded_height is None)
-        if not by_rows or not agrees_with_stride(pitch, array):
-            array = as_raw_memory(array, False)
-    if by_rows and pitch is None and cnp.PyArray_DIM(array, 0) > 1:
+            refuse_image(array, &known, format, sides, rows)
+    if not by_rows or not agrees_with_stride(pitch, array):
+        array = as_raw_memory(array, False)
+    cdef bint has_stride = by_rows and cnp.PyArray_DIM(array, 0) > 1
+    if has_stride and pitch is None:
         pitch = cnp.PyArray_STRIDE(array, 0)
     cdef int64_t held = bytes_spanned(array)
     read_pitches(pitch, &known, sides[1], &stored)
+    if has_stride and stored.pitch[0] != cnp.PyArray_STRIDE(array, 0):
+        raise ValueError(
+            f"pitch is {pitch}, but the rows of data lie {cnp.PyArray_STRIDE(array, 0)} bytes apart; leave pitch out, "
+            "or to read the array as raw memory, pass data.ravel()"
+        )
     read_offsets(offsets, &known, rows, held, &stored)
     cdef int64_t needed = place_planes(yuv, &known, &stored, <const uint8_t*>cnp.PyArray_BYTES(array), sides)
     if held < needed:
@@ -198,4 +236,6 @@ cdef cnp.ndarray lay_out_frame(
             f"{format} of {sides[0]} x {sides[1]}, with a pitch of {pitch if pitch is not None else stored.pitch[0]} "
             f"and {where}, needs {needed} bytes, but data holds {held}{hint}"
         )
+    if offsets is not None:
+        check_planes_apart(&known, &stored, sides, offsets)
     return array

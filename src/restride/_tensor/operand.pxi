@@ -1,6 +1,7 @@
 # A function's source and `out`, whatever they are, as views.
 #
 # Opening one gives the object that keeps its memory alive. Hold that until the job is done.
+# It gets arrays from buffer.pxi, Pillow's images from pillow.pxi, and Tensor from tensor.pyx.
 
 
 cdef object open_source(object source, View* view, str name):

@@ -1,4 +1,5 @@
 # Pillow's images as sources, without the slow copy that NumPy gets. Pillow itself is not imported.
+# It uses only the imports of tensor.pyx.
 
 # The start of the Arrow C data interface's struct, whose layout is fixed.
 cdef struct ArrowArray:
@@ -24,9 +25,12 @@ cdef object pillow_of(object source):
 
 
 cdef bint can_export(object pillow, object image) except -1:
-    """Before 13, Pillow ignores the padding of rows, and crashes if an image lies in someone else's buffer. There
-    `readonly` is no proof, since programs clear it in order to draw."""
-    if not hasattr(image, "__arrow_c_array__"):  # which came with 11.2
+    """Pillow 11.2, the first that exports, never frees an image that it has exported.
+
+    Before 13, Pillow ignores the padding of rows, and crashes if an image lies in someone else's buffer. There
+    `readonly` is no proof, since programs clear it in order to draw.
+    """
+    if not hasattr(image, "__arrow_c_array__") or pillow.__version__.startswith("11.2."):
         return False
     if not pillow.__version__.startswith(("11.", "12.")):
         return True
@@ -72,11 +76,8 @@ cdef object open_pillow(object pillow, object image, View* view):
     return copy_pixels(pillow, image, view) if owner is None else owner
 
 
-cdef int check_no_palette(object source, str method) except -1:
-    """For a method that blends pixels."""
-    if not cnp.PyArray_Check(source) and pillow_of(source) is not None and source.mode in ("P", "PA"):
-        raise ValueError(
-            f'src is an image of mode {source.mode}, which holds the indices of a palette, and "{method}" would blend '
-            'those; pass its convert("RGB") for the colours, or use "pillow-nearest" or "opencv-nearest" for labels'
-        )
-    return 0
+cdef ImageMode mode_of(object source) except? PLAIN:
+    if cnp.PyArray_Check(source) or pillow_of(source) is None:
+        return PLAIN
+    mode = source.mode
+    return PALETTE if mode in ("P", "PA") else STRAIGHT_ALPHA if mode in ("RGBA", "LA") else PLAIN

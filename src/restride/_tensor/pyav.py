@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
-from functools import cache
+import struct
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 
@@ -43,6 +45,12 @@ _SHIFTS = {"420": (1, 1), "422": (0, 1), "440": (1, 0), "444": (0, 0)}
 
 # By AVColorSpace. FFmpeg takes a YUV frame for BT.601 also if it says RGB (0), nothing (2) or a reserved value (3).
 _MATRICES = {0: "bt601", 1: "bt709", 2: "bt601", 3: "bt601", 5: "bt601", 6: "bt601", 9: "bt2020"}
+_FFMPEG_CONVERTS = (4, 7)  # FCC and SMPTE 240M
+_BY_FFMPEG = 'pass frame.to_ndarray(format="rgb24") to convert instead'
+_BY_ZSCALE = (
+    "PyAV cannot convert it either. Transcode the clip to BT.709 with FFmpeg's zscale filter; "
+    "or if the label is wrong, set frame.colorspace = 1"
+)
 _FULL_RANGE = 2  # AVCOL_RANGE_JPEG
 
 
@@ -67,7 +75,24 @@ def describe_av_frame(
     if colorspace not in _MATRICES:
         raise ValueError(
             f"frame has colorspace {colorspace}, but from_av takes only BT.601, BT.709 and BT.2020 with "
-            'non-constant luminance; pass frame.to_ndarray(format="rgb24") to convert instead'
+            "non-constant luminance; "
+            + (_BY_FFMPEG if colorspace in _FFMPEG_CONVERTS else _BY_ZSCALE)
         )
     full_range = name.startswith("yuvj") or color_range == _FULL_RANGE
     return places, _SHIFTS[subsampling], bits, _MATRICES[colorspace], full_range
+
+
+@lru_cache(maxsize=16)
+def read_display_matrix(matrix: bytes) -> tuple[bool, bool, bool]:
+    """Whether FFmpeg transposes the frame to show it, and then whether it reverses the rows, and the columns.
+
+    The matrix shows the pixel (x, y) at (a * x + c * y, b * x + d * y).
+    """
+    a, b, _, c, d = struct.unpack_from("5i", matrix)
+    angle = round(-math.degrees(math.atan2(b, a)))
+    if angle % 90:
+        raise ValueError(
+            f"frame is to be shown rotated by {angle} degrees, but from_av rotates only by multiples of 90; "
+            "pass upright=False, and rotate it with a Warp"
+        )
+    return (True, b < 0, c < 0) if angle % 180 else (False, d < 0, a < 0)

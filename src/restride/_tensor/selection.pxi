@@ -1,4 +1,5 @@
 # Selections: what they make of a view, of its letters and of its quantization.
+# It uses only the imports of tensor.pyx, and the inline functions of tensor.pxd.
 
 
 cdef int refuse_rank() except -1:

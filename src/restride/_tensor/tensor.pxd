@@ -93,7 +93,11 @@ cdef Tensor new_tensor(object array, str letters, Quant quant)
 
 # ---- pillow.pxi
 
-cdef int check_no_palette(object source, str method) except -1
+# What a Pillow image's mode says about its channels. Any other source is PLAIN.
+cdef enum ImageMode:
+    PLAIN, PALETTE, STRAIGHT_ALPHA
+
+cdef ImageMode mode_of(object source) except? PLAIN
 
 
 # ---- operand.pxi
@@ -122,10 +126,18 @@ cdef extern from "core/source/yuv.h":
         int64_t length[3]
         rs_matrix matrix
         int extra_bits
+        int64_t interlaced_chroma[2]
+
+    ctypedef struct rs_range:
+        int64_t first, end
+
+    rs_range rs_samples_of_view(const rs_yuv*, int plane, int side)
 
 cdef class Yuv(Holder):
     cdef rs_yuv yuv
+    cdef tuple av_location  # see hold_av_buffers; None if the owner keeps the pixels where they are
 
+    cdef object held(self)
     cdef int begin(self, object matrix, object full_range) except -1
     cdef int finish(self, const int64_t* size, object owner, bint readonly) except -1
     cdef void describe(self, View* view) noexcept

@@ -126,8 +126,11 @@ class Yuv(Holder):
         They hold uint8; or uint16 with `bits`, from 9 to 16, at the bottom of each word.
         """
     @classmethod
-    def from_av(cls, frame: Any) -> Self:
-        """A PyAV `VideoFrame` in its own memory, with its depth, matrix and range."""
+    def from_av(cls, frame: Any, *, upright: bool = True) -> Self:
+        """A PyAV `VideoFrame` in its own memory, with its depth, matrix, range and fields.
+
+        It is rotated and mirrored as its display matrix says, unless `upright` is false.
+        """
     @property
     def shape(self) -> tuple[int, int, int]:
         """That of the decoded frame: (height, width, 3), unless channels are sliced off."""

@@ -14,14 +14,13 @@ from libc.string cimport memcpy, strcmp
 
 from .._layout.layouts cimport (
     RS_BF16, RS_U8, RS_U16, Axes, Element, Layout, Scalar, as_tuple, axes_text, axis_offset, bfloat16, characters,
-    check_native, check_unmasked, checked_index, count_blocks, count_elements, dtype_of, element_of, element_offset,
-    encode, find_reach, integer, integers, is_one_to_one, load, make_dense, numpy_element, parse_axes, read_flag,
-    shape_of, strides_of, without_leading_zeros,
+    check_native, check_unmasked, checked_index, comes_from, count_blocks, count_elements, dtype_of, element_of,
+    element_offset, encode, find_reach, hold, integer, integers, is_one_to_one, load, make_dense, numpy_element,
+    parse_axes, read_flag, shape_of, strides_of, without_leading_zeros,
 )
 from .._layout.threads cimport HAS_GIL
 from .._values.values cimport as_quant
 
-import mmap
 import re
 import sys
 from operator import index as as_integer
@@ -31,7 +30,7 @@ import numpy as np
 from .._checks import RankError
 from .._layout.coordinates import Coordinates
 from .._layout.layout import Layout as PublicLayout
-from .pyav import describe_av_frame
+from .pyav import describe_av_frame, read_display_matrix
 
 cnp.import_array()
 
@@ -41,6 +40,7 @@ include "pillow.pxi"
 include "operand.pxi"
 include "formats.pxi"
 include "shaped.pxi"
+include "av_frame.pxi"
 include "yuv.pxi"
 
 

@@ -1,4 +1,6 @@
 # What a `Yuv` holds: three planes in someone else's memory, a view of them, and a matrix.
+# It gets Holder and arrays from buffer.pxi, read_index from selection.pxi, lay_out_frame from formats.pxi, and what it
+# needs for PyAV from av_frame.pxi.
 
 # By name and full range: black, and the gains y, rv, gu, gv and bu in units of 2^-20. Limited-range BT.601 has
 # OpenCV's; the others are their standard's, rounded once.
@@ -21,21 +23,14 @@ cdef inline Element sample_of(const rs_yuv* yuv) noexcept:
     return numpy_element(cnp.NPY_UINT16 if yuv.extra_bits else cnp.NPY_UINT8)
 
 
-cdef inline int64_t lowest_sample(const rs_yuv* yuv, int side) noexcept:
-    return min(yuv.first[side], yuv.first[side] + (yuv.length[side] - 1) * yuv.step[side])
-
-
 cdef void view_of_samples(const rs_yuv* yuv, int plane, View* view) noexcept:
     """The samples of one plane that a view needs, in the plane's order. The view is not empty."""
-    cdef int64_t low
-    cdef int shift
     view.data, view.element = <char*>yuv.plane[plane].data, sample_of(yuv)
     view.ndim, view.block_axis = 2, -1
     for side in range(2):
-        low, shift = lowest_sample(yuv, side), yuv.shift[side] if plane else 0
-        view.shape[side] = ((low + yuv.length[side] - 1) >> shift) - (low >> shift) + 1
-        view.strides[side] = yuv.plane[plane].step[side]
-        view.data += (low >> shift) * view.strides[side]
+        samples = rs_samples_of_view(yuv, plane, side)
+        view.shape[side], view.strides[side] = samples.end - samples.first, yuv.plane[plane].step[side]
+        view.data += samples.first * view.strides[side]
 
 
 cdef void move_samples(rs_yuv* yuv, int plane, const View* view) noexcept:
@@ -43,18 +38,26 @@ cdef void move_samples(rs_yuv* yuv, int plane, const View* view) noexcept:
     yuv.plane[plane].data = <const uint8_t*>view.data
     for side in range(2):
         yuv.plane[plane].step[side] = view.strides[side]
-        yuv.plane[plane].data -= (lowest_sample(yuv, side) >> (yuv.shift[side] if plane else 0)) * view.strides[side]
+        yuv.plane[plane].data -= rs_samples_of_view(yuv, plane, side).first * view.strides[side]
 
 
-cdef void rotate_once(rs_yuv* yuv) noexcept:
-    """Mirrors the columns, and makes them the rows."""
-    yuv.first[1] += max(yuv.length[1] - 1, 0) * yuv.step[1]
-    yuv.first[0], yuv.first[1] = yuv.first[1], yuv.first[0]
-    yuv.step[0], yuv.step[1] = -yuv.step[1], yuv.step[0]
-    yuv.length[0], yuv.length[1] = yuv.length[1], yuv.length[0]
+cdef void mirror(rs_yuv* yuv, int side) noexcept:
+    yuv.first[side] += max(yuv.length[side] - 1, 0) * yuv.step[side]
+    yuv.step[side] = -yuv.step[side]
+
+
+cdef inline void swap(int64_t* pair) noexcept:
+    pair[0], pair[1] = pair[1], pair[0]
+
+
+cdef void transpose(rs_yuv* yuv) noexcept:
+    swap(yuv.first)
+    swap(yuv.step)
+    swap(yuv.length)
+    swap(yuv.interlaced_chroma)
     yuv.shift[0], yuv.shift[1] = yuv.shift[1], yuv.shift[0]
     for k in range(3):
-        yuv.plane[k].step[0], yuv.plane[k].step[1] = yuv.plane[k].step[1], yuv.plane[k].step[0]
+        swap(yuv.plane[k].step)
 
 
 cdef Tensor as_plane(object data, str name, int bits):
@@ -79,24 +82,6 @@ cdef tuple find_subsampling(tuple luma, tuple u, tuple v):
             "for 4:2:0, 4:4:0, 4:2:2 or 4:4:4"
         )
     return shifts[u]
-
-
-cdef int place_av_plane(rs_yuv* yuv, int k, object stored, int first, int apart, const int64_t* sides) except -1:
-    """In samples, Y, U or V starts at `first` in each row of PyAV's plane, and goes on by `apart`."""
-    cdef int size = sample_of(yuv).size
-    cdef int pitch = stored.line_size  # negative after a filter such as vflip
-    cdef uintptr_t address = stored.buffer_ptr
-    cdef int64_t last_row = (sides[0] - 1) >> (yuv.shift[0] if k else 0)
-    cdef int64_t last_column = (sides[1] - 1) >> (yuv.shift[1] if k else 0)
-    cdef int64_t needed = (first + last_column * apart + 1) * size
-    if not address or abs(<int64_t>pitch) < needed:
-        raise ValueError(f"frame has a plane of pitch {pitch} at {address:#x}, but a row needs {needed} bytes")
-    cdef int64_t available = stored.buffer_size
-    if available < needed or last_row > (available - needed) // abs(<int64_t>pitch):
-        raise ValueError(f"frame has a plane of {available} bytes and pitch {pitch}, but needs {last_row + 1} rows")
-    yuv.plane[k].data = <const uint8_t*>address + first * size
-    yuv.plane[k].step[0], yuv.plane[k].step[1] = pitch, apart * size
-    return 0
 
 
 cdef int check_slices(tuple index) except -1:
@@ -146,23 +131,18 @@ cdef class Yuv(Holder):
         return frame
 
     @classmethod
-    def from_av(cls, frame):
-        """A PyAV `VideoFrame` in its own memory, with its depth, matrix and range."""
-        cdef Yuv view = new_frame(cls)
-        cdef int64_t sides[2]
-        stored, colorspace = getattr(frame, "planes", None), getattr(frame, "colorspace", None)
-        if stored is None or colorspace is None:
-            raise TypeError(f"frame must be an av.VideoFrame, of PyAV 12 or later, not {type(frame).__name__}")
-        places, shifts, bits, matrix, full_range = describe_av_frame(frame.format.name, colorspace, frame.color_range)
-        view.begin(matrix, full_range)
-        view.yuv.shift[0], view.yuv.shift[1] = shifts
-        view.yuv.extra_bits = bits - 8
-        read_sides((frame.height, frame.width), sides)
-        for k in range(3):
-            index, first, apart = places[k]
-            place_av_plane(&view.yuv, k, stored[index], first, apart, sides)
-        view.finish(sides, stored, False)
-        return view
+    def from_av(cls, frame, *, upright=True):
+        """A PyAV `VideoFrame` in its own memory, with its depth, matrix, range and fields.
+
+        It is rotated and mirrored as its display matrix says, unless `upright` is false.
+        """
+        return open_av_frame(new_frame(cls), frame, read_flag(upright, "upright"))
+
+    cdef object held(self):
+        owner = Holder.held(self)
+        if self.av_location is not None and locate_av_plane(owner[0]) != self.av_location:
+            raise ValueError("the PyAV frame's pixels have moved, as make_writable() moves them; call from_av again")
+        return owner
 
     cdef int begin(self, object matrix, object full_range) except -1:
         self.claim()
@@ -201,21 +181,26 @@ cdef class Yuv(Holder):
         for side in range(2):
             view.strides[side] = self.yuv.step[side] * self.yuv.plane[0].step[side]
             view.data += self.yuv.first[side] * self.yuv.plane[0].step[side]
-        return array_of_view(&view, owner, self.frozen)
+        if self.av_location is None:
+            return array_of_view(&view, owner, self.frozen)
+        samples = array_of_view(&view, owner, True).copy()  # an array cannot notice that PyAV has moved the pixels
+        samples.flags.writeable = False
+        return samples
 
     cdef Yuv same_view(self):
         owner = self.held()
         cdef Yuv view = new_frame(type(self))
-        view.yuv = self.yuv
+        view.yuv, view.av_location = self.yuv, self.av_location
         view.keep(owner, self.frozen)
         return view
 
     def rot90(self, k=1):
-        """A view that is turned `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
-        cdef Yuv turned = self.same_view()
+        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
+        cdef Yuv rotated = self.same_view()
         for _ in range(<int>(integer(k, "k") % 4)):
-            rotate_once(&turned.yuv)
-        return turned
+            mirror(&rotated.yuv, 1)
+            transpose(&rotated.yuv)
+        return rotated
 
     def __getitem__(self, index):
         cdef View view

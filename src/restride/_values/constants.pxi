@@ -1,4 +1,5 @@
 # One constant of a value step, or one for each index of an axis, as the float32 that kernels read.
+# It uses only the imports of values.pyx.
 
 cdef enum Rule:
     FINITE, POSITIVE, NOT_ZERO, NOT_NEGATIVE
@@ -92,6 +93,7 @@ cdef cnp.ndarray as_numbers(object given, str name):
         array = np.asarray(given)
     except ValueError:
         raise ValueError(f"{name} must be a number or a flat sequence, not {culprit(given, name)}") from None
+    _owner = hold(array)
     if cnp.PyArray_TYPE(array) == cnp.NPY_OBJECT:
         if all([isinstance(item, int) for item in array.flat]):
             place = f" ({name}[{np.abs(array).argmax()}])" if array.ndim == 1 and array.size else ""

@@ -1,4 +1,5 @@
 # What a `Resize` holds, and where it places a source on the result.
+# Its readers of arguments come from arguments.pxi and boxes.pxi, and refuse_change from values.pyx.
 
 cdef dict FILTERS = {"bilinear": RS_TRIANGLE, "bicubic": RS_CUBIC, "lanczos": RS_LANCZOS, "box": RS_BOX}
 cdef dict METHODS = {
@@ -17,49 +18,9 @@ cdef str WHO_USES_WHICH = (
     '"torch-bilinear" or "torch-bicubic" for torchvision.transforms.v2 on uint8 tensors; '
     '"linear" for masks, logits and depth'
 )
+cdef str NOT_A_WARP = '"opencv4-linear" is for a Warp; a resize has the same bytes in OpenCV 4 and 5, as "opencv-linear"'
 cdef tuple FITS = ("stretch", "pad", "crop")
 cdef tuple ANCHORS = ("center", "center-even", "top-left")
-cdef int NEW_DENSE_ARRAY = cnp.NPY_ARRAY_CARRAY | cnp.NPY_ARRAY_FORCECAST | cnp.NPY_ARRAY_ENSURECOPY
-
-
-cdef str listing(object names):
-    return ", ".join([f'"{name}"' for name in names])
-
-
-cdef int read_size(object size, str name, int64_t* sides) except -1:
-    square = PyIndex_Check(size) and not getattr(size, "ndim", 0)
-    cdef tuple given = (integer(size, name),) * 2 if square else integers(size, name)
-    if len(given) != 2:
-        raise ValueError(f"{name} is {given}, but must be (height, width), such as image.shape[:2]")
-    sides[0], sides[1] = given
-    if min(sides[0], sides[1]) < 1 or max(sides[0], sides[1]) > LONGEST_SIDE:
-        raise ValueError(f"{name} is {given}, but each side must be from 1 to {LONGEST_SIDE}")
-    return 0
-
-
-cdef object array_from(object given, str name):
-    if isinstance(given, (list, tuple)):
-        try:
-            return np.asarray(given)
-        except ValueError:
-            raise ValueError(f"{name} has rows of different lengths, but must be an array") from None
-    check_unmasked(given, name)
-    if getattr(given, "quant", None) is not None:
-        raise TypeError(
-            f"{name} is a quantized Tensor, but must hold pixels; pass convert({name}), which dequantizes it"
-        )
-    is_torchs_bfloat16 = str(getattr(given, "dtype", "")) == "torch.bfloat16"
-    return np.asarray(given.float() if is_torchs_bfloat16 else given)
-
-
-cdef cnp.ndarray real_array(object given, str name):
-    """Coordinates, as a plain array of integers or floats, which may be `given` itself."""
-    reals = given if cnp.PyArray_CheckExact(given) else array_from(given, name)
-    if not cnp.PyArray_ISNUMBER(reals):
-        reals = widened(reals)
-    if not (cnp.PyArray_ISINTEGER(reals) or cnp.PyArray_ISFLOAT(reals)):
-        raise TypeError(f"{name} has dtype {reals.dtype}, but must hold real numbers")
-    return reals
 
 
 cdef int read_box(object fit, rs_box_side* box) except -1:
@@ -105,7 +66,7 @@ cdef class Resize:
 
 """
 
-    def __init__(self, size, method, *, fit="stretch", edge=None, anchor="center", multiple=None, upscale=True):
+    def __init__(self, size, method=None, *, fit="stretch", edge=None, anchor="center", multiple=None, upscale=True):
         cdef int64_t canvas[2]
         cdef rs_box_side box[2]
         box[0] = box[1] = rs_box_side(0, 0, 0, 0)
@@ -114,7 +75,9 @@ cdef class Resize:
         read_size(size, "size", canvas)
         if not isinstance(method, str) or method not in METHODS:
             error = ValueError if isinstance(method, str) else TypeError
-            raise error(f"method is {method!r}, but must be one of {listing(METHODS)}. {WHO_USES_WHICH}")
+            given = "is missing, and" if method is None else f"is {method!r}, but"
+            advice = NOT_A_WARP if isinstance(method, str) and method.startswith("opencv4") else WHO_USES_WHICH
+            raise error(f"method {given} must be one of {listing(METHODS)}. {advice}")
         name = str.__str__(method)  # an enum member's value, where str() gives its name
         family, shape = METHODS[method]
         if not isinstance(fit, str):
@@ -207,59 +170,85 @@ cdef class Resize:
         return 0
 
     def result_size(self, source_size):
-        """The result's (height, width) for a source of (height, width). It is `size`, unless there is a `multiple`."""
+        """The result's (height, width) for a source, or for its (height, width). It is `size` without a `multiple`."""
         cdef rs_box_side placed[2]
         return place_source(as_resize(self), source_size, placed)
 
     def place(self, source_size):
-        """The box (x0, y0, x1, y1) of the result that a source of (height, width) is scaled to."""
+        """The box (x0, y0, x1, y1) of the result that a source is scaled to. Pass it, or its (height, width)."""
         cdef rs_box_side placed[2]
         place_source(as_resize(self), source_size, placed)
         return box_of(placed)
 
-    def to_source(self, points, source_size, *, clip=True):
-        """Maps x, y pairs, such as boxes, from the result back into a source of (height, width).
+    def to_source(self, points, source_size=None, *, boxes=None, clip=None):
+        """Maps points (..., 2) or boxes (..., 4) from the result back into a source, as a new float32 array.
 
-        The pairs run along the last axis. Gives a new float32 array, clipped to the source unless `clip` is false.
+        Pass the source itself, or its (height, width); the coordinates are clipped to it unless `clip` is false. Or
+        pass the K `boxes` that `convert` cut out, for points of shape (K, ..., 2); those are not clipped.
         """
-        cdef rs_box_side placed[2]
-        cdef bint clips = read_flag(clip, "clip")
-        place_source(as_resize(self), source_size, placed)
-        cdef cnp.ndarray mapped, pairs = real_array(points, "points")
-        cdef int ndim = cnp.PyArray_NDIM(pairs)
-        if not ndim or cnp.PyArray_DIM(pairs, ndim - 1) % 2:
-            raise ValueError(
-                f"points has shape {(<object>pairs).shape}, but its last axis must be x, y pairs; slice those out"
-            )
+        cdef rs_box_side whole[2]
+        if (source_size is None) == (boxes is None):
+            raise TypeError("to_source needs either the source, or the boxes that were cut from it")
+        cdef bint clips = boxes is None if clip is None else read_flag(clip, "clip")
+        if clips and boxes is not None:
+            raise ValueError("clip needs the source's size, which boxes does not tell; use np.clip on the result")
+        cdef const rs_box_side* placed = whole
+        cdef Py_ssize_t count = 1
+        cdef bytes sides = None if boxes is None else read_boxes(boxes)
+        if sides is None:
+            place_source(as_resize(self), source_size, whole)
+        else:
+            place_boxes(as_resize(self), sides)
+            placed, count = <const rs_box_side*><const char*>sides, count_boxes(sides)
+        cdef cnp.ndarray mapped = read_coordinates(points, -1 if sides is None else count)
+        cdef Py_ssize_t each = cnp.PyArray_SIZE(mapped) // max(count, 1)
+        cdef float* coordinates = <float*>cnp.PyArray_DATA(mapped)
         cdef rs_fpmode mode = rs_fpmode_enter()
-        try:
-            mapped = cnp.PyArray_FROM_OTF(pairs, cnp.NPY_FLOAT, NEW_DENSE_ARRAY)
-            map_back(mapped, 0, &placed[<int>RS_HORIZONTAL], clips)
-            map_back(mapped, 1, &placed[<int>RS_VERTICAL], clips)
-            return mapped
-        finally:
-            rs_fpmode_leave(mode)
+        for row in range(count):
+            map_back(coordinates + row * each, each, 0, &placed[2 * row + <int>RS_HORIZONTAL], clips)
+            map_back(coordinates + row * each, each, 1, &placed[2 * row + <int>RS_VERTICAL], clips)
+        rs_fpmode_leave(mode)
+        return mapped
 
 
-cdef void map_back(cnp.ndarray pairs, int member, const rs_box_side* placed, bint clips) noexcept:
-    """Changes the first or the second member of each pair. A NaN stays one."""
-    cdef float* coordinates = <float*>cnp.PyArray_DATA(pairs)
+cdef cnp.ndarray read_coordinates(object points, Py_ssize_t rows):
+    """A dense float32 copy of points or boxes. Unless `rows` is -1, that is the length of their first axis."""
+    cdef cnp.ndarray given = real_array(points, "points")
+    _owner = hold(given)
+    cdef int ndim = cnp.PyArray_NDIM(given)
+    cdef bint no_points = ndim == 1 and cnp.PyArray_DIM(given, 0) == 0 and rows <= 0  # as in an empty list
+    if not no_points and (not ndim or cnp.PyArray_DIM(given, ndim - 1) not in (2, 4)):
+        raise ValueError(
+            f"points has shape {(<object>given).shape}, but its last axis must be x, y or x0, y0, x1, y1; slice those "
+            "out, as in rows[:, :4], and reshape keypoints to (K, P, 2)"
+        )
+    if not no_points and rows >= 0 and (ndim < 2 or cnp.PyArray_DIM(given, 0) != rows):
+        raise ValueError(f"points has shape {(<object>given).shape}, but must be ({rows}, ..., 2): a row for each box")
+    cdef rs_fpmode mode = rs_fpmode_enter()
+    try:
+        return cnp.PyArray_FROM_OTF(given, cnp.NPY_FLOAT, NEW_DENSE_ARRAY)
+    finally:
+        rs_fpmode_leave(mode)
+
+
+cdef void map_back(float* pairs, Py_ssize_t count, int member, const rs_box_side* placed, bint clips) noexcept:
+    """Changes the first or the second member of each pair among `count` floats. A NaN stays one."""
     cdef float corner = <float>placed.corner, length = <float>placed.length, mapped
-    cdef float scale = <float>(<double>placed.scaled / placed.length)
+    cdef float scale = <float>(<double>placed.scaled / placed.length) if placed.scaled else 1
     cdef Py_ssize_t i
-    for i in range(member, cnp.PyArray_SIZE(pairs), 2):
-        mapped = (coordinates[i] - corner) / scale
+    for i in range(member, count, 2):
+        mapped = (pairs[i] - corner) / scale if placed.scaled else 0
         if clips and mapped < 0:
             mapped = 0
         elif clips and mapped > length:
             mapped = length
-        coordinates[i] = mapped
+        pairs[i] = mapped + <float>placed.start if placed.start else mapped
 
 
 cdef tuple place_source(Resize resize, object source_size, rs_box_side* placed):
     """Gives the result's size."""
     cdef int64_t sides[2]
-    read_size(source_size, "source_size", sides)
+    read_source_size(source_size, sides)
     placed[0], placed[1] = rs_box_side(0, sides[0], 0, 0), rs_box_side(0, sides[1], 0, 0)
     resize.place_box(placed, sides)
     return sides[0], sides[1]

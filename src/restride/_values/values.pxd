@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from .._layout.layouts cimport View
+from .._layout.layouts cimport Element, View
 
 
 # ---- constants.pxi
@@ -53,6 +53,7 @@ cdef class Quant:
     cdef object along  # the axis, as it was given
     cdef bint away
 
+    cdef int check_dtype(self, const Element* element, str name) except -1
     cdef int check_fit(self, const View* view, const char* letters, str name) except -2
     cdef int check_divides(self, str name) except -1
     cdef Quant taken(self, int64_t start, int64_t step, int64_t count, object axis)
@@ -61,6 +62,7 @@ cdef class Quant:
     cdef bint equals(self, Quant other) except -1
     cdef str difference(self, Quant other)
 
+cdef int refuse_change(object value) except -1
 cdef Norm as_norm(object step, str name)
 cdef Quant as_quant(object step, str name)
 cdef int find_quant_axis(Quant passed, Quant own, const View* view, const char* letters, str name, str role) except -2
@@ -110,6 +112,21 @@ cdef class Resize:
     cdef int place_box(self, rs_box_side* box, int64_t* size) except -1
 
 cdef Resize as_resize(object resize)
+
+
+# ---- arguments.pxi
+
+cdef int read_source_size(object source, int64_t* sides) except -1
+
+
+# ---- boxes.pxi
+
+cdef bytes read_boxes(object boxes)
+cdef int place_boxes(Resize resize, bytes boxes) except -1
+
+
+cdef inline Py_ssize_t count_boxes(bytes boxes) noexcept:
+    return len(boxes) // <Py_ssize_t>(2 * sizeof(rs_box_side))
 
 
 # ---- warp.pxi

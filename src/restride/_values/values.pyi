@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Literal, SupportsFloat, SupportsIndex
+from typing import Any, Literal, SupportsFloat, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -80,14 +80,17 @@ class Resize:
     @property
     def upscale(self) -> bool:
         """Whether a "pad" enlarges a source that is smaller than `size`."""
-    def result_size(self, source_size: _Size) -> tuple[int, int]:
-        """The result's (height, width) for a source of (height, width). It is `size`, unless there is a `multiple`."""
-    def place(self, source_size: _Size) -> tuple[int, int, int, int]:
-        """The box (x0, y0, x1, y1) of the result that a source of (height, width) is scaled to."""
-    def to_source(self, points: ArrayLike, source_size: _Size, *, clip: bool = True) -> NDArray[np.float32]:
-        """Maps x, y pairs, such as boxes, from the result back into a source of (height, width).
+    def result_size(self, source_size: Any) -> tuple[int, int]:
+        """The result's (height, width) for a source, or for its (height, width). It is `size` without a `multiple`."""
+    def place(self, source_size: Any) -> tuple[int, int, int, int]:
+        """The box (x0, y0, x1, y1) of the result that a source is scaled to. Pass it, or its (height, width)."""
+    def to_source(
+        self, points: ArrayLike, source_size: Any = None, *, boxes: ArrayLike | None = None, clip: bool | None = None
+    ) -> NDArray[np.float32]:
+        """Maps points (..., 2) or boxes (..., 4) from the result back into a source, as a new float32 array.
 
-        The pairs run along the last axis. Gives a new float32 array, clipped to the source unless `clip` is false.
+        Pass the source itself, or its (height, width); the coordinates are clipped to it unless `clip` is false. Or
+        pass the K `boxes` that `convert` cut out, for points of shape (K, ..., 2); those are not clipped.
         """
 
 _Border: TypeAlias = Literal["fill", "edge"]

@@ -3,15 +3,17 @@
 cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.number cimport PyIndex_Check
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.object cimport PyObject, PyTypeObject
-from libc.math cimport rint
-from libc.stdint cimport INT32_MAX, INT32_MIN, INT64_MAX, UINT32_MAX, uint32_t
+from libc.math cimport fabs, rint
+from libc.stdint cimport INT32_MAX, INT32_MIN, INT64_MAX, UINT32_MAX, int32_t, uint32_t
 from libc.string cimport memcmp, memcpy
 
 from .._layout.layouts cimport (
-    check_unmasked, dtype_of, find_axis, integer, integers, is_plain_integer, read_flag, rs_float_bits, rs_fpmode,
+    check_unmasked, dtype_of, find_axis, hold, integer, integers, is_plain_integer, read_flag, rs_float_bits, rs_fpmode,
     rs_fpmode_enter, rs_fpmode_leave, rs_widen, shape_of, widened,
 )
 
@@ -23,6 +25,8 @@ import numpy as np
 cnp.import_array()
 
 include "constants.pxi"
+include "arguments.pxi"
+include "boxes.pxi"
 include "placing.pxi"
 include "warp.pxi"
 
@@ -137,18 +141,24 @@ cdef class Quant:
         """Where ties go: to "even", or "away" from zero."""
         return "away" if self.away else "even"
 
+    cdef int check_dtype(self, const Element* element, str name) except -1:
+        """Checks that it is an integer that holds every zero point."""
+        cdef Constants points = self.points
+        cdef bint signed = element.kind == c"i"
+        if not signed and element.kind != c"u":
+            raise TypeError(f"{name} describes integers, but the dtype is {dtype_of(element)}")
+        cdef int64_t high = INT64_MAX >> max(63 - 8 * element.size + signed, 0), low = -high - 1 if signed else 0
+        for i in range(points.length if points.lowest < low or points.highest > high else 0):
+            if not low <= points.integers[i * points.step] <= high:
+                place, dtype = f" at index {i}" if points.sequence else "", dtype_of(element)
+                limits = f"{low} to {np.iinfo(dtype).max}"
+                raise ValueError(f"{name} has zero point {points.number(i)}{place}, but {dtype} holds {limits}")
+        return 0
+
     cdef int check_fit(self, const View* view, const char* letters, str name) except -2:
         """Checks that this can describe such a tensor. Gives the position of its axis, or -1 if it has none."""
         cdef Constants points = self.points
-        cdef bint signed = view.element.kind == c"i"
-        if not signed and view.element.kind != c"u":
-            raise TypeError(f"{name} describes integers, but the dtype is {dtype_of(&view.element)}")
-        cdef int64_t high = INT64_MAX >> max(63 - 8 * view.element.size + signed, 0), low = -high - 1 if signed else 0
-        for i in range(points.length if points.lowest < low or points.highest > high else 0):
-            if not low <= points.integers[i * points.step] <= high:
-                place, dtype = f" at index {i}" if points.sequence else "", dtype_of(&view.element)
-                limits = f"{low} to {np.iinfo(dtype).max}"
-                raise ValueError(f"{name} has zero point {points.number(i)}{place}, but {dtype} holds {limits}")
+        self.check_dtype(&view.element, name)
         if self.along is None:
             return -1
         cdef int axis = find_axis(self.along, letters, view.ndim, name)

@@ -1,4 +1,5 @@
 # What a `Warp` holds: its matrices, and their inverses.
+# Its readers of arguments come from arguments.pxi, and refuse_change from values.pyx.
 
 cdef extern from "core/warp/fit.h":
     enum:
@@ -21,27 +22,10 @@ cdef enum Kind:
     SIMILARITY, AFFINE, PERSPECTIVE
 
 
-cdef int read_choice(object given, tuple choices, str name, str advice) except -1:
-    if not isinstance(given, str) or given not in choices:
-        error = ValueError if isinstance(given, str) else TypeError
-        raise error(f"{name} is {given!r}, but must be one of {listing(choices)}{advice}")
-    return choices.index(given)
-
-
 cdef str WHY_OPENCV_4 = (
     ". These are the bytes of OpenCV 4 on x86-64, which published models were trained with; "
-    "OpenCV 5 has no single result, since its bytes depend on the CPU"
+    'OpenCV 5 has no single result, since its bytes depend on the CPU. So "opencv-linear" is only for a Resize'
 )
-
-
-cdef cnp.ndarray read_reals(object given, str name):
-    """As a dense float64 array, which may be `given` itself."""
-    given = real_array(given, name)
-    cdef rs_fpmode mode = rs_fpmode_enter()
-    try:
-        return cnp.PyArray_FROM_OTF(given, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST)
-    finally:
-        rs_fpmode_leave(mode)
 
 
 cdef inline bint is_empty_list(cnp.ndarray array) noexcept:
@@ -111,17 +95,30 @@ cdef str abridged(object points):
     return f"[{', '.join(map(str, points[:4].tolist()))}, ... {len(points) - 4} more]"
 
 
-cdef int refuse_points(cnp.ndarray points, cnp.ndarray targets, Py_ssize_t row, Kind kind) except -1:
-    shown = [
+cdef str describe_points(cnp.ndarray points, cnp.ndarray targets, Py_ssize_t row):
+    return " and ".join([
         f"{name} {abridged(sets)}" if sets.ndim == 2 else f"{name}[{row}] {abridged(sets[row % len(sets)])}"
         for name, sets in (("points", <object>points), ("targets", <object>targets))
-    ]
+    ])
+
+
+cdef bint crosses_horizon(const rs_map* matrix, const double* point) noexcept:
+    """Whether the denominator of a perspective matrix has both signs among its four points."""
+    cdef const double* row = <const double*>matrix + 6
+    cdef int positive = 0
+    for i in range(4):
+        positive += row[0] * point[2 * i] + row[1] * point[2 * i + 1] + row[2] > 0
+    return 0 < positive < 4
+
+
+cdef int refuse_points(cnp.ndarray points, cnp.ndarray targets, Py_ssize_t row, Kind kind) except -1:
     rule = (
         "they must not all coincide, nor mirror each other",
         "they must not lie on one line",
         "no three may lie on one line",
     )[<int>kind]
-    raise ValueError(f"{' and '.join(shown)} fix no {KINDS[<int>kind]} matrix: all must be finite, and {rule}")
+    shown = describe_points(points, targets, row)
+    raise ValueError(f"{shown} fix no {KINDS[<int>kind]} matrix: all must be finite, and {rule}")
 
 
 cdef cnp.ndarray fit_matrices(cnp.ndarray points, cnp.ndarray targets, Kind kind):
@@ -136,6 +133,12 @@ cdef cnp.ndarray fit_matrices(cnp.ndarray points, cnp.ndarray targets, Kind kind
         for row in range(shape[0]):
             if not fit_matrix(kind, set_at(points, row), set_at(targets, row), length_from_end(points, 2), &matrix):
                 refuse_points(points, targets, row, kind)
+            if kind == PERSPECTIVE and crosses_horizon(&matrix, set_at(points, row)):
+                raise ValueError(
+                    f"{describe_points(points, targets, row)} go round their corners in different orders, or one shape "
+                    "is not convex, so the crop would have the horizon in it; list both as top left, top right, "
+                    "bottom right, bottom left"
+                )
             memcpy(<double*>cnp.PyArray_DATA(matrices) + row * rows * 3, &matrix, rows * 3 * sizeof(double))
     finally:
         rs_fpmode_leave(mode)
@@ -201,6 +204,7 @@ cdef class Warp:
         """
         cdef Kind fit = <Kind>read_choice(kind, KINDS, "kind", "")
         cdef cnp.ndarray given = read_reals(points, "points"), wanted = read_reals(targets, "targets")
+        _owners = hold(given), hold(wanted)
         if is_empty_list(given) and is_empty_list(wanted):
             wanted = np.empty((0, 4, 2))  # which every kind takes
         cdef cnp.ndarray target_sets = read_point_sets(wanted, "targets")

@@ -4,34 +4,34 @@
 enum { WHOLE_RUN, LAST_RUN };
 
 /* The rows that a job takes in one run. It can be moved along a blocked axis only if it has one index of it. */
-static int64_t rows_of_run(const rs_image_op *d, const rs_item *item) {
-    return d->request->blocks[RS_DST].axis == d->side_axis[RS_VERTICAL] ? 1 : item->block_rows;
+static int64_t rows_of_run(const rs_conversion *c, const rs_item *item) {
+    return c->request.blocks[RS_DST].axis == c->side_axis[RS_VERTICAL] ? 1 : item->block_rows;
 }
 
-/* The request for so many rows of a band. */
-static void request_rows(const rs_image_op *d, const rs_item *item, int64_t rows, rs_request *r) {
-    const int vertical = d->side_axis[RS_VERTICAL], horizontal = d->side_axis[RS_HORIZONTAL];
-    rs_request_for_item(d, &item->extent, r);
+/* The request for so many rows of a row block. */
+static void request_rows(const rs_conversion *c, const rs_item *item, int64_t rows, rs_request *r) {
+    const int vertical = c->side_axis[RS_VERTICAL], horizontal = c->side_axis[RS_HORIZONTAL];
+    rs_request_for_item(c, &item->extent, r);
     r->coverage = RS_ONLY_INTERIOR;
     for (int axis = 0; axis < r->rank; axis++)
-        if (rs_is_outer_axis(d, axis) || axis == vertical) rs_single_out(&r->axis[axis]);
+        if (rs_is_outer_axis(c, axis) || axis == vertical) rs_single_out(&r->axis[axis]);
     r->axis[vertical].length = rows;
     r->axis[vertical].stride[RS_SRC] = item->row_block.pitch;
     const int64_t size = r->itemsize[RS_SRC];
-    r->axis[horizontal].stride[RS_SRC] = d->image.channels * size;
-    r->axis[d->inner_axis].stride[RS_SRC] = d->image.planes > 1 ? item->row_block.plane_step : size;
+    r->axis[horizontal].stride[RS_SRC] = c->image.channels * size;
+    r->axis[c->inner_axis].stride[RS_SRC] = c->image.planes > 1 ? item->row_block.plane_step : size;
 }
 
-double rs_prepare_job_sink(const rs_image_op *d, rs_item *item, rs_settings settings, rs_request *request) {
-    const int64_t height = item->extent.length[RS_VERTICAL], rows = rows_of_run(d, item);
-    request_rows(d, item, rows, request);
-    const rs_use whole_runs = {.runs = (double)(d->images * (height / rows))};
-    item->job[WHOLE_RUN] = rs_recall_job(request, d->operands.formula, settings, whole_runs);
+double rs_prepare_job_sink(const rs_conversion *c, rs_item *item, rs_settings settings, rs_request *request) {
+    const int64_t height = item->extent.length[RS_VERTICAL], rows = rows_of_run(c, item);
+    request_rows(c, item, rows, request);
+    const rs_use whole_runs = {.runs = (double)(c->images * (height / rows))};
+    item->job[WHOLE_RUN] = rs_recall_job(request, item->operands.formula, settings, whole_runs);
     if (!item->job[WHOLE_RUN]) return -1;
     if (height % rows) {
-        request_rows(d, item, height % rows, request);
+        request_rows(c, item, height % rows, request);
         item->job[LAST_RUN] =
-            rs_recall_job(request, d->operands.formula, settings, (rs_use){.runs = (double)d->images});
+            rs_recall_job(request, item->operands.formula, settings, (rs_use){.runs = (double)c->images});
         if (!item->job[LAST_RUN]) return -1;
     }
     const rs_job *job = item->job[WHOLE_RUN]->value;
@@ -39,10 +39,10 @@ double rs_prepare_job_sink(const rs_image_op *d, rs_item *item, rs_settings sett
 }
 
 void rs_job_sink(const rs_sink_args *args, int64_t first, int64_t end) {
-    const rs_image_op *d = args->image_op;
+    const rs_conversion *c = args->item->source->conversion;
     const rs_item *item = args->item;
-    const int64_t top = rs_start_in_result(args, RS_VERTICAL), run_rows = rows_of_run(d, item);
-    rs_operands operands = d->operands;
+    const int64_t top = rs_start_in_result(args, RS_VERTICAL), run_rows = rows_of_run(c, item);
+    rs_operands operands = item->operands;
     for (int64_t y = first; y < end && !rs_must_stop(args->worker); y += item->block_rows) {
         const int64_t rows = rs_min(item->block_rows, end - y);
         const rs_job *job = item->job[rows < run_rows ? LAST_RUN : WHOLE_RUN]->value;
@@ -50,7 +50,7 @@ void rs_job_sink(const rs_sink_args *args, int64_t first, int64_t end) {
         for (int64_t row = 0; row < rows; row += run_rows) {
             int64_t at[RS_OPERANDS];
             memcpy(at, args->origin, sizeof at);
-            rs_advance_origin(d->request, d->side_axis[RS_VERTICAL], top + y + row, at);
+            rs_advance_origin(&c->request, c->side_axis[RS_VERTICAL], top + y + row, at);
             operands.src = rs_row_at(args->row_block, 0, row);
             rs_run_at(job->plans, &operands, at, args->worker);
         }

@@ -7,19 +7,19 @@
 /* What a producer makes of one item. */
 typedef struct {
     int64_t start[2], length[2]; /* the rectangle of the canvas that it fills, which may be empty. The rest is border */
-    int64_t batch;               /* it makes this many rows for the price of one */
-    double opening_cost;         /* cycles to open a maker, */
-    double image_cost;           /* and for that to make the rectangle once */
+    int64_t batch;               /* it makes this many rows in the time of one */
+    double opening_cost;         /* cycles to open a row source */
+    double image_cost;           /* cycles for that to make the rectangle once */
 } rs_item_extent;
 
-/* A kind of producer starts its own struct with this. */
+/* Each kind of producer starts its own struct with this. */
 typedef struct rs_producer {
-    /* `canvas` is its height and width. */
+    /* `canvas` is its height and width. The context has no arena and no worker yet. */
     rs_item_extent (*describe)(const struct rs_producer *, const rs_row_context *, int64_t item, const int64_t *canvas);
-    /* Gives a maker of the item's rectangle, whose rows count from the top of that. It takes its memory from the
-     * workshop's arena, and may escape from that if rs_must_stop says so. */
+    /* Gives a source of the rows of the item's rectangle, which count from its top. It takes its memory from the
+     * context's arena, and may escape from that if rs_must_stop says so. */
     rs_row_source *(*open)(const struct rs_producer *, rs_row_context *, int64_t item, const rs_item_extent *);
-    enum { RS_PLANAR, RS_INTERLEAVED, RS_AS_THE_RESULT } colours; /* how it likes those that are decoded */
+    enum { RS_PLANAR, RS_INTERLEAVED, RS_AS_THE_RESULT } colours; /* how it wants a YUV frame to be decoded */
 } rs_producer;
 
 /* Makes the image's own rows, and so decodes a whole frame. It has one item. */

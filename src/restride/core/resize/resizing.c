@@ -121,6 +121,7 @@ static rs_item_extent describe(const rs_producer *producer, const rs_row_context
         extent.length[side] = rs_clamp(box.corner + box.scaled, 0, canvas[side]) - extent.start[side];
         axis[side] = scaling_of(box, extent.length[side]);
     }
+    if (!extent.length[RS_VERTICAL] || !extent.length[RS_HORIZONTAL]) return (rs_item_extent){0};
     const algorithm r = choose_algorithm(resizing, axis, context->plain);
     extent.batch = r.kind == FILTER && rs_ends_horizontally(&r.passes) ? context->kernels->block : 1;
     extent.opening_cost =

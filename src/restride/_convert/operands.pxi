@@ -1,0 +1,100 @@
+# The operands of one call: its source, `out`, and the boxes or matrices that it cuts out.
+# Geometry comes from geometry.pxi.
+
+cdef enum ItemKind:
+    WHOLE  # one source, whole
+    SOURCES  # a list of them
+    BOXES
+    MATRIX  # one that does not count along an axis
+    MATRICES
+
+cdef struct Call:
+    View source  # of a Yuv, only the shape and dtype
+    const rs_yuv* yuv  # or NULL
+    ImageMode mode
+    bint has_out
+    View out
+    ItemKind kind
+    int64_t items
+    int64_t canvas[2]  # the size of a warp, or of boxes that are not resized; else zeros
+    const rs_box_side* boxes
+
+
+cdef inline object open_src(object src, Call* call):
+    """Gives the owner of its memory. The caller holds that, and `src`."""
+    if not isinstance(src, Yuv):
+        call.yuv, call.mode = NULL, PLAIN if cnp.PyArray_CheckExact(src) else mode_of(src)
+        return open_source(src, &call.source, "src")
+    owner = (<Yuv>src).held()
+    (<Yuv>src).describe(&call.source)
+    call.yuv, call.mode = &(<Yuv>src).yuv, PLAIN
+    return owner
+
+
+cdef inline object open_result(object out, Call* call):
+    call.has_out = out is not None
+    return open_out(out, &call.out, "out") if call.has_out else None
+
+
+cdef int keep_box_sizes(Call* call) except -1:
+    """Boxes without a resize are only cut out."""
+    cdef rs_box_side* box = <rs_box_side*>call.boxes
+    cdef bint same = call.items > 0
+    for i in range(2 * call.items):
+        box[i].scaled = call.canvas[i % 2] = box[i].length
+        same = same and box[i].length == box[i % 2].length
+    if not same:
+        raise ValueError('boxes needs resize, such as Resize((112, 112), "opencv-linear"), to give them one size')
+    return 0
+
+
+cdef inline object read_items(object boxes, object warp, Resize resize, Call* call):
+    """Gives the owner of what `call` then points to."""
+    call.kind, call.items, call.canvas[0], call.canvas[1] = WHOLE, 1, 0, 0
+    if warp is not None:
+        if resize is not None or boxes is not None:
+            raise ValueError("warp cannot go with resize or boxes; fold them into its matrices, or make two calls")
+        call.kind = MATRIX if as_warp(warp).single else MATRICES
+        call.items, call.canvas = (<Warp>warp).count, (<Warp>warp).canvas
+    if boxes is None:
+        return None
+    cdef bytes sides = read_boxes(boxes)
+    call.kind, call.items, call.boxes = BOXES, count_boxes(sides), <const rs_box_side*><const char*>sides
+    if resize is None:
+        keep_box_sizes(call)
+    else:
+        place_boxes(resize, sides)
+    return sides
+
+
+cdef inline bint overlaps_out(const Call* call) except -1:
+    cdef View samples
+    if not call.has_out or not count_elements(&call.source) or not count_elements(&call.out):
+        return False
+    if not call.yuv:
+        return may_overlap(&call.source, &call.out)
+    for plane in range(3):
+        view_of_samples(call.yuv, plane, &samples)
+        if may_overlap(&samples, &call.out):
+            return True
+    return False
+
+
+cdef object copy_source(object src, Call* call):
+    """For a source that overlaps `out`. Points `call` at a copy, and gives the owner of that."""
+    cdef View samples
+    if not call.yuv:
+        return keep_apart(&call.source, &call.out)
+    cdef Yuv frame = (<Yuv>src).same_view()
+    owners = [frame]
+    for plane in range(3):
+        view_of_samples(&frame.yuv, plane, &samples)
+        owners.append(keep_apart(&samples, &call.out))
+        move_samples(&frame.yuv, plane, &samples)
+    call.yuv = &frame.yuv
+    return owners
+
+
+cdef inline Geometry geometry_of(str pattern, const Call* call, object src, object out):
+    cdef str letters = "HWC" if call.yuv else letters_of(src)
+    return find_geometry(pattern, &call.source, letters, &call.out if call.has_out else NULL, letters_of(out))
