@@ -33,27 +33,41 @@ int64_t rs_nest_iterations(const rs_nest *nest, int first) {
     return iterations;
 }
 
-/* Whether `outer` carries on where `inner` ends, in every stream. */
+void rs_nest_sort(rs_nest *nest, int operand, bool broadcast_last) {
+    for (int from = 1; from < nest->count; from++) {
+        /* Taking 1 off wraps a step of 0 round to the largest. */
+        const uint64_t size = (uint64_t)rs_abs(nest->loop[from].step[operand]) - broadcast_last;
+        int to = from;
+        while (to > 0 && size < (uint64_t)rs_abs(nest->loop[to - 1].step[operand]) - broadcast_last) to--;
+        rs_nest_sink(nest, from, to);
+    }
+}
+
+/* Whether `outer` carries on where `inner` ends, in every operand. */
 static bool continues(const rs_loop *inner, const rs_loop *outer) {
     for (int s = 0; s < RS_OPERANDS; s++)
         if (outer->step[s] != inner->step[s] * inner->n) return false;
     return true;
 }
 
-void rs_nest_simplify(rs_nest *nest, int operand) {
+void rs_nest_merge(rs_nest *nest) {
     rs_loop *loop = nest->loop;
-    int sorted = 0;
+    int count = 0;
     for (int i = 0; i < nest->count; i++) {
-        if (loop[i].n == 1) continue;
-        if (loop[i].step[operand] < 0) rs_nest_reverse(nest, i);
-        loop[sorted] = loop[i];
-        int place = sorted;
-        while (place > 0 && loop[place - 1].step[operand] > loop[sorted].step[operand]) place--;
-        rs_nest_sink(nest, sorted++, place);
+        if (count > 0 && continues(&loop[count - 1], &loop[i])) loop[count - 1].n *= loop[i].n;
+        else loop[count++] = loop[i];
     }
-    nest->count = 0;
-    for (int i = 0; i < sorted; i++) {
-        if (nest->count > 0 && continues(&loop[nest->count - 1], &loop[i])) loop[nest->count - 1].n *= loop[i].n;
-        else loop[nest->count++] = loop[i];
+    nest->count = count;
+}
+
+void rs_nest_simplify(rs_nest *nest, int operand) {
+    int count = 0;
+    for (int i = 0; i < nest->count; i++) {
+        if (nest->loop[i].n == 1) continue;
+        if (nest->loop[i].step[operand] < 0) rs_nest_reverse(nest, i);
+        nest->loop[count++] = nest->loop[i];
     }
+    nest->count = count;
+    rs_nest_sort(nest, operand, false);
+    rs_nest_merge(nest);
 }

@@ -1,9 +1,9 @@
-/* Each part of a job is a nest of loops. Slicing, permuting and blocking only edit that list. */
+/* Each part of a job or of a reduction is a nest of loops. Slicing, permuting and blocking only edit that list. */
 #pragma once
 
 #include "../types.h"
 
-/* A loop advances several streams: two byte offsets, and an index into the constants of each
+/* A loop advances several operands: two byte offsets, and an index into the constants of each
  * axis that has its own (dequantize, normalize and quantize may each use a different one). */
 enum { RS_SRC, RS_DST, RS_CONSTANTS, RS_OPERANDS = RS_CONSTANTS + 3 };
 
@@ -27,6 +27,13 @@ void rs_nest_copy(rs_nest *to, const rs_nest *from);
 /* Gives the shortest equal nest that visits `operand` upwards, smallest step innermost. */
 void rs_nest_simplify(rs_nest *nest, int operand);
 
+/* Orders the loops by the size of their steps in `operand`, smallest innermost. The sort is stable. With
+ * `broadcast_last`, loops with a step of 0 go outermost. */
+void rs_nest_sort(rs_nest *nest, int operand, bool broadcast_last);
+
+/* Joins each loop with the next, where that one carries on from its end. */
+void rs_nest_merge(rs_nest *nest);
+
 /* Runs one loop from its other end. */
 void rs_nest_reverse(rs_nest *nest, int index);
 
@@ -36,8 +43,8 @@ void rs_nest_sink(rs_nest *nest, int from, int to);
 /* Removes the `count` innermost loops. */
 void rs_nest_drop(rs_nest *nest, int count);
 
-/* Adds outer loops of one turn until there are two, since kernels run two loops. */
+/* Adds outer loops of one iteration until there are two, since kernels run two loops. */
 void rs_nest_pad(rs_nest *nest);
 
-/* How often the loops from `first` outwards turn in all. */
+/* The iterations of all the loops from `first` outwards together. */
 int64_t rs_nest_iterations(const rs_nest *nest, int first);

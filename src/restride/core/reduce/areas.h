@@ -6,7 +6,7 @@
 
 typedef struct {
     const rs_score_reader *reader;
-    rs_routes routes;
+    rs_nests nests;
     struct rs_area_plan {
         bool in_place;
         int64_t width, height;
@@ -16,7 +16,7 @@ typedef struct {
     int threads;
 } rs_areas;
 
-void rs_plan_areas(rs_areas *, const rs_score_reader *, const int64_t *flat_step, rs_route_order, int64_t top);
+void rs_plan_areas(rs_areas *, const rs_score_reader *, const int64_t *flat_step, rs_loop_order, int64_t top);
 
 rs_candidates rs_read_area(const rs_areas *, int64_t number, rs_score_tile *);
 

@@ -2,18 +2,20 @@
 #include <stdlib.h>
 
 #include "maxima.h"
+#include "operations.h"
 
 typedef struct {
     const rs_argmax_request *request;
     rs_maxima maxima;
 } labelling;
 
-static void label_batches(void *context, rs_portion share, rs_worker worker) {
+static void label_batches(void *context, int64_t first, int64_t end, rs_worker worker) {
     const labelling *l = context;
     rs_batch_memory *const memory = worker.scratch;
+    rs_call call = rs_call_on(l->maxima.reader->call, worker);
     memory->scans_to_skip = 0;
-    for (int64_t batch = share.first; batch < share.end; batch++) {
-        const rs_candidates c = rs_batch_maxima(&l->maxima, batch, memory);
+    for (int64_t batch = first; batch < end; batch++) {
+        const rs_candidates c = rs_batch_maxima(&call, &l->maxima, batch, memory);
         if (!c.n) return;
         rs_store_labels(c.labels, c.label_size, c.n, l->request->dst + c.flat_index, l->request->label_size,
                         c.step_horizontal);
@@ -37,9 +39,9 @@ static void label_positions(rs_call *call, const rs_argmax_request *request) {
     for (int axis = 0; axis < request->source.rank; axis++)
         flat_step[axis] = axis == request->over ? 1 : request->dst_stride[axis];
     l.request = request;
-    rs_plan_maxima(&l.maxima, &reader, 1u << request->over, flat_step, NAN);
-    const int threads = l.maxima.threads;
-    rs_share_out(call, label_batches, &l, l.maxima.batches, rs_shares_for(l.maxima.batches, threads), threads);
+    rs_plan_maxima(&l.maxima, &reader, 1u << request->over, flat_step, RS_NO_THRESHOLD);
+    const int64_t batches = l.maxima.batches;
+    rs_pool_run(label_batches, &l, batches, rs_split_among(l.maxima.threads, batches), call->worker);
 }
 
 void rs_run_argmax(rs_call *call, const rs_argmax_request *request) {

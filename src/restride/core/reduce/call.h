@@ -1,55 +1,50 @@
-/* What all the parts of one reduction share: its kernels, its threads and how it has fared. */
+/* What all the parts of one reduction share: its kernels, its worker and its outcome. */
 #pragma once
 
 #include "kernels.h"
 #include "reduce.h"
 
+/* Each thread works with a copy of its own, from rs_call_on. What several threads share points to a const one, with
+ * which none of them can check for an interrupt by mistake. */
 typedef struct {
     const rs_reducers *kernels;
     const rs_kernels *moves;
-    bool plain;     /* the reference: every element is made a float32, and no way is taken that serves only some data */
-    bool for_tests; /* small jobs take the ways of large ones */
-    int64_t grain;  /* about how many elements are taken at a time */
+    bool plain;     /* the reference path: every element becomes a float32, and no fast path is taken */
+    bool for_tests; /* small jobs take the paths of large ones */
+    int64_t grain;  /* about how many elements are processed between two checks for an interrupt */
     rs_text *plan;  /* or NULL */
-    rs_worker caller;
-    uintptr_t calling_thread;
-    unsigned questions; /* of rs_goes_on, on that thread */
-    atomic_int outcome;
+    rs_worker worker;
+    unsigned checks;     /* how often this copy has been given to rs_goes_on */
+    atomic_int *outcome; /* an rs_outcome, which all copies share */
 } rs_call;
 
-RS_INLINE void rs_fail(rs_call *call, rs_outcome why) { atomic_store(&call->outcome, why); }
-
-/* For rs_goes_on. */
-void rs_listen(rs_call *call);
-
-/* False once the call has failed or been stopped. Every long loop asks, at least once for each grain. */
-RS_INLINE bool rs_goes_on(rs_call *call) {
-    if (call->caller.interrupts) rs_listen(call);
-    return atomic_load_explicit(&call->outcome, memory_order_relaxed) == RS_REDUCED;
+/* The copy for a task that runs on `worker`. */
+RS_INLINE rs_call rs_call_on(const rs_call *call, rs_worker worker) {
+    return (rs_call){call->kernels, call->moves, call->plain, call->for_tests, call->grain,
+                     call->plan,    worker,      0,           call->outcome};
 }
 
-/* As malloc, and a failure fails the call. */
-void *rs_allocate(rs_call *call, int64_t count, size_t size);
+RS_INLINE void rs_fail(const rs_call *call, rs_outcome why) { atomic_store(call->outcome, why); }
 
-/* The threads that work of so many cycles is worth. */
+/* False once the call has failed or has been interrupted. Every long loop checks this at least once for each grain. */
+RS_INLINE bool rs_goes_on(rs_call *call) {
+    enum { CHECKS_PER_POLL = 16 }; /* rs_must_stop reads the clock, which takes as long as the shortest iterations */
+    const rs_interrupt_check *interrupts = call->worker.interrupts;
+    if (interrupts && (++call->checks % CHECKS_PER_POLL ? interrupts->stopped : rs_must_stop(call->worker)))
+        return false;
+    return atomic_load_explicit(call->outcome, memory_order_relaxed) == RS_REDUCED;
+}
+
+/* As malloc, but a failure also fails the call. */
+void *rs_allocate(const rs_call *call, int64_t count, size_t size);
+
+/* The number of threads that work of so many cycles is worth. */
 int rs_threads_worth(const rs_call *call, double cycles);
 
-/* Units [first, end) of some work, which are its task of this number. */
-typedef struct {
-    int64_t number, first, end;
-} rs_portion;
+/* Cuts `units` of work into enough tasks that the threads finish together. */
+RS_INLINE rs_split rs_split_among(int threads, int64_t units) {
+    return (rs_split){threads, rs_min(units, threads > 1 ? 8 * threads : 1)};
+}
 
-typedef void rs_portion_task(void *context, rs_portion share, rs_worker worker);
-
-/* Cuts `units` into `tasks` even shares, and runs those in the default floating-point mode. */
-void rs_share_out(rs_call *call, rs_portion_task *task, void *context, int64_t units, int64_t tasks, int threads);
-
-/* Enough tasks that threads end together. */
-RS_INLINE int64_t rs_shares_for(int64_t units, int threads) { return rs_min(units, threads > 1 ? 8 * threads : 1); }
-
-void rs_run_find(rs_call *, rs_find_request *);
-void rs_write_found(rs_call *, rs_find_request *);
-void rs_run_take(rs_call *, const rs_take_request *);
-void rs_run_argmax(rs_call *, const rs_argmax_request *);
-void rs_run_resized_argmax(rs_call *, const rs_resized_argmax_request *);
-void rs_run_nms(rs_call *, rs_nms_request *);
+/* A grain of floats fits a second-level cache, so that reading it twice costs little. */
+enum { RS_GRAIN = 1 << 17, RS_GRAIN_OF_TESTS = 1 << 9 };

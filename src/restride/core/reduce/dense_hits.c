@@ -16,35 +16,43 @@ typedef struct {
 
 _Static_assert(sizeof(dense_hits_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
-static void share_out(gathering *g, rs_portion_task *task) {
-    const rs_areas *areas = g->areas;
-    rs_share_out(areas->reader->call, task, g, areas->count, g->find->dense.shares, areas->threads);
+/* Runs one task for each share. */
+static void run_shares(rs_call *call, gathering *g, rs_task *task) {
+    const int64_t shares = g->find->dense.shares;
+    rs_pool_run(task, g, shares, (rs_split){g->areas->threads, shares}, call->worker);
+}
+
+static rs_range areas_of_share(const gathering *g, int64_t share) {
+    const int64_t areas = g->areas->count, shares = g->find->dense.shares;
+    return (rs_range){rs_share(areas, share, shares), rs_share(areas, share + 1, shares)};
 }
 
 static int64_t count_passing(const rs_score_reader *r, const rs_candidates *c, float threshold) {
-    if (threshold != threshold) return c->n;
+    if (!rs_is_threshold(threshold)) return c->n;
     const int64_t counted = c->n / RS_COUNTED_SCORES * RS_COUNTED_SCORES;
     int64_t count = r->call->kernels->of[r->type].count(c->scores, counted, threshold);
     for (int64_t i = counted; i < c->n; i++) count += rs_score_at(r->type, c->scores, i) > threshold;
     return count;
 }
 
-static void count_share(void *context, rs_portion share, rs_worker worker) {
+static void count_share(void *context, int64_t share, RS_UNUSED int64_t next_share, rs_worker worker) {
     const gathering *g = context;
+    const rs_range areas = areas_of_share(g, share);
+    rs_call call = rs_call_on(g->areas->reader->call, worker);
     const rs_score_reader *r = g->areas->reader;
     dense_hits_memory *memory = worker.scratch;
     int64_t count = 0;
-    for (int64_t area = share.first; area < share.end && rs_goes_on(r->call); area++) {
+    for (int64_t area = areas.first; area < areas.end && rs_goes_on(&call); area++) {
         const rs_candidates c = rs_read_area(g->areas, area, &memory->tile);
         count += count_passing(r, &c, g->threshold);
     }
-    g->count[share.number] = count;
+    g->count[share] = count;
 }
 
-void rs_count_dense_hits(const rs_areas *areas, float threshold, rs_find_request *find) {
+void rs_count_dense_hits(rs_call *call, const rs_areas *areas, float threshold, rs_find_request *find) {
     int64_t count[RS_DENSE_SHARES] = {0};
     find->dense.shares = rs_min(areas->count, RS_DENSE_SHARES);
-    share_out(&(gathering){areas, threshold, find, count}, count_share);
+    run_shares(call, &(gathering){areas, threshold, find, count}, count_share);
     find->count = find->dense.start[0] = 0;
     for (int64_t share = 0; share < find->dense.shares; share++) {
         find->count += count[share];
@@ -71,7 +79,7 @@ static int64_t write_area(const gathering *g, const rs_candidates *c, int64_t fi
     uint32_t *const found = memory->found.index;
     for (int64_t next = 0; next < c->n && first < end;) {
         const int64_t passing =
-            g->threshold != g->threshold
+            !rs_is_threshold(g->threshold)
                 ? rs_list_every(c->n, &next, found, RS_SCANNED_HITS)
                 : r->call->kernels->of[r->type].scan(c->scores, c->n, &next, g->threshold, found, RS_SCANNED_HITS);
         const int64_t n = rs_min(passing, end - first), flat_index = c->flat_index;
@@ -83,14 +91,16 @@ static int64_t write_area(const gathering *g, const rs_candidates *c, int64_t fi
     return first;
 }
 
-static void write_share(void *context, rs_portion share, rs_worker worker) {
+static void write_share(void *context, int64_t share, RS_UNUSED int64_t next_share, rs_worker worker) {
     const gathering *g = context;
+    const rs_range areas = areas_of_share(g, share);
+    rs_call call = rs_call_on(g->areas->reader->call, worker);
     const rs_find_request *find = g->find;
     dense_hits_memory *memory = worker.scratch;
-    const int64_t end = find->dense.start[share.number + 1];
-    int64_t first = find->dense.start[share.number];
-    for (int64_t area = share.first; area < share.end && first < end; area++) {
-        if (!rs_goes_on(g->areas->reader->call)) return;
+    const int64_t end = find->dense.start[share + 1];
+    int64_t first = find->dense.start[share];
+    for (int64_t area = areas.first; area < areas.end && first < end; area++) {
+        if (!rs_goes_on(&call)) return;
         const rs_candidates c = rs_read_area(g->areas, area, &memory->tile);
         first = write_area(g, &c, first, end, memory);
     }
@@ -101,6 +111,6 @@ static void write_share(void *context, rs_portion share, rs_worker worker) {
     }
 }
 
-void rs_write_dense_hits(const rs_areas *areas, float threshold, const rs_find_request *find) {
-    share_out(&(gathering){areas, threshold, find, NULL}, write_share);
+void rs_write_dense_hits(rs_call *call, const rs_areas *areas, float threshold, const rs_find_request *find) {
+    run_shares(call, &(gathering){areas, threshold, find, NULL}, write_share);
 }

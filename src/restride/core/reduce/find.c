@@ -7,6 +7,7 @@
 
 #include "found.h"
 #include "maxima.h"
+#include "operations.h"
 
 typedef struct {
     rs_score_reader reader;
@@ -23,23 +24,25 @@ static void select_units(const finding *f, rs_selector *selector, int64_t first,
     rs_batch_memory *const memory = scratch;
     memory->scans_to_skip = 0;
     for (int64_t unit = first; unit < end && !selector->hits_are_dense && rs_goes_on(selector->call); unit++) {
-        const rs_candidates c =
-            f->areas ? rs_read_area(f->areas, unit, &memory->tile) : rs_batch_maxima(f->maxima, unit, memory);
+        const rs_candidates c = f->areas ? rs_read_area(f->areas, unit, &memory->tile)
+                                         : rs_batch_maxima(selector->call, f->maxima, unit, memory);
         rs_select(selector, &c, &memory->found);
     }
 }
 
-static void select_share(void *context, rs_portion share, rs_worker worker) {
+static void select_share(void *context, int64_t task, RS_UNUSED int64_t next_task, rs_worker worker) {
     const finding *f = context;
-    const bool has_top = f->selectors->top != RS_NO_TOP;
-    /* A copy, so that threads share no cache line. */
-    rs_selector *const own = &f->selectors[has_top ? worker.number : share.number], selector = *own;
+    rs_call call = rs_call_on(f->reader.call, worker);
+    /* It works on a copy, so that threads share no cache line. */
+    rs_selector *const own = &f->selectors[f->selectors->top != RS_NO_TOP ? worker.number : task], selector = *own;
+    rs_range units = {rs_share(f->units, task, f->tasks), rs_share(f->units, task + 1, f->tasks)};
     if (f->leap) {
-        const int64_t task = share.number * f->leap % f->tasks, each = rs_ceil_div(f->units, f->tasks);
-        share.first = task * each;
-        share.end = rs_min(share.first + each, f->units);
+        const int64_t each = rs_ceil_div(f->units, f->tasks);
+        units.first = task * f->leap % f->tasks * each;
+        units.end = rs_min(units.first + each, f->units);
     }
-    select_units(f, &selector, share.first, share.end, worker.scratch);
+    selector.call = &call;
+    select_units(f, &selector, units.first, units.end, worker.scratch);
     own->threshold = selector.threshold;
     own->full = selector.full;
     own->hits_are_dense = selector.hits_are_dense;
@@ -76,7 +79,7 @@ static void join(rs_call *call, rs_selector *selectors, int64_t count) {
 static rs_hits select_all(finding *f, rs_selector selector, int threads) {
     enum { MOST_LEAPING_TASKS = 64 };
     rs_call *call = selector.call;
-    f->tasks = rs_shares_for(f->units, threads);
+    f->tasks = rs_split_among(threads, f->units).tasks;
     if (selector.top != RS_NO_TOP && f->areas && f->units > 2) {
         /* Each has many more elements than `top`, and is worth a new start for the prefetcher. */
         const int64_t elements = rs_count_elements(f->reader.source, rs_all_axes(f->reader.source));
@@ -88,21 +91,21 @@ static rs_hits select_all(finding *f, rs_selector selector, int threads) {
     f->selectors = count == 1 ? &selector : rs_allocate(call, count, sizeof selector);
     if (!f->selectors) return selector.hits;
     for (int64_t i = 0; i < count; i++) f->selectors[i] = selector;
-    rs_share_out(call, select_share, f, f->units, f->tasks, threads);
+    rs_pool_run(select_share, f, f->tasks, (rs_split){threads, f->tasks}, call->worker);
     for (int64_t i = 0; i < count; i++) f->hits_are_dense |= f->selectors[i].hits_are_dense;
     join(call, f->selectors, count);
     rs_hits hits = f->selectors[0].hits;
     if (count > 1) free(f->selectors);
     if (!rs_goes_on(call) || f->hits_are_dense) return hits;
     if (selector.top != RS_NO_TOP) rs_sort_best(call, &hits, selector.top);
-    else if (!rs_keeps_order(f->areas ? &f->areas->routes : &f->maxima->outer)) rs_sort_by_flat_index(call, &hits);
+    else if (!rs_keeps_order(f->areas ? &f->areas->nests : &f->maxima->outer)) rs_sort_by_flat_index(call, &hits);
     return hits;
 }
 
 static rs_hits select_best_elements(finding *f, rs_selector selector) {
     rs_selector hopeful = selector;
-    hopeful.threshold = rs_guess_threshold(f->areas, selector.top, selector.call->caller.scratch);
-    if (hopeful.threshold == hopeful.threshold && !(hopeful.threshold <= selector.threshold)) {
+    hopeful.threshold = rs_guess_threshold(f->areas, selector.top, selector.call->worker.scratch);
+    if (rs_is_threshold(hopeful.threshold) && !(hopeful.threshold <= selector.threshold)) {
         f->guessed = true;
         const rs_hits hits = select_all(f, hopeful, f->areas->threads);
         if (hits.count == selector.top) return hits;
@@ -123,7 +126,7 @@ static rs_hits select_passing_elements(finding *f, rs_selector selector, const i
     const rs_hits hits = select_all(f, selector, f->areas->threads);
     if (!f->hits_are_dense) return hits;
     free(hits.hit);
-    rs_count_dense_hits(&in_order, selector.threshold, find);
+    rs_count_dense_hits(selector.call, &in_order, selector.threshold, find);
     return (rs_hits){.count = find->count};
 }
 
@@ -152,7 +155,7 @@ static rs_hits select_maxima(finding *f, rs_selector selector, uint32_t max_over
 }
 
 static float threshold_of(const rs_score_reader *r, const rs_find_request *find) {
-    return find->has_threshold ? rs_threshold_for(r, (float)find->above) : NAN;
+    return find->has_threshold ? rs_threshold_for(r, (float)find->above) : RS_NO_THRESHOLD;
 }
 
 void rs_run_find(rs_call *call, rs_find_request *find) {
@@ -180,10 +183,10 @@ void rs_run_find(rs_call *call, rs_find_request *find) {
 
 void rs_write_found(rs_call *call, rs_find_request *find) {
     const rs_score_reader reader = rs_open_score_reader(call, &find->source);
-    if (!find->dense.shares) return rs_write_hits(&reader, find);
+    if (!find->dense.shares) return rs_write_hits(call, &reader, find);
     int64_t flat_step[RS_MAX_RANK];
     rs_areas in_order;
     number_flat_indices(&find->source, find->max_over, flat_step);
     rs_plan_areas(&in_order, &reader, flat_step, RS_AS_FLAT_INDEX, RS_NO_TOP);
-    rs_write_dense_hits(&in_order, threshold_of(&reader, find), find);
+    rs_write_dense_hits(call, &in_order, threshold_of(&reader, find), find);
 }

@@ -31,10 +31,10 @@ void rs_finish_found(const rs_score_reader *r, const rs_find_request *find, int6
     }
 }
 
-void rs_write_hits(const rs_score_reader *r, const rs_find_request *find) {
+void rs_write_hits(rs_call *call, const rs_score_reader *r, const rs_find_request *find) {
     enum { BATCH = 512 };
-    int64_t *const flat_indices = r->call->caller.scratch;
-    for (int64_t first = 0; first < find->count && rs_goes_on(r->call); first += BATCH) {
+    int64_t *const flat_indices = call->worker.scratch;
+    for (int64_t first = 0; first < find->count && rs_goes_on(call); first += BATCH) {
         const rs_hit *hit = find->hits + first;
         const int64_t n = rs_min(BATCH, find->count - first);
         float *const values = find->values + first;

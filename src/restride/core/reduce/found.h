@@ -6,15 +6,15 @@
 /* For n entries from `first`, whose values are scores so far. It uses up their places. */
 void rs_finish_found(const rs_score_reader *, const rs_find_request *, int64_t first, int64_t n, int64_t *flat_indices);
 
-void rs_write_hits(const rs_score_reader *, const rs_find_request *);
+void rs_write_hits(rs_call *, const rs_score_reader *, const rs_find_request *);
 
 /* A crowd is the elements that pass a threshold, if those are a large share. To list them, and perhaps sort the list,
  * would cost more than to read the source twice: once to count them, and once to write them into the result. */
 
 /* The places of a crowd must rise from area to area. */
-RS_INLINE bool rs_suits_dense_hits(const rs_areas *areas) { return rs_keeps_order(&areas->routes); }
+RS_INLINE bool rs_suits_dense_hits(const rs_areas *areas) { return rs_keeps_order(&areas->nests); }
 
 /* Sets the request's `count` and `dense`. */
-void rs_count_dense_hits(const rs_areas *, float threshold, rs_find_request *);
+void rs_count_dense_hits(rs_call *, const rs_areas *, float threshold, rs_find_request *);
 
-void rs_write_dense_hits(const rs_areas *, float threshold, const rs_find_request *);
+void rs_write_dense_hits(rs_call *, const rs_areas *, float threshold, const rs_find_request *);

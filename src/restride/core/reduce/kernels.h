@@ -14,6 +14,10 @@ RS_INLINE bool rs_is_score(rs_type type) {
 
 RS_INLINE float rs_lowest_score(rs_type type) { return type == RS_F32 ? -INFINITY : (float)rs_info(type).least; }
 
+/* With no threshold, every score passes, even NaN and the lowest. No number could stand for that, so NaN does. */
+#define RS_NO_THRESHOLD NAN
+RS_INLINE bool rs_is_threshold(float threshold) { return threshold == threshold; }
+
 RS_INLINE float rs_score_at(rs_type type, const uint8_t *scores, int64_t i) {
     uint16_t word;
     float number;

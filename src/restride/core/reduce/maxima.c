@@ -9,28 +9,29 @@ enum { LONG_ROW_BYTES = 128, LONG_ROW = 48 };
 /* A transpose takes all of a short row at once. This many leave a tile two vectors wide. */
 enum { TALLEST_TILE = RS_SCORE_TILE_BYTES / (2 * RS_WIDEST_VECTOR) };
 
-static bool reads_by_rows(const rs_maxima *m, rs_route_loop outer, rs_route_loop inner) {
+static bool reads_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
     const int64_t vector = RS_WIDEST_VECTOR / m->reader->size;
     if (outer.n < vector) return inner.n > outer.n;
-    const int64_t long_row = m->threshold == m->threshold ? vector : rs_max(LONG_ROW, LONG_ROW_BYTES / m->reader->size);
-    return inner.n >= long_row && (uint64_t)rs_abs(inner.step.offset) - 1 < (uint64_t)rs_abs(outer.step.offset) - 1;
+    const int64_t long_row =
+        rs_is_threshold(m->threshold) ? vector : rs_max(LONG_ROW, LONG_ROW_BYTES / m->reader->size);
+    return inner.n >= long_row && (uint64_t)rs_abs(inner.step[RS_SRC]) - 1 < (uint64_t)rs_abs(outer.step[RS_SRC]) - 1;
 }
 
-static int64_t positions_by_rows(const rs_maxima *m, rs_route_loop outer, rs_route_loop inner) {
+static int64_t positions_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
     const rs_score_reader *r = m->reader;
     const int64_t most = RS_BATCH_BYTES / sizeof(int32_t);
     if (rs_lies_dense(r, inner)) return rs_max(1, rs_min(most, r->call->grain / m->length));
     /* Positions that lie between the elements of a row are read with it. */
-    if (rs_abs(outer.step.offset) < rs_abs(inner.step.offset)) return RS_WIDEST_VECTOR / r->size;
+    if (rs_abs(outer.step[RS_SRC]) < rs_abs(inner.step[RS_SRC])) return RS_WIDEST_VECTOR / r->size;
     return rs_max(1, rs_min(most, r->capacity / inner.n));
 }
 
-static int64_t positions_by_columns(const rs_maxima *m, rs_route_loop outer, rs_route_loop inner) {
+static int64_t positions_by_columns(const rs_maxima *m, rs_loop outer, rs_loop inner) {
     const rs_score_reader *r = m->reader;
     const int64_t vector = RS_WIDEST_VECTOR / r->size;
     int64_t most = rs_min(RS_LONGEST_BATCH, RS_BATCH_BYTES / r->size);
     /* Rows that lie dense are read eight at a time; those that do not are transposed. */
-    const int64_t rows = rs_min(inner.n, outer.step.offset == rs_size(r->source->type) ? 8 : TALLEST_TILE);
+    const int64_t rows = rs_min(inner.n, outer.step[RS_SRC] == rs_size(r->source->type) ? 8 : TALLEST_TILE);
     if (!rs_lies_dense(r, outer)) most = rs_min(most, r->capacity / rows / vector * vector);
     return outer.n <= most ? outer.n : rs_round_up(rs_ceil_div(outer.n, rs_ceil_div(outer.n, most)), vector);
 }
@@ -39,30 +40,30 @@ void rs_plan_maxima(rs_maxima *m, const rs_score_reader *r, uint32_t inner_axes,
                     float threshold) {
     const rs_tensor *source = r->source;
     const int64_t vector = RS_WIDEST_VECTOR / r->size;
-    rs_routes *const as_indexed = &m->inner[false], *const as_stored = &m->inner[true];
+    rs_nests *const as_indexed = &m->inner[false], *const as_stored = &m->inner[true];
     m->reader = r;
     m->threshold = threshold;
     m->length = rs_count_elements(source, inner_axes);
     m->batches = 0;
-    rs_make_routes(source, rs_all_axes(source) & ~inner_axes, flat_step, RS_AS_STORED, &m->outer);
-    rs_make_routes(source, inner_axes, flat_step, RS_AS_INDEXED, as_indexed);
-    rs_make_routes(source, inner_axes, flat_step, RS_AS_STORED, as_stored);
+    rs_make_nests(source, rs_all_axes(source) & ~inner_axes, flat_step, RS_AS_STORED, &m->outer);
+    rs_make_nests(source, inner_axes, flat_step, RS_AS_INDEXED, as_indexed);
+    rs_make_nests(source, inner_axes, flat_step, RS_AS_STORED, as_stored);
     for (int i = 0; i < as_stored->parts; i++) rs_move_long_loop_inward(&as_stored->part[i], 0, vector);
 
     for (int i = 0; i < m->outer.parts; i++) {
         struct rs_batch_plan *plan = &m->plan[i];
-        rs_route *route = &m->outer.part[i];
-        rs_move_long_loop_inward(route, 0, RS_BLOCK128 / r->size);
-        const rs_route_loop outer = route->loop[0];
+        rs_nest *nest = &m->outer.part[i];
+        rs_move_long_loop_inward(nest, 0, RS_BLOCK128 / r->size);
+        const rs_loop outer = nest->loop[0];
         plan->by_rows = reads_by_rows(m, outer, as_stored->part[0].loop[0]);
-        const rs_route_loop inner = m->inner[plan->by_rows].part[0].loop[0];
+        const rs_loop inner = m->inner[plan->by_rows].part[0].loop[0];
         plan->positions = (plan->by_rows ? positions_by_rows : positions_by_columns)(m, outer, inner);
-        plan->batches = rs_ceil_div(outer.n, plan->positions) * rs_iterations_from(route, 1);
+        plan->batches = rs_ceil_div(outer.n, plan->positions) * rs_nest_iterations(nest, 1);
         m->batches += plan->batches;
     }
 
     const bool by_rows = m->plan[0].by_rows;
-    const rs_route_loop horizontal = (by_rows ? as_stored : &m->outer)->part[0].loop[0];
+    const rs_loop horizontal = (by_rows ? as_stored : &m->outer)->part[0].loop[0];
     const bool in_place = rs_lies_dense(r, horizontal) && (by_rows || horizontal.n >= vector);
     const double cost = rs_reading_cost(r, in_place, rs_count_elements(source, rs_all_axes(source)));
     m->threads = (int)rs_min(rs_threads_worth(r->call, cost), m->batches);
@@ -72,16 +73,19 @@ void rs_plan_maxima(rs_maxima *m, const rs_score_reader *r, uint32_t inner_axes,
 /* One batch */
 
 typedef struct {
+    rs_call *call;
     const rs_score_reader *reader;
     rs_batch_memory *memory;
     rs_point start;
-    rs_route_loop positions;
+    rs_loop positions;
     float threshold; /* a score, even if all maxima are wanted */
 } batch;
 
 /* An area of the batch, with these turns of an inner loop. */
-static rs_point start_of(const batch *b, rs_point run, rs_route_loop inner, int64_t iteration) {
-    return rs_moved(rs_moved(run, inner.step, iteration), b->start, 1);
+static rs_point start_of(const batch *b, rs_point run, rs_loop inner, int64_t iteration) {
+    const rs_point point = rs_moved(run, &inner, iteration);
+    return (rs_point){point.offset + b->start.offset, point.flat_index + b->start.flat_index,
+                      point.constant + b->start.constant};
 }
 
 static void fill_with_threshold(const batch *b, uint8_t *scores, int64_t n) {
@@ -103,21 +107,21 @@ RS_INLINE void merge(rs_type type, rs_batch_memory *memory, int64_t i, float sco
     memory->labels[i] = label;
 }
 
-static void take_rows(const batch *b, rs_point run, rs_route_loop inner) {
+static void take_rows(const batch *b, rs_point run, rs_loop inner) {
     const rs_score_reader *r = b->reader;
     const bool in_place = rs_lies_dense(r, inner);
     const int64_t width = in_place ? r->call->grain : r->capacity / b->positions.n;
     int32_t *const index = b->memory->recent_labels.indices;
-    for (int64_t iteration = 0; iteration < inner.n && rs_goes_on(r->call); iteration += width) {
-        const rs_area area = {
-            start_of(b, run, inner, iteration), {rs_min(width, inner.n - iteration), inner.step}, b->positions};
+    for (int64_t iteration = 0; iteration < inner.n && rs_goes_on(b->call); iteration += width) {
+        const rs_area area = {start_of(b, run, inner, iteration),
+                              rs_cut_loop(inner, rs_min(width, inner.n - iteration)), b->positions};
         const rs_scores scores =
             in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, area.horizontal.n, &b->memory->tile);
         r->call->kernels->of[r->type].best_in_rows(&scores, b->threshold, index);
         for (int64_t i = 0; i < scores.rows; i++) {
             if (index[i] < 0) continue;
             const float score = rs_score_at(r->type, scores.data + i * scores.pitch, index[i]);
-            merge(r->type, b->memory, i, score, run.flat_index + (iteration + index[i]) * inner.step.flat_index);
+            merge(r->type, b->memory, i, score, run.flat_index + (iteration + index[i]) * inner.step[RS_FLAT]);
         }
     }
 }
@@ -158,7 +162,7 @@ static bool take_few(const batch *b, const rs_area *area, int64_t first_row) {
     enum { WIDEST_PIXEL = 128, PIXELS_PER_HIT = 8, SKIPS_AFTER_FAILING = 15 };
     const rs_score_reader *r = b->reader;
     rs_batch_memory *memory = b->memory;
-    const int64_t bytes = area->horizontal.step.offset, pixel = bytes / r->size, channels = area->vertical.n;
+    const int64_t bytes = area->horizontal.step[RS_SRC], pixel = bytes / r->size, channels = area->vertical.n;
     if (!(b->threshold > rs_lowest_score(r->type)) || !rs_lies_dense(r, area->vertical)) return false;
     if (bytes > WIDEST_PIXEL || bytes != pixel * r->size || pixel < channels) return false;
     if (memory->scans_to_skip > 0) return memory->scans_to_skip--, false;
@@ -179,21 +183,21 @@ static bool take_few(const batch *b, const rs_area *area, int64_t first_row) {
     return true;
 }
 
-static void take_columns(const batch *b, rs_point run, rs_route_loop inner, series *rows) {
+static void take_columns(const batch *b, rs_point run, rs_loop inner, series *rows) {
     const rs_score_reader *r = b->reader;
     const int64_t width = padded_width(b), longest_series = (int64_t)1 << rs_min(8 * r->size, 31);
     const bool in_place = rs_lies_dense(r, b->positions) && b->positions.n * r->size >= RS_WIDEST_VECTOR;
     const int64_t height = in_place ? rs_max(r->call->grain / width & -8, 8) : r->capacity / width;
-    for (int64_t iteration = 0, count; iteration < inner.n && rs_goes_on(r->call); iteration += count) {
-        const int64_t label = run.flat_index + iteration * inner.step.flat_index;
+    for (int64_t iteration = 0, count; iteration < inner.n && rs_goes_on(b->call); iteration += count) {
+        const int64_t label = run.flat_index + iteration * inner.step[RS_FLAT];
         const bool follows = label == rows->first_label + rows->rows * rows->label_step &&
-                             (inner.step.flat_index == rows->label_step || inner.n == 1);
+                             (inner.step[RS_FLAT] == rows->label_step || inner.n == 1);
         if (!follows || rows->rows == longest_series) {
             if (rows->rows) merge_series(b, rows);
-            begin_series(b, rows, label, inner.step.flat_index);
+            begin_series(b, rows, label, inner.step[RS_FLAT]);
         }
         count = rs_min(rs_min(height, inner.n - iteration), longest_series - rows->rows);
-        const rs_area area = {start_of(b, run, inner, iteration), b->positions, {count, inner.step}};
+        const rs_area area = {start_of(b, run, inner, iteration), b->positions, rs_cut_loop(inner, count)};
         if (in_place || !take_few(b, &area, rows->rows)) {
             rs_scores scores =
                 in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, width, &b->memory->tile);
@@ -206,22 +210,21 @@ static void take_columns(const batch *b, rs_point run, rs_route_loop inner, seri
 }
 
 /* The lowest label of a position whose element is not NaN, or -1. */
-static int64_t first_number(const batch *b, const rs_routes *inner, const uint8_t *position) {
+static int64_t first_number(const batch *b, const rs_nests *inner, const uint8_t *position) {
     enum { RUN = 64 };
     int64_t first = INT64_MAX;
-    for (const rs_route *route = inner->part; route < inner->part + inner->parts; route++) {
-        const rs_route_loop loop = route->loop[0];
-        for (int64_t iteration = 0, iterations = rs_iterations_from(route, 1); iteration < iterations; iteration++) {
-            rs_point point = rs_start_of_iteration(route, 1, iteration);
-            for (int64_t left = loop.n; left > 0 && point.flat_index < first && rs_goes_on(b->reader->call);
-                 left -= RUN) {
+    for (const rs_nest *nest = inner->part; nest < inner->part + inner->parts; nest++) {
+        const rs_loop loop = nest->loop[0];
+        for (int64_t iteration = 0, iterations = rs_nest_iterations(nest, 1); iteration < iterations; iteration++) {
+            rs_point point = rs_start_of_iteration(nest, 1, iteration);
+            for (int64_t left = loop.n; left > 0 && point.flat_index < first && rs_goes_on(b->call); left -= RUN) {
                 float v[RUN];
                 const int64_t n = rs_min(left, RUN);
                 int64_t i = 0;
-                rs_read_floats(b->reader->source->type, position + point.offset, loop.step.offset, NULL, n, v, 1);
+                rs_read_floats(b->reader->source->type, position + point.offset, loop.step[RS_SRC], NULL, n, v, 1);
                 while (i < n && v[i] != v[i]) i++;
-                if (i < n) first = rs_min(first, point.flat_index + i * loop.step.flat_index);
-                point = rs_moved(point, loop.step, RUN);
+                if (i < n) first = rs_min(first, point.flat_index + i * loop.step[RS_FLAT]);
+                point = rs_moved(point, &loop, RUN);
             }
         }
     }
@@ -229,13 +232,13 @@ static int64_t first_number(const batch *b, const rs_routes *inner, const uint8_
 }
 
 /* No kernel tells -inf from NaN, since neither is greater than the lowest floor. Both have left label 0. */
-static void settle_lowest(const batch *b, const rs_routes *inner, uint8_t *best, void *labels, int label_size) {
+static void settle_lowest(const batch *b, const rs_nests *inner, uint8_t *best, void *labels, int label_size) {
     const rs_tensor *source = b->reader->source;
     int any = 0;
     for (int64_t i = 0; i < b->positions.n; i++) any |= rs_score_at(RS_F32, best, i) == -INFINITY;
     for (int64_t i = 0; any && i < b->positions.n; i++) {
         if (rs_score_at(RS_F32, best, i) != -INFINITY) continue;
-        const uint8_t *position = source->data + b->start.offset + i * b->positions.step.offset;
+        const uint8_t *position = source->data + b->start.offset + i * b->positions.step[RS_SRC];
         float first;
         rs_read_floats(source->type, position, 0, NULL, 1, &first, 1);
         if (first == first) continue;
@@ -246,42 +249,43 @@ static void settle_lowest(const batch *b, const rs_routes *inner, uint8_t *best,
     }
 }
 
-rs_candidates rs_batch_maxima(const rs_maxima *m, int64_t number, rs_batch_memory *memory) {
+rs_candidates rs_batch_maxima(rs_call *call, const rs_maxima *m, int64_t number, rs_batch_memory *memory) {
     const rs_score_reader *r = m->reader;
     const int part = number >= m->plan[0].batches;
     const struct rs_batch_plan plan = m->plan[part];
-    const rs_route *outer = &m->outer.part[part];
-    const rs_routes *inner = &m->inner[plan.by_rows];
-    const bool has_threshold = m->threshold == m->threshold;
+    const rs_nest *outer = &m->outer.part[part];
+    const rs_nests *inner = &m->inner[plan.by_rows];
+    const bool has_threshold = rs_is_threshold(m->threshold);
 
     if (part) number -= m->plan[0].batches;
     const int64_t per_iteration = rs_ceil_div(outer->loop[0].n, plan.positions),
                   first = number % per_iteration * plan.positions;
     const batch b = {
+        .call = call,
         .reader = r,
         .memory = memory,
-        .start = rs_moved(rs_start_of_iteration(outer, 1, number / per_iteration), outer->loop[0].step, first),
-        .positions = {rs_min(plan.positions, outer->loop[0].n - first), outer->loop[0].step},
+        .start = rs_moved(rs_start_of_iteration(outer, 1, number / per_iteration), &outer->loop[0], first),
+        .positions = rs_cut_loop(outer->loop[0], rs_min(plan.positions, outer->loop[0].n - first)),
         .threshold = has_threshold ? m->threshold : rs_lowest_score(r->type),
     };
 
     series rows = {.first_label = -1, .merged = plan.by_rows};
     if (plan.by_rows) begin_merging(&b);
-    for (const rs_route *route = inner->part; route < inner->part + inner->parts; route++) {
-        for (int64_t iteration = 0, iterations = rs_iterations_from(route, 1);
-             iteration < iterations && rs_goes_on(r->call); iteration++) {
-            const rs_point run = rs_start_of_iteration(route, 1, iteration);
-            if (plan.by_rows) take_rows(&b, run, route->loop[0]);
-            else take_columns(&b, run, route->loop[0], &rows);
+    for (const rs_nest *nest = inner->part; nest < inner->part + inner->parts; nest++) {
+        for (int64_t iteration = 0, iterations = rs_nest_iterations(nest, 1);
+             iteration < iterations && rs_goes_on(call); iteration++) {
+            const rs_point run = rs_start_of_iteration(nest, 1, iteration);
+            if (plan.by_rows) take_rows(&b, run, nest->loop[0]);
+            else take_columns(&b, run, nest->loop[0], &rows);
         }
     }
-    if (!rs_goes_on(r->call)) return (rs_candidates){0};
+    if (!rs_goes_on(call)) return (rs_candidates){0};
     if (rows.merged && rows.rows) merge_series(&b, &rows);
 
     uint8_t *const best = rows.merged ? memory->best : memory->recent_best;
     void *const labels = rows.merged ? (void *)memory->labels : memory->recent_labels.bytes;
     const int label_size = rows.merged ? (int)sizeof(int64_t) : r->size;
     if (!has_threshold && !rs_is_integer(r->source->type)) settle_lowest(&b, inner, best, labels, label_size);
-    return (rs_candidates){best, b.positions.n, b.start.flat_index, b.positions.n, b.positions.step.flat_index,
+    return (rs_candidates){best, b.positions.n, b.start.flat_index, b.positions.n, b.positions.step[RS_FLAT],
                            0,    labels,        label_size};
 }

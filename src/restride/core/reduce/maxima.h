@@ -13,13 +13,13 @@ typedef struct {
     const rs_score_reader *reader;
     float threshold; /* only maxima above it are wanted; NaN for all */
     int64_t length;  /* of the inner axes together */
-    /* The places of the inner routes are labels. The first loop of an outer one is cut into batches. */
-    rs_routes outer;
+    /* The places of the inner nests are labels. The first loop of an outer one is cut into batches. */
+    rs_nests outer;
     struct rs_batch_plan {
         bool by_rows;
         int64_t positions, batches; /* in a batch; and in the whole part */
     } plan[2];
-    rs_routes inner[2]; /* for batches by columns, and by rows */
+    rs_nests inner[2]; /* for batches by columns, and by rows */
     int64_t batches;
     int threads;
 } rs_maxima;
@@ -47,4 +47,4 @@ void rs_plan_maxima(rs_maxima *, const rs_score_reader *, uint32_t inner_axes, c
                     float threshold);
 
 /* The maxima of one batch, as one row, with their labels. A position that has none above the floor has the floor. */
-rs_candidates rs_batch_maxima(const rs_maxima *, int64_t batch, rs_batch_memory *);
+rs_candidates rs_batch_maxima(rs_call *, const rs_maxima *, int64_t batch, rs_batch_memory *);

@@ -3,6 +3,7 @@
  * each box that stays marks those that it suppresses. */
 #include <stdlib.h>
 
+#include "operations.h"
 #include "tree.h"
 
 /* Bits that are equal for equal classes. False if the class is not whole. */

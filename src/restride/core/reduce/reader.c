@@ -7,7 +7,7 @@ static bool keeps_order(const rs_tensor *source) {
     return source->scaled_axis < 0 && *source->scales > 0 && *source->scales * UINT16_MAX < INFINITY;
 }
 
-rs_score_reader rs_open_score_reader(rs_call *call, const rs_tensor *source) {
+rs_score_reader rs_open_score_reader(const rs_call *call, const rs_tensor *source) {
     const rs_type type = source->type;
     if (call->plain || !rs_is_score(type) || !keeps_order(source)) return rs_open_real_reader(call, source);
     return (rs_score_reader){call, source, type, rs_size(type), true, RS_SCORE_TILE_BYTES / rs_size(type)};
@@ -22,7 +22,7 @@ float rs_threshold_for(const rs_score_reader *r, float threshold) {
         if (rs_real_value(r, (float)middle) > threshold) passes = middle;
         else fails = middle;
     }
-    return fails < least ? NAN : (float)fails;
+    return fails < least ? RS_NO_THRESHOLD : (float)fails;
 }
 
 /* Rows shorter than this are mostly the overhead of a loop. */
@@ -46,21 +46,21 @@ static void move_to_tile(const rs_kernels *moves, rs_loop2d p) {
 }
 
 static void dequantize_tile(const rs_score_reader *r, const rs_area *area, int64_t width, float *real) {
-    const rs_route_loop horizontal = area->horizontal, vertical = area->vertical;
+    const rs_loop horizontal = area->horizontal, vertical = area->vertical;
     const float *zero_point = r->source->zero_points + area->start.constant;
     const float *scale = r->source->scales + area->start.constant;
-    if (!horizontal.step.constant && !vertical.step.constant && width == horizontal.n) {
+    if (!horizontal.step[RS_CONSTANTS] && !vertical.step[RS_CONSTANTS] && width == horizontal.n) {
         r->call->kernels->dequantize(real, width * vertical.n, zero_point, scale, 0);
-    } else if (horizontal.step.constant <= 1 && horizontal.n >= SHORT_ROW) {
+    } else if (horizontal.step[RS_CONSTANTS] <= 1 && horizontal.n >= SHORT_ROW) {
         for (int64_t row = 0; row < vertical.n; row++) {
-            const int64_t k = row * vertical.step.constant;
+            const int64_t k = row * vertical.step[RS_CONSTANTS];
             r->call->kernels->dequantize(real + row * width, horizontal.n, zero_point + k, scale + k,
-                                         horizontal.step.constant);
+                                         horizontal.step[RS_CONSTANTS]);
         }
     } else {
         for (int64_t i = 0; i < horizontal.n; i++) {
             for (int64_t row = 0; row < vertical.n; row++) {
-                const int64_t k = i * horizontal.step.constant + row * vertical.step.constant;
+                const int64_t k = i * horizontal.step[RS_CONSTANTS] + row * vertical.step[RS_CONSTANTS];
                 real[row * width + i] = (real[row * width + i] - zero_point[k]) * scale[k];
             }
         }
@@ -70,9 +70,9 @@ static void dequantize_tile(const rs_score_reader *r, const rs_area *area, int64
 rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_area *area, int64_t width, rs_score_tile *tile) {
     const rs_type type = r->source->type;
     const int64_t size = rs_size(type), n = area->horizontal.n, rows = area->vertical.n,
-                  pitch = area->vertical.step.offset;
+                  pitch = area->vertical.step[RS_SRC];
     const uint8_t *src = r->source->data + area->start.offset;
-    const bool dense_rows = !r->as_stored && area->horizontal.step.offset == size;
+    const bool dense_rows = !r->as_stored && area->horizontal.step[RS_SRC] == size;
     assert(n <= width && width * rows <= r->capacity);
 
     if (dense_rows && pitch == n * size && width == n) {
@@ -81,7 +81,7 @@ rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_area *area, int64
         for (int64_t row = 0; row < rows; row++)
             r->call->kernels->widen(type, src + row * pitch, n, tile->real + row * width);
     } else {
-        move_to_tile(r->call->moves, (rs_loop2d){src, tile->stored, n, area->horizontal.step.offset, size, rows, pitch,
+        move_to_tile(r->call->moves, (rs_loop2d){src, tile->stored, n, area->horizontal.step[RS_SRC], size, rows, pitch,
                                                  width * size, size});
         if (r->as_stored) return (rs_scores){tile->stored, n, rows, width * size};
         r->call->kernels->widen(type, tile->stored, width * (rows - 1) + n, tile->real);

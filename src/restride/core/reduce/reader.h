@@ -2,10 +2,10 @@
 #pragma once
 
 #include "call.h"
-#include "route.h"
+#include "loops.h"
 
 typedef struct {
-    rs_call *call;
+    const rs_call *call;
     const rs_tensor *source;
     rs_type type;     /* of its scores */
     int size;         /* of one */
@@ -24,13 +24,13 @@ typedef struct {
 /* Two loops of a source. The first runs along the rows of its scores. */
 typedef struct {
     rs_point start;
-    rs_route_loop horizontal, vertical;
+    rs_loop horizontal, vertical;
 } rs_area;
 
-rs_score_reader rs_open_score_reader(rs_call *call, const rs_tensor *source);
+rs_score_reader rs_open_score_reader(const rs_call *call, const rs_tensor *source);
 
 /* One whose scores are always float32, made in a tile. */
-RS_INLINE rs_score_reader rs_open_real_reader(rs_call *call, const rs_tensor *source) {
+RS_INLINE rs_score_reader rs_open_real_reader(const rs_call *call, const rs_tensor *source) {
     return (rs_score_reader){call, source, RS_F32, sizeof(float), false, RS_SCORE_TILE_BYTES / sizeof(float)};
 }
 
@@ -44,13 +44,13 @@ RS_INLINE float rs_real_value(const rs_score_reader *r, float score) {
 float rs_threshold_for(const rs_score_reader *, float threshold);
 
 /* Whether rows with this step can be read where they lie. */
-RS_INLINE bool rs_lies_dense(const rs_score_reader *r, rs_route_loop horizontal) {
-    return r->as_stored && horizontal.step.offset == r->size;
+RS_INLINE bool rs_lies_dense(const rs_score_reader *r, rs_loop horizontal) {
+    return r->as_stored && horizontal.step[RS_SRC] == r->size;
 }
 
 RS_INLINE rs_scores rs_scores_in_place(const rs_score_reader *r, const rs_area *area) {
     return (rs_scores){r->source->data + area->start.offset, area->horizontal.n, area->vertical.n,
-                       area->vertical.step.offset};
+                       area->vertical.step[RS_SRC]};
 }
 
 /* Through a tile, whose rows are `width` scores apart and must fit it. What lies between them may be read. */

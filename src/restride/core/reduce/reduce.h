@@ -2,7 +2,7 @@
  *
  * They share one order: greater float32 values first, -0 equal to 0, NaN last, and ties to the lower index.
  *
- * route.c     describes some axes of a source as loops
+ * loops.c     describes some axes of a source as loops
  * reader.c    reads an area of two loops as scores: in place, or through a tile
  * areas.c     cuts all the elements into such areas
  * maxima.c    takes the best along some axes, for a batch of positions at a time
@@ -96,12 +96,12 @@ typedef enum { RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, R
 typedef enum {
     RS_REDUCED,
     RS_NO_MEMORY,
-    RS_STOPPED,
+
     RS_BAD_VALUE /* an index is out of range, or a class is not whole */
 } rs_outcome;
 
-/* `request` is the struct of that name. The caller's seat has scratch. Unless it is NULL, `plan` is told how the work
- * is done:
+/* `request` is the struct of that name. The caller has scratch, and its `interrupts` tell whether it was stopped.
+ * Unless it is NULL, `plan` is told how the work is done:
  *
  *     columns of i8 gathered, threads 1
  */

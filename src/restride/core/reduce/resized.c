@@ -9,6 +9,8 @@
  */
 #include <stdlib.h>
 
+#include "../resize/taps.h"
+#include "operations.h"
 #include "reader.h"
 
 enum { VERTICAL, HORIZONTAL };
@@ -19,24 +21,21 @@ enum { WIDEST_PANEL = 1024, ROW_BLOCK_ROWS = 8 };
 enum { COLUMN_WORDS = RS_ROW_BLOCK_COLUMNS / 64, PADDED_COLUMNS = RS_ROW_BLOCK_COLUMNS + 2 * 16 };
 
 typedef struct {
-    rs_call *call;
+    const rs_call *call;
     const rs_resized_argmax_request *request;
     rs_tensor unscaled; /* what is resized is the stored values */
-    rs_routes images, classes;
+    rs_nests images, classes;
     int64_t class_count;
     int64_t first[2], end[2]; /* of the canvas, that the source covers */
     int64_t reach;            /* the offset at which the source's memory ends */
     bool in_place;            /* whether its rows are floats already */
 } resizing;
 
-typedef struct {
-    int64_t index;
-    float weight; /* of the next */
-} tap;
-
 /* A thread's working memory. */
 typedef struct {
     rs_score_tile tile;
+    rs_call call;
+    rs_two_taps taps;
     uint32_t labels[ROW_BLOCK_ROWS][WIDEST_PANEL];
 
     /* The panel. Its last output is repeated, to fill a sector. */
@@ -60,25 +59,24 @@ typedef struct {
 
 _Static_assert(sizeof(workspace) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
-/* The manual's formula, for an index of the canvas. */
-static tap tap_at(const resizing *r, int side, int64_t on_canvas) {
+/* The taps of `count` outputs, from this index of the canvas on. */
+static void find_taps(const resizing *r, int side, int64_t on_canvas, int64_t count, rs_two_taps *taps) {
     const rs_stretch s = r->request->side[side];
-    const int64_t length = r->unscaled.shape[s.axis], unit = 2 * s.scaled;
-    const int64_t position =
-        rs_min(rs_max((2 * (on_canvas - s.corner) + 1) * length - s.scaled, 0), unit * (length - 1));
-    return (tap){position / unit, (float)(position % unit) / (float)unit};
+    const rs_scaling axis = {r->unscaled.shape[s.axis], s.scaled, 0, s.scaled};
+    rs_find_two_taps(RS_EXACTLY, &axis, side == HORIZONTAL, on_canvas - s.corner, count, taps);
 }
 
 static void begin_panel(const resizing *r, workspace *w, int64_t first) {
     const int64_t most = rs_min(r->end[HORIZONTAL] - first, WIDEST_PANEL);
-    w->first_column = tap_at(r, HORIZONTAL, first).index;
     for (w->outputs = 0; w->outputs < most; w->outputs++) {
-        const tap t = tap_at(r, HORIZONTAL, first + w->outputs);
-        const int64_t columns = t.index - w->first_column + 1 + (t.weight != 0);
+        const int64_t i = w->outputs % RS_FEW_OUTPUTS;
+        if (!i) find_taps(r, HORIZONTAL, first + w->outputs, rs_min(RS_FEW_OUTPUTS, most - w->outputs), &w->taps);
+        if (!w->outputs) w->first_column = w->taps.index[0][0];
+        const int64_t columns = w->taps.index[1][i] - w->first_column + 1;
         if (columns > RS_ROW_BLOCK_COLUMNS) break;
-        w->columns = rs_max(w->outputs ? w->columns : 0, columns);
-        w->column[w->outputs] = (int32_t)(t.index - w->first_column);
-        w->horizontal[w->outputs] = t.weight;
+        w->columns = columns;
+        w->column[w->outputs] = (int32_t)(w->taps.index[0][i] - w->first_column);
+        w->horizontal[w->outputs] = w->taps.t[i];
     }
     for (int64_t x = w->outputs; x % RS_SECTOR; x++)
         w->column[x] = w->column[x - 1], w->horizontal[x] = w->horizontal[x - 1];
@@ -96,20 +94,19 @@ static int64_t pitch_of_copies(const resizing *r) {
 }
 
 /* Some evenly spaced columns of every class. `dst` is where those of class 0 go. */
-static void copy_columns(const resizing *r, workspace *w, int64_t offset, rs_route_loop columns, float *dst) {
+static void copy_columns(const resizing *r, workspace *w, int64_t offset, rs_loop columns, float *dst) {
     const rs_score_reader reader = rs_open_real_reader(r->call, &r->unscaled);
     const int64_t height = reader.capacity / columns.n, pitch = pitch_of_copies(r);
-    for (const rs_route *route = r->classes.part; route < r->classes.part + r->classes.parts; route++) {
-        const rs_route_loop run = route->loop[0];
-        for (int64_t iteration = 0; iteration < route->loop[1].n; iteration++) {
+    for (const rs_nest *nest = r->classes.part; nest < r->classes.part + r->classes.parts; nest++) {
+        const rs_loop run = nest->loop[0];
+        for (int64_t iteration = 0; iteration < nest->loop[1].n; iteration++) {
             for (int64_t first = 0; first < run.n; first += height) {
-                rs_area area = {rs_moved(rs_start_of_iteration(route, 1, iteration), run.step, first),
-                                columns,
-                                {rs_min(height, run.n - first), run.step}};
+                rs_area area = {rs_moved(rs_start_of_iteration(nest, 1, iteration), &run, first), columns,
+                                rs_cut_loop(run, rs_min(height, run.n - first))};
                 area.start.offset += offset;
                 const rs_scores s = rs_scores_in_tile(&reader, &area, columns.n, &w->tile);
                 for (int64_t i = 0; i < s.rows; i++)
-                    memcpy(dst + (area.start.flat_index + i * run.step.flat_index) * pitch, s.data + i * s.pitch,
+                    memcpy(dst + (area.start.flat_index + i * run.step[RS_FLAT]) * pitch, s.data + i * s.pitch,
                            (size_t)s.pitch);
             }
         }
@@ -135,8 +132,8 @@ static void read_row(const resizing *r, workspace *w, int64_t image_offset, int 
     const bool blocked = horizontal == source->block_axis;
     for (int64_t done = 0; done < w->columns;) {
         const int64_t x = w->first_column + done, left = w->columns - done;
-        const rs_route_loop columns = {blocked ? rs_min(left, source->block - x % source->block) : left,
-                                       {blocked ? rs_size(source->type) : source->strides[horizontal], 0, 0}};
+        const rs_loop columns = {blocked ? rs_min(left, source->block - x % source->block) : left,
+                                 {blocked ? rs_size(source->type) : source->strides[horizontal], 0, 0}};
         copy_columns(r, w, offset + rs_offset_of_index(source, horizontal, x), columns, w->copies[y % 2] + done);
         done += columns.n;
     }
@@ -172,7 +169,7 @@ RS_INLINE bool share_a_column(const uint16_t *a, const uint16_t *b) {
 }
 
 static void label_row_block(const resizing *r, workspace *w, const float *vertical, int64_t rows) {
-    for (int64_t x = 0; x < w->outputs && rs_goes_on(r->call); x += RS_SECTOR) {
+    for (int64_t x = 0; x < w->outputs && rs_goes_on(&w->call); x += RS_SECTOR) {
         int64_t count = 0;
         for (int64_t k = 0; k < w->contender_count; k++) {
             w->rivals[count] = (uint32_t)w->contenders[k].label;
@@ -200,22 +197,19 @@ static void store_row(const resizing *r, rs_point image, int64_t y, int64_t x, c
 
 static void label_panel(const resizing *r, workspace *w, rs_point image, int64_t x, int64_t first_row,
                         int64_t end_row) {
-    for (int64_t y = first_row, rows; y < end_row && rs_goes_on(r->call); y += rows) {
-        const int64_t top = tap_at(r, VERTICAL, y).index;
-        float vertical[ROW_BLOCK_ROWS];
-        for (rows = 0; rows < rs_min(ROW_BLOCK_ROWS, end_row - y); rows++) {
-            const tap t = tap_at(r, VERTICAL, y + rows);
-            if (t.index != top) break;
-            vertical[rows] = t.weight;
-        }
-        const int64_t bottom = top + (vertical[rows - 1] != 0);
+    for (int64_t y = first_row, rows; y < end_row && rs_goes_on(&w->call); y += rows) {
+        const int64_t most = rs_min(ROW_BLOCK_ROWS, end_row - y);
+        find_taps(r, VERTICAL, y, most, &w->taps);
+        const int64_t top = w->taps.index[0][0];
+        for (rows = 1; rows < most && w->taps.index[0][rows] == top;) rows++;
+        const int64_t bottom = w->taps.index[1][rows - 1];
         if (top != w->source_row[0] || bottom != w->source_row[1]) {
             read_row(r, w, image.offset, 0, w->source_row[0] = top);
             read_row(r, w, image.offset, 1, w->source_row[1] = bottom);
             find_contenders(r, w);
         }
-        label_row_block(r, w, vertical, rows);
-        for (int64_t i = 0; i < rows && rs_goes_on(r->call); i++)
+        label_row_block(r, w, w->taps.t, rows);
+        for (int64_t i = 0; i < rows && rs_goes_on(&w->call); i++)
             store_row(r, image, y + i, x, w->labels[i], w->outputs);
     }
 }
@@ -223,7 +217,7 @@ static void label_panel(const resizing *r, workspace *w, rs_point image, int64_t
 static void clear_border(const resizing *r, workspace *w, rs_point image, int64_t first_row, int64_t end_row) {
     const int64_t width = r->request->side[HORIZONTAL].canvas;
     memset(w->labels[0], 0, (size_t)rs_min(width, WIDEST_PANEL) * sizeof(uint32_t));
-    for (int64_t y = first_row; y < end_row && rs_goes_on(r->call); y++) {
+    for (int64_t y = first_row; y < end_row && rs_goes_on(&w->call); y++) {
         const bool covered = y >= r->first[VERTICAL] && y < r->end[VERTICAL];
         const int64_t border[2][2] = {{0, covered ? r->first[HORIZONTAL] : 0},
                                       {covered ? r->end[HORIZONTAL] : 0, width}};
@@ -235,7 +229,7 @@ static void clear_border(const resizing *r, workspace *w, rs_point image, int64_
 
 static void label_image(const resizing *r, workspace *w, int64_t number, int64_t first_row, int64_t end_row) {
     const rs_tensor *source = &r->request->argmax.source;
-    const int64_t in_first_part = rs_iterations_from(&r->images.part[0], 0);
+    const int64_t in_first_part = rs_nest_iterations(&r->images.part[0], 0);
     const rs_point image = number < in_first_part
                                ? rs_start_of_iteration(&r->images.part[0], 0, number)
                                : rs_start_of_iteration(&r->images.part[1], 0, number - in_first_part);
@@ -245,7 +239,7 @@ static void label_image(const resizing *r, workspace *w, int64_t number, int64_t
     clear_border(r, w, image, first_row, end_row);
     first_row = rs_max(first_row, r->first[VERTICAL]);
     end_row = rs_min(end_row, r->end[VERTICAL]);
-    for (int64_t x = r->first[HORIZONTAL]; x < r->end[HORIZONTAL] && first_row < end_row && rs_goes_on(r->call);
+    for (int64_t x = r->first[HORIZONTAL]; x < r->end[HORIZONTAL] && first_row < end_row && rs_goes_on(&w->call);
          x += w->outputs) {
         begin_panel(r, w, x);
         label_panel(r, w, image, x, first_row, end_row);
@@ -253,18 +247,19 @@ static void label_image(const resizing *r, workspace *w, int64_t number, int64_t
 }
 
 /* The units are the rows of each canvas in turn. */
-static void label_rows(void *context, rs_portion share, rs_worker worker) {
+static void label_rows(void *context, int64_t first, int64_t end, rs_worker worker) {
     const resizing *r = context;
     const int64_t height = r->request->side[VERTICAL].canvas, copied = r->class_count * pitch_of_copies(r);
     workspace *w = worker.scratch;
+    w->call = rs_call_on(r->call, worker);
     /* The slack of the rows is read, and so must not be subnormal numbers, which are slow. */
     w->copies[0] = calloc((size_t)r->class_count, 2 * (size_t)pitch_of_copies(r) * sizeof(float));
     w->contenders = rs_allocate(r->call, r->class_count, sizeof *w->contenders);
     w->rivals = rs_allocate(r->call, r->class_count, sizeof *w->rivals);
     if (w->copies[0]) w->copies[1] = w->copies[0] + copied;
     else rs_fail(r->call, RS_NO_MEMORY);
-    for (int64_t unit = share.first; unit < share.end && rs_goes_on(r->call);) {
-        const int64_t first_row = unit % height, rows = rs_min(height - first_row, share.end - unit);
+    for (int64_t unit = first; unit < end && rs_goes_on(&w->call);) {
+        const int64_t first_row = unit % height, rows = rs_min(height - first_row, end - unit);
         label_image(r, w, unit / height, first_row, first_row + rows);
         unit += rows;
     }
@@ -286,8 +281,8 @@ void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *reque
     int64_t label_step[RS_MAX_RANK];
     r.unscaled.scales = r.unscaled.zero_points = NULL;
     label_step[over] = 1;
-    rs_make_routes(source, image_axes, request->argmax.dst_stride, RS_AS_STORED, &r.images);
-    rs_make_routes(source, 1u << over, label_step, RS_AS_INDEXED, &r.classes);
+    rs_make_nests(source, image_axes, request->argmax.dst_stride, RS_AS_STORED, &r.images);
+    rs_make_nests(source, 1u << over, label_step, RS_AS_INDEXED, &r.classes);
     for (int side = 0; side < 2; side++) {
         const rs_stretch s = request->side[side];
         r.first[side] = rs_min(rs_max(s.corner, 0), s.canvas);
@@ -305,5 +300,5 @@ void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *reque
     const int threads = rs_threads_worth(call, outputs + 0.5 * (double)rs_count_elements(source, rs_all_axes(source)));
     if (call->plan) rs_say(call->plan, "contenders %s, threads %d", r.in_place ? "in place" : "widened", threads);
     /* A task starts with no contenders, so there are few. */
-    rs_share_out(call, label_rows, &r, units, rs_min(units, threads > 1 ? 2 * threads : 1), threads);
+    rs_pool_run(label_rows, &r, units, (rs_split){threads, threads > 1 ? 2 * threads : 1}, call->worker);
 }

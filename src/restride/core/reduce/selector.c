@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-static float higher_threshold(float a, float b) { return a > b || b != b ? a : b; }
+static float higher_threshold(float a, float b) { return a > b || !rs_is_threshold(b) ? a : b; }
 
 float rs_just_below(rs_type type, float score) {
-    if (!(score > rs_lowest_score(type))) return NAN;
+    if (!(score > rs_lowest_score(type))) return RS_NO_THRESHOLD;
     if (type != RS_F32) return score - 1;
     return score == 0 ? -0x1p-149f : rs_bits_float(rs_flip_order(rs_key_of(score) + 1));
 }
@@ -129,7 +129,7 @@ static bool take_best(rs_selector *s, const rs_candidates *c) {
     int32_t index;
     s->call->kernels->of[s->type].best_in_rows(&(rs_scores){c->scores, c->n, 1, 0},
                                                higher_threshold(threshold, rs_lowest_score(s->type)), &index);
-    if (index < 0) return threshold == threshold;
+    if (index < 0) return rs_is_threshold(threshold);
     if (!rs_reserve(s->call, &s->hits, 1)) return true;
     append(s, *c, &(uint32_t){(uint32_t)index}, 1);
     s->worst = rs_keep_best(s->call, &s->hits, 1);
@@ -155,14 +155,14 @@ void rs_select(rs_selector *s, const rs_candidates *c, rs_found *found) {
     for (int64_t next = 0, taken = 0; next < c->n && !s->hits_are_dense && rs_goes_on(s->call);) {
         const int64_t most = most_hits(s);
         float threshold = threshold_from(s, c, next);
-        if (!raised && (threshold != threshold || taken > s->top)) {
+        if (!raised && (!rs_is_threshold(threshold) || taken > s->top)) {
             raise_threshold(s, c->scores + next * rs_size(s->type), c->n - next, threshold, found);
             threshold = higher_threshold(threshold, s->threshold);
             raised = true;
         }
         const int64_t enough = rs_min(RS_SCANNED_HITS, most - s->hits.count);
         const int64_t count =
-            threshold != threshold
+            !rs_is_threshold(threshold)
                 ? list_all(s, c, &next, found->index, enough)
                 : s->call->kernels->of[s->type].scan(c->scores, c->n, &next, threshold, found->index, enough);
         taken += count;

@@ -1,14 +1,14 @@
 /* take: reads a batch of positions at a time. The place of an element is its index in the result. */
-#include "call.h"
-#include "route.h"
+#include "loops.h"
+#include "operations.h"
 
 /* Their cache lines stay in a first-level cache from one element to the next. */
 enum { BATCH = 256 };
 
 typedef struct {
-    rs_call *call;
+    const rs_call *call;
     const rs_take_request *request;
-    rs_routes whole; /* no parts if one of those axes is empty */
+    rs_nests whole; /* no parts if one of those axes is empty */
     int64_t batch;
 } taking;
 
@@ -48,61 +48,63 @@ static void take_across(const rs_take_request *t, const positions *p, rs_point e
 }
 
 /* A run of position k. */
-static void take_along(const taking *t, const positions *p, int64_t k, rs_point start, rs_route_loop run) {
+static void take_along(const taking *t, const positions *p, int64_t k, rs_point start, rs_loop run) {
     const rs_tensor *source = &t->request->source;
     const uint8_t *src = source->data + p->offset[k] + start.offset;
     float *dst = p->dst + k * t->request->position_step + start.flat_index;
     const int64_t constant = start.constant + p->constant[k];
-    if (run.step.offset == rs_size(source->type) && run.step.flat_index == 1)
+    if (run.step[RS_SRC] == rs_size(source->type) && run.step[RS_FLAT] == 1)
         t->call->kernels->widen(source->type, src, run.n, dst);
-    else rs_read_floats(source->type, src, run.step.offset, NULL, run.n, dst, run.step.flat_index);
+    else rs_read_floats(source->type, src, run.step[RS_SRC], NULL, run.n, dst, run.step[RS_FLAT]);
     if (source->scaled_axis < 0) return;
-    if (run.step.flat_index == 1 && run.step.constant <= 1)
+    if (run.step[RS_FLAT] == 1 && run.step[RS_CONSTANTS] <= 1)
         t->call->kernels->dequantize(dst, run.n, source->zero_points + constant, source->scales + constant,
-                                     run.step.constant);
+                                     run.step[RS_CONSTANTS]);
     else
         for (int64_t i = 0; i < run.n; i++)
-            dequantize_one(source, constant + i * run.step.constant, dst + i * run.step.flat_index);
+            dequantize_one(source, constant + i * run.step[RS_CONSTANTS], dst + i * run.step[RS_FLAT]);
 }
 
-static void take_part(const taking *t, const positions *p, const rs_route *route) {
+static void take_part(rs_call *call, const taking *t, const positions *p, const rs_nest *nest) {
     /* Each way makes a call for each run, so it takes the longer; but a dense run is several times as quick, and
      * so is one that fills the result's cache lines. */
     enum { DENSE_RUN = 32, FILLING_RUN = 8 };
-    const rs_route_loop run = route->loop[0];
-    const bool dense = run.step.offset == rs_size(t->request->source.type) && run.step.flat_index == 1;
+    const rs_loop run = nest->loop[0];
+    const bool dense = run.step[RS_SRC] == rs_size(t->request->source.type) && run.step[RS_FLAT] == 1;
     const bool fills_across = t->request->position_step == 1 && p->n >= FILLING_RUN;
     const bool along = (run.n > p->n && !fills_across) || (dense && run.n >= DENSE_RUN);
-    for (int64_t iteration = 0, iterations = rs_iterations_from(route, 1); iteration < iterations; iteration++) {
-        const rs_point start = rs_start_of_iteration(route, 1, iteration);
+    for (int64_t iteration = 0, iterations = rs_nest_iterations(nest, 1); iteration < iterations; iteration++) {
+        const rs_point start = rs_start_of_iteration(nest, 1, iteration);
         for (int64_t i = 0; i < run.n; i += along ? t->call->grain : 1) {
-            const rs_point point = rs_moved(start, run.step, i);
-            if (!rs_goes_on(t->call)) return;
+            const rs_point point = rs_moved(start, &run, i);
+            if (!rs_goes_on(call)) return;
             if (!along) take_across(t->request, p, point);
             for (int64_t k = 0; along && k < p->n; k++)
-                take_along(t, p, k, point, (rs_route_loop){rs_min(t->call->grain, run.n - i), run.step});
+                take_along(t, p, k, point, rs_cut_loop(run, rs_min(t->call->grain, run.n - i)));
         }
     }
 }
 
-static void take_batches(void *context, rs_portion share, rs_worker worker) {
+static void take_batches(void *context, int64_t first, int64_t end, rs_worker worker) {
     const taking *t = context;
+    rs_call call = rs_call_on(t->call, worker);
     positions *p = worker.scratch;
-    for (int64_t number = share.first; number < share.end && rs_goes_on(t->call); number++) {
-        const int64_t first = number * t->batch;
-        p->n = rs_min(t->batch, t->request->count - first);
-        if (!locate(t->request, first, p)) return rs_fail(t->call, RS_BAD_VALUE);
-        p->dst = t->whole.parts ? t->request->dst + first * t->request->position_step : NULL;
-        for (int i = 0; i < t->whole.parts; i++) take_part(t, p, &t->whole.part[i]);
+    for (int64_t number = first; number < end && rs_goes_on(&call); number++) {
+        const int64_t position = number * t->batch;
+        p->n = rs_min(t->batch, t->request->count - position);
+        if (!locate(t->request, position, p)) return rs_fail(t->call, RS_BAD_VALUE);
+        p->dst = t->whole.parts ? t->request->dst + position * t->request->position_step : NULL;
+        for (int i = 0; i < t->whole.parts; i++) take_part(&call, t, p, &t->whole.part[i]);
     }
 }
 
 /* With one scale, the result is dense where its pieces are not. */
-static void dequantize_grains(void *context, rs_portion share, RS_UNUSED rs_worker worker) {
+static void dequantize_grains(void *context, int64_t first, int64_t end, rs_worker worker) {
     const taking *t = context;
+    rs_call call = rs_call_on(t->call, worker);
     const rs_tensor *source = &t->request->source;
-    for (int64_t i = share.first; i < share.end && rs_goes_on(t->call); i += t->call->grain)
-        t->call->kernels->dequantize(t->request->dst + i, rs_min(t->call->grain, share.end - i), source->zero_points,
+    for (int64_t i = first; i < end && rs_goes_on(&call); i += t->call->grain)
+        t->call->kernels->dequantize(t->request->dst + i, rs_min(t->call->grain, end - i), source->zero_points,
                                      source->scales, 0);
 }
 
@@ -118,12 +120,12 @@ void rs_run_take(rs_call *call, const rs_take_request *request) {
     t.call = call;
     t.request = request;
     t.whole.parts = 0;
-    if (each) rs_make_routes(source, whole_axes, request->dst_step, RS_AS_FLAT_INDEX, &t.whole);
+    if (each) rs_make_nests(source, whole_axes, request->dst_step, RS_AS_FLAT_INDEX, &t.whole);
     t.batch = each * BATCH <= call->grain ? BATCH : rs_ceil_div(call->grain, each);
     const int64_t batches = rs_ceil_div(request->count, t.batch);
     const int threads = rs_threads_worth(call, (double)elements + POSITION_COST * (double)request->count);
     if (call->plan) rs_say(call->plan, "take, threads %d", (int)rs_min(threads, batches));
-    rs_share_out(call, take_batches, &t, batches, rs_shares_for(batches, threads), threads);
+    rs_pool_run(take_batches, &t, batches, rs_split_among(threads, batches), call->worker);
     if (elements && source->scales && source->scaled_axis < 0)
-        rs_share_out(call, dequantize_grains, &t, elements, threads, threads);
+        rs_pool_run(dequantize_grains, &t, elements, (rs_split){threads, threads}, call->worker);
 }

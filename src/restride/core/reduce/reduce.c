@@ -1,0 +1,28 @@
+#include "../fpmode.h"
+#include "operations.h"
+
+rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_worker caller, rs_text *plan) {
+    const rs_kernels *kernels = settings.kernels ? settings.kernels : &rs_scalar_kernels;
+    atomic_int outcome = RS_REDUCED;
+    rs_call call = {
+        .kernels = kernels->reducers,
+        .moves = kernels,
+        .plain = !settings.kernels,
+        .for_tests = settings.eager,
+        .grain = settings.eager ? RS_GRAIN_OF_TESTS : RS_GRAIN,
+        .plan = plan,
+        .worker = caller,
+        .outcome = &outcome,
+    };
+    const rs_fpmode mode = rs_fpmode_enter();
+    switch (kind) {
+    case RS_FIND: rs_run_find(&call, request); break;
+    case RS_WRITE_FOUND: rs_write_found(&call, request); break;
+    case RS_TAKE: rs_run_take(&call, request); break;
+    case RS_ARGMAX: rs_run_argmax(&call, request); break;
+    case RS_RESIZED_ARGMAX: rs_run_resized_argmax(&call, request); break;
+    case RS_NMS: rs_run_nms(&call, request); break;
+    }
+    rs_fpmode_leave(mode);
+    return (rs_outcome)atomic_load(&outcome);
+}
