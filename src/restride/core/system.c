@@ -31,7 +31,6 @@ bool rs_start_thread(rs_routine *routine, size_t stack_bytes) {
     return thread != 0;
 }
 
-uintptr_t rs_this_thread(void) { return GetCurrentThreadId(); }
 void rs_yield(void) { SwitchToThread(); }
 void rs_after_fork(RS_UNUSED rs_routine *routine) {}
 double rs_seconds_now(void) { return (double)GetTickCount64() * 1e-3; }
@@ -94,7 +93,6 @@ bool rs_start_thread(rs_routine *routine, size_t stack_bytes) {
     return started;
 }
 
-uintptr_t rs_this_thread(void) { return (uintptr_t)pthread_self(); }
 void rs_yield(void) { sched_yield(); }
 void rs_after_fork(rs_routine *routine) { pthread_atfork(NULL, NULL, routine); }
 

@@ -18,9 +18,6 @@ void rs_wake_one(rs_condition condition);
 typedef void rs_routine(void);
 bool rs_start_thread(rs_routine *routine, size_t stack_bytes);
 
-/* No two running threads have the same. */
-uintptr_t rs_this_thread(void);
-
 void rs_yield(void);
 
 /* Has the routine called in every child of a fork from now on. */
