@@ -53,7 +53,7 @@ def test_ties_go_to_the_lower_index_however_memory_is_read(isa):
             assert_found(rs.find(x, "AB", top=top), ranking.find(np.float32(x), "AB", top=top))
 
 
-def test_each_share_of_hits_in_pixels(isa):
+def test_each_density_of_hits_in_pixels(isa):
     """Few are scanned for, and many are transposed. The channel that is sliced off would win."""
     rng = np.random.default_rng(0)
     for share in (0.0005, 0.02, 0.6):
@@ -99,7 +99,7 @@ def test_constants_of_each_channel_or_of_all(scale, zero_point, channels):
 
 
 @pytest.mark.skipif(EMULATED or SANITIZED or rs.isa() == "scalar", reason="reads 4 GB, if from a cache")
-def test_places_beyond_32_bits():
+def test_flat_indices_beyond_32_bits():
     column = np.zeros(1 << 14, np.uint8)
     column[[5, 16000]] = 1
     _, at = rs.find(np.broadcast_to(column[:, None], (1 << 14, 270_000)), "AB", above=0)

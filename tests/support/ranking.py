@@ -24,17 +24,17 @@ def find(x, letters, max_over="", above=None, top=None):
     x = x.transpose(order)
     outer = x.ndim - len(max_over)
     count, length = prod(x.shape[:outer]), prod(x.shape[outer:])
-    places = np.arange(count) * length + argmax(x.reshape(count, length))
-    values = x.reshape(-1)[places]
+    flat = np.arange(count) * length + argmax(x.reshape(count, length))
+    values = x.reshape(-1)[flat]
     if above is not None:
         with np.errstate(all="ignore"):
             passed = values > np.float32(above)
-        places, values = places[passed], values[passed]
+        flat, values = flat[passed], values[passed]
     if top is not None:
         with np.errstate(all="ignore"):
             best = ranked(values)[:top]
-        places, values = places[best], values[best]
-    indices = np.unravel_index(places, x.shape) if x.size else [places] * x.ndim
+        flat, values = flat[best], values[best]
+    indices = np.unravel_index(flat, x.shape) if x.size else [flat] * x.ndim
     return values, {letter: indices[order.index(axis)].astype(np.int64) for axis, letter in enumerate(letters)}
 
 

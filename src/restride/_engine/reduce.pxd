@@ -51,13 +51,13 @@ cdef extern from "core/reduce/reduce.h" nogil:
         int label_size
         int64_t dst_stride[MAX_RANK]
 
-    ctypedef struct rs_stretch:
+    ctypedef struct rs_resized_axis:
         int axis
         int64_t scaled, corner, canvas
 
     ctypedef struct rs_resized_argmax_request:
         rs_argmax_request argmax
-        rs_stretch side[2]
+        rs_resized_axis side[2]
 
     ctypedef struct rs_nms_request:
         rs_tensor boxes, scores, classes

@@ -40,7 +40,7 @@ cdef int place_source(Source s, Resize resize, core.rs_resized_argmax_request* r
     resize.place_box(placed, size)
     for side in range(2):
         axis = request.side[side].axis
-        request.side[side] = core.rs_stretch(axis, placed[side].scaled, placed[side].corner, size[side])
+        request.side[side] = core.rs_resized_axis(axis, placed[side].scaled, placed[side].corner, size[side])
         canvas[axis] = size[side]
     return 0
 
@@ -125,8 +125,8 @@ def argmax(src, axes=None, *, over, resize=None, dequantize=None, dtype=None, ou
     request.argmax.dst, request.argmax.label_size = <uint8_t*>result.data, result.element.size
     cdef const char* named = characters(letters)
     for i in range(s.view.ndim):
-        place = position(named, s.characters[i])
-        request.argmax.dst_stride[i] = result.strides[place] if place >= 0 else 0
+        result_axis = position(named, s.characters[i])
+        request.argmax.dst_stride[i] = result.strides[result_axis] if result_axis >= 0 else 0
     if resize is None:
         run_reduction(core.RS_ARGMAX, &request.argmax, s.reading_cycles())
     else:

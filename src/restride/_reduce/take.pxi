@@ -59,7 +59,7 @@ def take(src, axes, at, *, dequantize=None):
     """
     cdef core.rs_take_request request
     cdef cnp.npy_intp shape[MAX_RANK]
-    cdef int place[MAX_RANK]  # for each axis of the result, the source's
+    cdef int source_axis[MAX_RANK]  # for each axis of the result, the source's
     cdef int counter = -1, counted = -1
     cdef Source s = open_named(src, axes, dequantize, &request.source)
     if s.result is None or s.result.block:
@@ -67,10 +67,10 @@ def take(src, axes, at, *, dequantize=None):
     cdef const char* letters = characters(s.result.letters)
     cdef int ndim = len(s.result.letters)
     for i in range(ndim):
-        place[i] = position(s.characters, letters[i])
-        if place[i] < 0 <= counter:
+        source_axis[i] = position(s.characters, letters[i])
+        if source_axis[i] < 0 <= counter:
             refuse_pattern(s, axes)
-        counter = i if place[i] < 0 else counter
+        counter = i if source_axis[i] < 0 else counter
     if counter < 0:
         refuse_pattern(s, axes)
     if not isinstance(at, (dict, Mapping)):
@@ -100,7 +100,7 @@ def take(src, axes, at, *, dequantize=None):
         raise ValueError(f'at has {list(at)}, but needs an entry for an axis of "{s.letters}" that the result lacks')
 
     for i in range(ndim):
-        length = request.count if i == counter else s.view.shape[place[i]]
+        length = request.count if i == counter else s.view.shape[source_axis[i]]
         shape[i] = <cnp.npy_intp>length
         if shape[i] != length:
             raise MemoryError(f"cannot allocate an axis of length {length}")
@@ -110,7 +110,7 @@ def take(src, axes, at, *, dequantize=None):
         if i == counter:
             request.position_step = cnp.PyArray_STRIDE(result, i) // <int>sizeof(float)
         else:
-            request.dst_step[place[i]] = cnp.PyArray_STRIDE(result, i) // <int>sizeof(float)
+            request.dst_step[source_axis[i]] = cnp.PyArray_STRIDE(result, i) // <int>sizeof(float)
     if run_reduction(core.RS_TAKE, &request, <double>cnp.PyArray_SIZE(result) + request.count):
         return result
     for axis in range(s.view.ndim):

@@ -1,4 +1,4 @@
-/* argmax: stores the labels of each batch. The place of a position is its offset in the result. */
+/* argmax: stores the labels of each group. The place of a position is its offset in the result. */
 #include <stdlib.h>
 
 #include "maxima.h"
@@ -7,22 +7,22 @@
 typedef struct {
     const rs_argmax_request *request;
     rs_maxima maxima;
-} labelling;
+} argmax_context;
 
-static void label_batches(void *context, int64_t first, int64_t end, rs_worker worker) {
-    const labelling *l = context;
-    rs_batch_memory *const memory = worker.scratch;
+static void label_groups(void *context, int64_t first, int64_t end, rs_worker worker) {
+    const argmax_context *l = context;
+    rs_group_memory *const memory = worker.scratch;
     rs_call call = rs_call_on(l->maxima.reader->call, worker);
     memory->scans_to_skip = 0;
-    for (int64_t batch = first; batch < end; batch++) {
-        const rs_candidates c = rs_batch_maxima(&call, &l->maxima, batch, memory);
+    for (int64_t group = first; group < end; group++) {
+        const rs_score_run c = rs_group_maxima(&call, &l->maxima, group, memory);
         if (!c.n) return;
         rs_store_labels(c.labels, c.label_size, c.n, l->request->dst + c.flat_index, l->request->label_size,
                         c.step_horizontal);
     }
 }
 
-/* One position is one batch, which threads cannot share. They can share a search for the top 1. */
+/* One position is one group, which threads cannot share. They can share a search for the top 1. */
 static void label_one_position(rs_call *call, const rs_argmax_request *request) {
     rs_find_request find = {.source = request->source, .top = 1};
     rs_run_find(call, &find);
@@ -35,18 +35,18 @@ static void label_one_position(rs_call *call, const rs_argmax_request *request) 
 static void label_positions(rs_call *call, const rs_argmax_request *request) {
     const rs_score_reader reader = rs_open_score_reader(call, &request->source);
     int64_t flat_step[RS_MAX_RANK];
-    labelling l;
+    argmax_context l;
     for (int axis = 0; axis < request->source.rank; axis++)
         flat_step[axis] = axis == request->over ? 1 : request->dst_stride[axis];
     l.request = request;
     rs_plan_maxima(&l.maxima, &reader, 1u << request->over, flat_step, RS_NO_THRESHOLD);
-    const int64_t batches = l.maxima.batches;
-    rs_pool_run(label_batches, &l, batches, rs_split_among(l.maxima.threads, batches), call->worker);
+    const int64_t groups = l.maxima.groups;
+    rs_pool_run(label_groups, &l, groups, rs_split_among(l.maxima.threads, groups), call->worker);
 }
 
 void rs_run_argmax(rs_call *call, const rs_argmax_request *request) {
     const rs_tensor *source = &request->source;
     const int64_t elements = rs_count_elements(source, rs_all_axes(source));
-    if (elements == source->shape[request->over] && elements > 4 * call->grain) label_one_position(call, request);
+    if (elements == source->shape[request->over] && elements > 4 * call->chunk_size) label_one_position(call, request);
     else if (elements) label_positions(call, request);
 }

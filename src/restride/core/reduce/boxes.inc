@@ -1,17 +1,17 @@
 /* Kernels that compare one box with many. */
 
-INLINE vfloat shared_lengths(const float *starts, const float *ends, float start, float end) {
+INLINE vfloat overlap_lengths(const float *starts, const float *ends, float start, float end) {
     const vfloat length = f_min(f_load(ends), f_splat(end)) - f_max(f_load(starts), f_splat(start));
     return f_max(length, f_splat(0));
 }
 
 /* For a vector of boxes from i. */
 INLINE uint32_t overlap_bits(const rs_boxes *b, int64_t i, const rs_box *box, float iou) {
-    const vfloat width = shared_lengths(b->x0 + i, b->x1 + i, box->x0, box->x1);
-    const vfloat height = shared_lengths(b->y0 + i, b->y1 + i, box->y0, box->y1);
-    const vfloat shared = width * height;
-    const vfloat covered = f_load(b->area + i) + f_splat(box->area) - shared;
-    return f_greater_bits(shared / covered, f_splat(iou));
+    const vfloat width = overlap_lengths(b->x0 + i, b->x1 + i, box->x0, box->x1);
+    const vfloat height = overlap_lengths(b->y0 + i, b->y1 + i, box->y0, box->y1);
+    const vfloat intersection = width * height;
+    const vfloat union_area = f_load(b->area + i) + f_splat(box->area) - intersection;
+    return f_greater_bits(intersection / union_area, f_splat(iou));
 }
 
 KERNEL bool any_overlaps(const rs_boxes *b, int64_t first, int64_t count, const rs_box *box, float iou) {
@@ -29,7 +29,7 @@ KERNEL uint32_t overlapping(const rs_boxes *b, int64_t first, const rs_box *box,
 }
 
 /* The difference of two finite floats is positive only if the first is greater, so the least of four tells for all. */
-KERNEL uint32_t meeting(const rs_boxes *b, int64_t first, const rs_box *box) {
+KERNEL uint32_t intersecting(const rs_boxes *b, int64_t first, const rs_box *box) {
     uint32_t bits = 0;
     EACH(k, RS_BOX_GROUP / FLOATS) {
         const int64_t i = first + k * FLOATS;

@@ -9,10 +9,10 @@
 typedef struct {
     const rs_reducers *kernels;
     const rs_kernels *moves;
-    bool plain;     /* the reference path: every element becomes a float32, and no fast path is taken */
-    bool for_tests; /* small jobs take the paths of large ones */
-    int64_t grain;  /* about how many elements are processed between two checks for an interrupt */
-    rs_text *plan;  /* or NULL */
+    bool plain;         /* the reference path: every element becomes a float32, and no fast path is taken */
+    bool for_tests;     /* small jobs take the paths of large ones */
+    int64_t chunk_size; /* about how many elements are processed between two checks for an interrupt */
+    rs_text *plan;      /* or NULL */
     rs_worker worker;
     unsigned checks;     /* how often this copy has been given to rs_goes_on */
     atomic_int *outcome; /* an rs_outcome, which all copies share */
@@ -20,13 +20,13 @@ typedef struct {
 
 /* The copy for a task that runs on `worker`. */
 RS_INLINE rs_call rs_call_on(const rs_call *call, rs_worker worker) {
-    return (rs_call){call->kernels, call->moves, call->plain, call->for_tests, call->grain,
+    return (rs_call){call->kernels, call->moves, call->plain, call->for_tests, call->chunk_size,
                      call->plan,    worker,      0,           call->outcome};
 }
 
 RS_INLINE void rs_fail(const rs_call *call, rs_outcome why) { atomic_store(call->outcome, why); }
 
-/* False once the call has failed or has been interrupted. Every long loop checks this at least once for each grain. */
+/* False once the call has failed or has been interrupted. Every long loop checks this at least once for each chunk. */
 RS_INLINE bool rs_goes_on(rs_call *call) {
     enum { CHECKS_PER_POLL = 16 }; /* rs_must_stop reads the clock, which takes as long as the shortest iterations */
     const rs_interrupt_check *interrupts = call->worker.interrupts;
@@ -46,5 +46,5 @@ RS_INLINE rs_split rs_split_among(int threads, int64_t units) {
     return (rs_split){threads, rs_min(units, threads > 1 ? 8 * threads : 1)};
 }
 
-/* A grain of floats fits a second-level cache, so that reading it twice costs little. */
-enum { RS_GRAIN = 1 << 17, RS_GRAIN_OF_TESTS = 1 << 9 };
+/* A chunk of floats fits a second-level cache, so that reading it twice costs little. */
+enum { RS_CHUNK_SIZE = 1 << 17, RS_CHUNK_SIZE_OF_TESTS = 1 << 9 };

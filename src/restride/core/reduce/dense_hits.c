@@ -2,32 +2,32 @@
 #include "found.h"
 
 typedef struct {
-    const rs_areas *areas;
+    const rs_chunks *chunks;
     float threshold;
     const rs_find_request *find;
-    int64_t *count; /* of each share */
-} gathering;
+    int64_t *count; /* of each task */
+} dense_context;
 
 typedef struct {
     rs_score_tile tile;
-    rs_found found;
-    int64_t flat_indices[sizeof(rs_found) / sizeof(uint32_t)];
+    rs_scan_indices found;
+    int64_t flat_indices[sizeof(rs_scan_indices) / sizeof(uint32_t)];
 } dense_hits_memory;
 
 _Static_assert(sizeof(dense_hits_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
-/* Runs one task for each share. */
-static void run_shares(rs_call *call, gathering *g, rs_task *task) {
-    const int64_t shares = g->find->dense.shares;
-    rs_pool_run(task, g, shares, (rs_split){g->areas->threads, shares}, call->worker);
+/* Runs one task for each task. */
+static void run_tasks(rs_call *call, dense_context *g, rs_task *function) {
+    const int64_t tasks = g->find->dense.tasks;
+    rs_pool_run(function, g, tasks, (rs_split){g->chunks->threads, tasks}, call->worker);
 }
 
-static rs_range areas_of_share(const gathering *g, int64_t share) {
-    const int64_t areas = g->areas->count, shares = g->find->dense.shares;
-    return (rs_range){rs_share(areas, share, shares), rs_share(areas, share + 1, shares)};
+static rs_range chunks_of_task(const dense_context *g, int64_t task) {
+    const int64_t chunks = g->chunks->count, tasks = g->find->dense.tasks;
+    return (rs_range){rs_share(chunks, task, tasks), rs_share(chunks, task + 1, tasks)};
 }
 
-static int64_t count_passing(const rs_score_reader *r, const rs_candidates *c, float threshold) {
+static int64_t count_passing(const rs_score_reader *r, const rs_score_run *c, float threshold) {
     if (!rs_is_threshold(threshold)) return c->n;
     const int64_t counted = c->n / RS_COUNTED_SCORES * RS_COUNTED_SCORES;
     int64_t count = r->call->kernels->of[r->type].count(c->scores, counted, threshold);
@@ -35,28 +35,28 @@ static int64_t count_passing(const rs_score_reader *r, const rs_candidates *c, f
     return count;
 }
 
-static void count_share(void *context, int64_t share, RS_UNUSED int64_t next_share, rs_worker worker) {
-    const gathering *g = context;
-    const rs_range areas = areas_of_share(g, share);
-    rs_call call = rs_call_on(g->areas->reader->call, worker);
-    const rs_score_reader *r = g->areas->reader;
+static void count_task(void *context, int64_t task, RS_UNUSED int64_t next_task, rs_worker worker) {
+    const dense_context *g = context;
+    const rs_range chunks = chunks_of_task(g, task);
+    rs_call call = rs_call_on(g->chunks->reader->call, worker);
+    const rs_score_reader *r = g->chunks->reader;
     dense_hits_memory *memory = worker.scratch;
     int64_t count = 0;
-    for (int64_t area = areas.first; area < areas.end && rs_goes_on(&call); area++) {
-        const rs_candidates c = rs_read_area(g->areas, area, &memory->tile);
+    for (int64_t chunk = chunks.first; chunk < chunks.end && rs_goes_on(&call); chunk++) {
+        const rs_score_run c = rs_read_chunk(g->chunks, chunk, &memory->tile);
         count += count_passing(r, &c, g->threshold);
     }
-    g->count[share] = count;
+    g->count[task] = count;
 }
 
-void rs_count_dense_hits(rs_call *call, const rs_areas *areas, float threshold, rs_find_request *find) {
-    int64_t count[RS_DENSE_SHARES] = {0};
-    find->dense.shares = rs_min(areas->count, RS_DENSE_SHARES);
-    run_shares(call, &(gathering){areas, threshold, find, count}, count_share);
+void rs_count_dense_hits(rs_call *call, const rs_chunks *chunks, float threshold, rs_find_request *find) {
+    int64_t count[RS_DENSE_TASKS] = {0};
+    find->dense.tasks = rs_min(chunks->count, RS_DENSE_TASKS);
+    run_tasks(call, &(dense_context){chunks, threshold, find, count}, count_task);
     find->count = find->dense.start[0] = 0;
-    for (int64_t share = 0; share < find->dense.shares; share++) {
-        find->count += count[share];
-        find->dense.start[share + 1] = find->count;
+    for (int64_t task = 0; task < find->dense.tasks; task++) {
+        find->count += count[task];
+        find->dense.start[task + 1] = find->count;
     }
 }
 
@@ -73,9 +73,9 @@ static void pick_scores(rs_type type, const uint8_t *scores, const uint32_t *fou
 }
 
 /* Writes what passes into the result from `first` on, but not beyond `end`. Gives where it stopped. */
-static int64_t write_area(const gathering *g, const rs_candidates *c, int64_t first, int64_t end,
-                          dense_hits_memory *memory) {
-    const rs_score_reader *r = g->areas->reader;
+static int64_t write_chunk(const dense_context *g, const rs_score_run *c, int64_t first, int64_t end,
+                           dense_hits_memory *memory) {
+    const rs_score_reader *r = g->chunks->reader;
     uint32_t *const found = memory->found.index;
     for (int64_t next = 0; next < c->n && first < end;) {
         const int64_t passing =
@@ -91,18 +91,18 @@ static int64_t write_area(const gathering *g, const rs_candidates *c, int64_t fi
     return first;
 }
 
-static void write_share(void *context, int64_t share, RS_UNUSED int64_t next_share, rs_worker worker) {
-    const gathering *g = context;
-    const rs_range areas = areas_of_share(g, share);
-    rs_call call = rs_call_on(g->areas->reader->call, worker);
+static void write_task(void *context, int64_t task, RS_UNUSED int64_t next_task, rs_worker worker) {
+    const dense_context *g = context;
+    const rs_range chunks = chunks_of_task(g, task);
+    rs_call call = rs_call_on(g->chunks->reader->call, worker);
     const rs_find_request *find = g->find;
     dense_hits_memory *memory = worker.scratch;
-    const int64_t end = find->dense.start[share + 1];
-    int64_t first = find->dense.start[share];
-    for (int64_t area = areas.first; area < areas.end && first < end; area++) {
+    const int64_t end = find->dense.start[task + 1];
+    int64_t first = find->dense.start[task];
+    for (int64_t chunk = chunks.first; chunk < chunks.end && first < end; chunk++) {
         if (!rs_goes_on(&call)) return;
-        const rs_candidates c = rs_read_area(g->areas, area, &memory->tile);
-        first = write_area(g, &c, first, end, memory);
+        const rs_score_run c = rs_read_chunk(g->chunks, chunk, &memory->tile);
+        first = write_chunk(g, &c, first, end, memory);
     }
     /* Only if another thread has written to the source since it was counted. */
     for (; first < end; first++) {
@@ -111,6 +111,6 @@ static void write_share(void *context, int64_t share, RS_UNUSED int64_t next_sha
     }
 }
 
-void rs_write_dense_hits(rs_call *call, const rs_areas *areas, float threshold, const rs_find_request *find) {
-    run_shares(call, &(gathering){areas, threshold, find, NULL}, write_share);
+void rs_write_dense_hits(rs_call *call, const rs_chunks *chunks, float threshold, const rs_find_request *find) {
+    run_tasks(call, &(dense_context){chunks, threshold, find, NULL}, write_task);
 }

@@ -32,11 +32,11 @@ void rs_finish_found(const rs_score_reader *r, const rs_find_request *find, int6
 }
 
 void rs_write_hits(rs_call *call, const rs_score_reader *r, const rs_find_request *find) {
-    enum { BATCH = 512 };
+    enum { GROUP = 512 };
     int64_t *const flat_indices = call->worker.scratch;
-    for (int64_t first = 0; first < find->count && rs_goes_on(call); first += BATCH) {
+    for (int64_t first = 0; first < find->count && rs_goes_on(call); first += GROUP) {
         const rs_hit *hit = find->hits + first;
-        const int64_t n = rs_min(BATCH, find->count - first);
+        const int64_t n = rs_min(GROUP, find->count - first);
         float *const values = find->values + first;
         for (int64_t i = 0; i < n; i++) {
             values[i] = hit[i].score;

@@ -1,7 +1,7 @@
 /* Writes the result of a find: real values, and an index along each axis. */
 #pragma once
 
-#include "areas.h"
+#include "chunks.h"
 
 /* For n entries from `first`, whose values are scores so far. It uses up their places. */
 void rs_finish_found(const rs_score_reader *, const rs_find_request *, int64_t first, int64_t n, int64_t *flat_indices);
@@ -12,9 +12,9 @@ void rs_write_hits(rs_call *, const rs_score_reader *, const rs_find_request *);
  * would cost more than to read the source twice: once to count them, and once to write them into the result. */
 
 /* The places of a crowd must rise from area to area. */
-RS_INLINE bool rs_suits_dense_hits(const rs_areas *areas) { return rs_keeps_order(&areas->nests); }
+RS_INLINE bool rs_suits_dense_hits(const rs_chunks *chunks) { return rs_keeps_order(&chunks->nests); }
 
 /* Sets the request's `count` and `dense`. */
-void rs_count_dense_hits(rs_call *, const rs_areas *, float threshold, rs_find_request *);
+void rs_count_dense_hits(rs_call *, const rs_chunks *, float threshold, rs_find_request *);
 
-void rs_write_dense_hits(rs_call *, const rs_areas *, float threshold, const rs_find_request *);
+void rs_write_dense_hits(rs_call *, const rs_chunks *, float threshold, const rs_find_request *);

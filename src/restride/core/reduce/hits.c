@@ -3,25 +3,27 @@
 #include <stdlib.h>
 
 bool rs_reserve(rs_call *call, rs_hits *hits, int64_t more) {
-    if (hits->count + more <= hits->room) return true;
-    const int64_t room = rs_max(hits->count + more, 2 * hits->room);
-    rs_hit *hit = (uint64_t)room <= SIZE_MAX / sizeof *hit ? realloc(hits->hit, (size_t)room * sizeof *hit) : NULL;
+    if (hits->count + more <= hits->capacity) return true;
+    const int64_t capacity = rs_max(hits->count + more, 2 * hits->capacity);
+    rs_hit *hit =
+        (uint64_t)capacity <= SIZE_MAX / sizeof *hit ? realloc(hits->hit, (size_t)capacity * sizeof *hit) : NULL;
     if (!hit) {
         rs_fail(call, RS_NO_MEMORY);
         return false;
     }
     hits->hit = hit;
-    hits->room = room;
+    hits->capacity = capacity;
     return true;
 }
 
-/* Steps through [0, n) by grains, as [first, end), for as long as the call goes on. */
-#define BY_GRAINS(call, first, end, n) \
-    for (int64_t first = 0, end; end = rs_min(first + (call)->grain, n), first < (n) && rs_goes_on(call); first = end)
+/* Steps through [0, n) by chunks, as [first, end), for as long as the call goes on. */
+#define BY_CHUNKS(call, first, end, n) \
+    for (int64_t first = 0, end; end = rs_min(first + (call)->chunk_size, n), first < (n) && rs_goes_on(call); \
+         first = end)
 
 enum { MOST_RANKED = 320 };
 
-static void place_by_rank(const rs_call *call, const rs_hit *from, int64_t n, rs_hit *to) {
+static void scatter_by_rank(const rs_call *call, const rs_hit *from, int64_t n, rs_hit *to) {
     int32_t keys[MOST_RANKED], ranks[MOST_RANKED];
     assert(n > 0 && n <= MOST_RANKED);
     memset(keys + (n - 1) / 16 * 16, 0, 16 * sizeof *keys);
@@ -34,18 +36,18 @@ static void place_by_rank(const rs_call *call, const rs_hit *from, int64_t n, rs
 enum { WIDEST_DIGIT = 11, NARROW_DIGIT = 8 };
 
 /* One pass of a radix sort. `starts` has room for each value of the digit. */
-static void place_by_digit(rs_call *call, const rs_hit *from, int64_t n, rs_hit *to, int shift, int bits,
-                           size_t *starts) {
+static void scatter_by_digit(rs_call *call, const rs_hit *from, int64_t n, rs_hit *to, int shift, int bits,
+                             size_t *starts) {
     const uint32_t mask = (1u << bits) - 1;
     memset(starts, 0, sizeof *starts << bits);
-    BY_GRAINS(call, first, end, n)
+    BY_CHUNKS(call, first, end, n)
     for (int64_t i = first; i < end; i++) starts[from[i].key >> shift & mask]++;
     for (size_t digit = 0, sum = 0; digit <= mask; digit++) {
         const size_t count = starts[digit];
         starts[digit] = sum;
         sum += count;
     }
-    BY_GRAINS(call, first, end, n)
+    BY_CHUNKS(call, first, end, n)
     for (int64_t i = first; i < end; i++) to[starts[from[i].key >> shift & mask]++] = from[i];
 }
 
@@ -58,7 +60,7 @@ static void reverse(rs_hit *first, rs_hit *end) {
 }
 
 /* For keys that never rise. Equal ones keep their order. */
-static void iteration_around(rs_hits *hits) {
+static void reverse_stably(rs_hits *hits) {
     rs_hit *const end = hits->hit + hits->count;
     reverse(hits->hit, end);
     for (rs_hit *first = hits->hit, *next = first; first < end; first = next) {
@@ -77,12 +79,12 @@ void rs_sort_by_key(rs_call *call, rs_hits *hits) {
         rises |= key > before;
     }
     if (!falls) return;
-    if (!rises) return iteration_around(hits);
+    if (!rises) return reverse_stably(hits);
     rs_hit *spare = rs_allocate(call, n, sizeof *spare);
     if (!spare) return;
-    hits->room = n;
+    hits->capacity = n;
     if (n <= call->kernels->few_keys) {
-        place_by_rank(call, hits->hit, n, spare);
+        scatter_by_rank(call, hits->hit, n, spare);
         free(hits->hit);
         hits->hit = spare;
         return;
@@ -94,7 +96,7 @@ void rs_sort_by_key(rs_call *call, rs_hits *hits) {
     size_t *starts = rs_allocate(call, 1 << bits, sizeof *starts);
     for (int shift = low; shift < high && starts; shift += bits) {
         rs_hit *const from = hits->hit;
-        place_by_digit(call, from, n, spare, shift, bits, starts);
+        scatter_by_digit(call, from, n, spare, shift, bits, starts);
         if (!rs_goes_on(call)) break;
         hits->hit = spare;
         spare = from;

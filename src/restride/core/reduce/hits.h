@@ -5,7 +5,7 @@
 
 typedef struct {
     rs_hit *hit;
-    int64_t count, room;
+    int64_t count, capacity;
 } rs_hits;
 
 /* Keys ascend as floats descend. -0 has a key of its own here, and NaN has none. */

@@ -97,7 +97,7 @@ typedef struct {
 enum { RS_BOX_GROUP = 16 };
 
 /* Two neighbouring rows of each class of a source that is being resized, as floats. Each may be read for
- * RS_ROW_BLOCK_SLACK floats past its last column. A *cell* is two neighbouring columns of both. */
+ * RS_ROW_OVERREAD floats past its last column. A *cell* is two neighbouring columns of both. */
 typedef struct {
     const uint8_t *row[2];
     int64_t pitch[2];                /* from class to class */
@@ -105,22 +105,22 @@ typedef struct {
     int64_t constant_step;
 } rs_class_rows;
 
-enum { RS_ROW_BLOCK_COLUMNS = 256, RS_ROW_BLOCK_SLACK = 17, RS_SECTOR = 16 };
+enum { RS_MOST_SOURCE_COLUMNS = 256, RS_ROW_OVERREAD = 17, RS_OUTPUT_TILE_WIDTH = 16 };
 
 /* A class that may win somewhere, and a bit for each column beside which it may. */
 typedef struct {
     int64_t label;
-    uint16_t columns[RS_ROW_BLOCK_COLUMNS / 16];
-} rs_contender;
+    uint16_t columns[RS_MOST_SOURCE_COLUMNS / 16];
+} rs_candidate_class;
 
-/* RS_SECTOR outputs across, in some rows. Each lies `horizontal` of the way from a column to the next. */
+/* RS_OUTPUT_TILE_WIDTH outputs across, in some rows. Each lies `horizontal` of the way from a column to the next. */
 typedef struct {
     const int32_t *column; /* they never fall */
     const float *horizontal, *vertical;
     int64_t rows;
     uint32_t *labels;
     int64_t pitch; /* in labels */
-} rs_sector;
+} rs_output_tile;
 
 typedef struct rs_reducers {
     rs_score_kernels of[RS_TYPE_COUNT]; /* for each type of score */
@@ -137,17 +137,17 @@ typedef struct rs_reducers {
     /* Raises the floor of each of n cells, and of up to 15 more, to a value that this class has all over it. */
     void (*raise_thresholds)(const rs_class_rows *, int64_t label, int64_t n, float *thresholds);
     /* Lists the classes that are not below the floor in some of n columns, or of up to 15 more. Gives their count. */
-    int64_t (*find_contenders)(const rs_class_rows *, int64_t classes, int64_t n, const float *thresholds,
-                               rs_contender *);
+    int64_t (*find_candidates)(const rs_class_rows *, int64_t classes, int64_t n, const float *thresholds,
+                               rs_candidate_class *);
     /* The best of some classes, whose labels rise, at each output; 0 if all are NaN. Needs no more than 8 rows. */
-    void (*label_sector)(const rs_class_rows *, const uint32_t *labels, int64_t count, const rs_sector *);
+    void (*label_tile)(const rs_class_rows *, const uint32_t *labels, int64_t count, const rs_output_tile *);
 
     /* These take no NaN. Whether any of `count` boxes from `first` has an IoU above `iou` with `box`. */
     bool (*any_overlaps)(const rs_boxes *, int64_t first, int64_t count, const rs_box *box, float iou);
     /* A bit for each of RS_BOX_GROUP boxes from `first`: the same. */
     uint32_t (*overlapping)(const rs_boxes *, int64_t first, const rs_box *box, float iou);
     /* Likewise: whether it begins before `box` ends, and ends after it begins, both ways. It needs no areas. */
-    uint32_t (*meeting)(const rs_boxes *, int64_t first, const rs_box *box);
+    uint32_t (*intersecting)(const rs_boxes *, int64_t first, const rs_box *box);
 } rs_reducers;
 
 extern const rs_reducers rs_plain_reducers;
@@ -198,9 +198,9 @@ void rs_store_labels(const void *labels, int size, int64_t n, uint8_t *dst, int 
         .rank = rank, \
         .few_keys = keys, \
         .raise_thresholds = raise_thresholds, \
-        .find_contenders = find_contenders, \
-        .label_sector = label_sector, \
+        .find_candidates = find_candidates, \
+        .label_tile = label_tile, \
         .any_overlaps = any_overlaps, \
         .overlapping = overlapping, \
-        .meeting = meeting, \
+        .intersecting = intersecting, \
     }

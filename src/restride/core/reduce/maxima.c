@@ -19,8 +19,8 @@ static bool reads_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
 
 static int64_t positions_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
     const rs_score_reader *r = m->reader;
-    const int64_t most = RS_BATCH_BYTES / sizeof(int32_t);
-    if (rs_lies_dense(r, inner)) return rs_max(1, rs_min(most, r->call->grain / m->length));
+    const int64_t most = RS_GROUP_BYTES / sizeof(int32_t);
+    if (rs_lies_dense(r, inner)) return rs_max(1, rs_min(most, r->call->chunk_size / m->length));
     /* Positions that lie between the elements of a row are read with it. */
     if (rs_abs(outer.step[RS_SRC]) < rs_abs(inner.step[RS_SRC])) return RS_WIDEST_VECTOR / r->size;
     return rs_max(1, rs_min(most, r->capacity / inner.n));
@@ -29,7 +29,7 @@ static int64_t positions_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inne
 static int64_t positions_by_columns(const rs_maxima *m, rs_loop outer, rs_loop inner) {
     const rs_score_reader *r = m->reader;
     const int64_t vector = RS_WIDEST_VECTOR / r->size;
-    int64_t most = rs_min(RS_LONGEST_BATCH, RS_BATCH_BYTES / r->size);
+    int64_t most = rs_min(RS_LONGEST_GROUP, RS_GROUP_BYTES / r->size);
     /* Rows that lie dense are read eight at a time; those that do not are transposed. */
     const int64_t rows = rs_min(inner.n, outer.step[RS_SRC] == rs_size(r->source->type) ? 8 : TALLEST_TILE);
     if (!rs_lies_dense(r, outer)) most = rs_min(most, r->capacity / rows / vector * vector);
@@ -44,79 +44,79 @@ void rs_plan_maxima(rs_maxima *m, const rs_score_reader *r, uint32_t inner_axes,
     m->reader = r;
     m->threshold = threshold;
     m->length = rs_count_elements(source, inner_axes);
-    m->batches = 0;
+    m->groups = 0;
     rs_make_nests(source, rs_all_axes(source) & ~inner_axes, flat_step, RS_AS_STORED, &m->outer);
     rs_make_nests(source, inner_axes, flat_step, RS_AS_INDEXED, as_indexed);
     rs_make_nests(source, inner_axes, flat_step, RS_AS_STORED, as_stored);
     for (int i = 0; i < as_stored->parts; i++) rs_move_long_loop_inward(&as_stored->part[i], 0, vector);
 
     for (int i = 0; i < m->outer.parts; i++) {
-        struct rs_batch_plan *plan = &m->plan[i];
+        struct rs_group_plan *plan = &m->plan[i];
         rs_nest *nest = &m->outer.part[i];
         rs_move_long_loop_inward(nest, 0, RS_BLOCK128 / r->size);
         const rs_loop outer = nest->loop[0];
         plan->by_rows = reads_by_rows(m, outer, as_stored->part[0].loop[0]);
         const rs_loop inner = m->inner[plan->by_rows].part[0].loop[0];
         plan->positions = (plan->by_rows ? positions_by_rows : positions_by_columns)(m, outer, inner);
-        plan->batches = rs_ceil_div(outer.n, plan->positions) * rs_nest_iterations(nest, 1);
-        m->batches += plan->batches;
+        plan->groups = rs_ceil_div(outer.n, plan->positions) * rs_nest_iterations(nest, 1);
+        m->groups += plan->groups;
     }
 
     const bool by_rows = m->plan[0].by_rows;
     const rs_loop horizontal = (by_rows ? as_stored : &m->outer)->part[0].loop[0];
     const bool in_place = rs_lies_dense(r, horizontal) && (by_rows || horizontal.n >= vector);
     const double cost = rs_reading_cost(r, in_place, rs_count_elements(source, rs_all_axes(source)));
-    m->threads = (int)rs_min(rs_threads_worth(r->call, cost), m->batches);
+    m->threads = (int)rs_min(rs_threads_worth(r->call, cost), m->groups);
     if (r->call->plan) rs_describe_reading(r, by_rows ? "rows" : "columns", in_place, m->threads);
 }
 
-/* One batch */
+/* One group */
 
 typedef struct {
     rs_call *call;
     const rs_score_reader *reader;
-    rs_batch_memory *memory;
+    rs_group_memory *memory;
     rs_point start;
     rs_loop positions;
     float threshold; /* a score, even if all maxima are wanted */
-} batch;
+} group;
 
-/* An area of the batch, with these turns of an inner loop. */
-static rs_point start_of(const batch *b, rs_point run, rs_loop inner, int64_t iteration) {
+/* An slice of the group, with these turns of an inner loop. */
+static rs_point start_of(const group *b, rs_point run, rs_loop inner, int64_t iteration) {
     const rs_point point = rs_moved(run, &inner, iteration);
     return (rs_point){point.offset + b->start.offset, point.flat_index + b->start.flat_index,
                       point.constant + b->start.constant};
 }
 
-static void fill_with_threshold(const batch *b, uint8_t *scores, int64_t n) {
+static void fill_with_threshold(const group *b, uint8_t *scores, int64_t n) {
     const rs_type type = b->reader->type;
     uint8_t word[sizeof(uint32_t)];
     for (int i = 0; i * b->reader->size < (int)sizeof word; i++) rs_set_score(type, word, i, b->threshold);
     for (int64_t i = 0, bytes = n * b->reader->size; i < bytes; i += sizeof word) memcpy(scores + i, word, sizeof word);
 }
 
-static void begin_merging(const batch *b) {
+static void begin_merging(const group *b) {
     fill_with_threshold(b, b->memory->best, b->positions.n);
     memset(b->memory->labels, 0, (size_t)b->positions.n * sizeof(int64_t));
 }
 
-RS_INLINE void merge(rs_type type, rs_batch_memory *memory, int64_t i, float score, int64_t label) {
+RS_INLINE void merge(rs_type type, rs_group_memory *memory, int64_t i, float score, int64_t label) {
     const float best = rs_score_at(type, memory->best, i);
     if (score < best || (score == best && label >= memory->labels[i])) return;
     rs_set_score(type, memory->best, i, score);
     memory->labels[i] = label;
 }
 
-static void take_rows(const batch *b, rs_point run, rs_loop inner) {
+static void reduce_rows(const group *b, rs_point run, rs_loop inner) {
     const rs_score_reader *r = b->reader;
     const bool in_place = rs_lies_dense(r, inner);
-    const int64_t width = in_place ? r->call->grain : r->capacity / b->positions.n;
+    const int64_t width = in_place ? r->call->chunk_size : r->capacity / b->positions.n;
     int32_t *const index = b->memory->recent_labels.indices;
     for (int64_t iteration = 0; iteration < inner.n && rs_goes_on(b->call); iteration += width) {
-        const rs_area area = {start_of(b, run, inner, iteration),
-                              rs_cut_loop(inner, rs_min(width, inner.n - iteration)), b->positions};
-        const rs_scores scores =
-            in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, area.horizontal.n, &b->memory->tile);
+        const rs_slice2d slice = {start_of(b, run, inner, iteration),
+                                  rs_cut_loop(inner, rs_min(width, inner.n - iteration)), b->positions};
+        const rs_scores scores = in_place ? rs_scores_in_place(r, &slice)
+                                          : rs_scores_in_tile(r, &slice, slice.horizontal.n, &b->memory->tile);
         r->call->kernels->of[r->type].best_in_rows(&scores, b->threshold, index);
         for (int64_t i = 0; i < scores.rows; i++) {
             if (index[i] < 0) continue;
@@ -126,26 +126,26 @@ static void take_rows(const batch *b, rs_point run, rs_loop inner) {
     }
 }
 
-/* The column kernel's labels are as small as scores, and count rows. So it takes a series of rows at a time, whose
- * labels are evenly spaced. Most batches are one series, and need no merging. */
+/* The column kernel's labels are as small as scores, and count rows. So it takes a row_range of rows at a time, whose
+ * labels are evenly spaced. Most groups are one row_range, and need no merging. */
 typedef struct {
     int64_t first_label, label_step, rows;
     bool merged; /* whether there have been others */
-} series;
+} row_range;
 
 /* With room for the last vector. */
-static int64_t padded_width(const batch *b) {
+static int64_t padded_width(const group *b) {
     const int64_t vector = RS_WIDEST_VECTOR / b->reader->size;
     return (b->positions.n + vector - 1) & -vector;
 }
 
-static void begin_series(const batch *b, series *rows, int64_t first_label, int64_t label_step) {
-    *rows = (series){first_label, label_step, 0, rows->merged};
+static void begin_row_range(const group *b, row_range *rows, int64_t first_label, int64_t label_step) {
+    *rows = (row_range){first_label, label_step, 0, rows->merged};
     fill_with_threshold(b, b->memory->recent_best, padded_width(b));
     memset(b->memory->recent_labels.bytes, 0, (size_t)(padded_width(b) * b->reader->size));
 }
 
-static void merge_series(const batch *b, series *rows) {
+static void merge_row_range(const group *b, row_range *rows) {
     const rs_type type = b->reader->type;
     if (!rows->merged) begin_merging(b);
     rows->merged = true;
@@ -156,19 +156,19 @@ static void merge_series(const batch *b, series *rows) {
     }
 }
 
-/* If the area's columns are pixels and few scores pass the floor, it is quicker to scan its memory, gaps and all, than
+/* If the slice's columns are pixels and few scores pass the floor, it is quicker to scan its memory, gaps and all, than
  * to transpose it. False if that does not do. */
-static bool take_few(const batch *b, const rs_area *area, int64_t first_row) {
+static bool scan_sparse_pixels(const group *b, const rs_slice2d *slice, int64_t first_row) {
     enum { WIDEST_PIXEL = 128, PIXELS_PER_HIT = 8, SKIPS_AFTER_FAILING = 15 };
     const rs_score_reader *r = b->reader;
-    rs_batch_memory *memory = b->memory;
-    const int64_t bytes = area->horizontal.step[RS_SRC], pixel = bytes / r->size, channels = area->vertical.n;
-    if (!(b->threshold > rs_lowest_score(r->type)) || !rs_lies_dense(r, area->vertical)) return false;
+    rs_group_memory *memory = b->memory;
+    const int64_t bytes = slice->horizontal.step[RS_SRC], pixel = bytes / r->size, channels = slice->vertical.n;
+    if (!(b->threshold > rs_lowest_score(r->type)) || !rs_lies_dense(r, slice->vertical)) return false;
     if (bytes > WIDEST_PIXEL || bytes != pixel * r->size || pixel < channels) return false;
     if (memory->scans_to_skip > 0) return memory->scans_to_skip--, false;
 
-    const uint8_t *scores = r->source->data + area->start.offset;
-    const int64_t n = (area->horizontal.n - 1) * pixel + channels, enough = area->horizontal.n / PIXELS_PER_HIT + 1;
+    const uint8_t *scores = r->source->data + slice->start.offset;
+    const int64_t n = (slice->horizontal.n - 1) * pixel + channels, enough = slice->horizontal.n / PIXELS_PER_HIT + 1;
     int64_t next = 0;
     const int64_t count =
         r->call->kernels->of[r->type].scan(scores, n, &next, b->threshold, memory->found.index, enough);
@@ -183,24 +183,24 @@ static bool take_few(const batch *b, const rs_area *area, int64_t first_row) {
     return true;
 }
 
-static void take_columns(const batch *b, rs_point run, rs_loop inner, series *rows) {
+static void reduce_columns(const group *b, rs_point run, rs_loop inner, row_range *rows) {
     const rs_score_reader *r = b->reader;
-    const int64_t width = padded_width(b), longest_series = (int64_t)1 << rs_min(8 * r->size, 31);
+    const int64_t width = padded_width(b), longest_range = (int64_t)1 << rs_min(8 * r->size, 31);
     const bool in_place = rs_lies_dense(r, b->positions) && b->positions.n * r->size >= RS_WIDEST_VECTOR;
-    const int64_t height = in_place ? rs_max(r->call->grain / width & -8, 8) : r->capacity / width;
+    const int64_t height = in_place ? rs_max(r->call->chunk_size / width & -8, 8) : r->capacity / width;
     for (int64_t iteration = 0, count; iteration < inner.n && rs_goes_on(b->call); iteration += count) {
         const int64_t label = run.flat_index + iteration * inner.step[RS_FLAT];
         const bool follows = label == rows->first_label + rows->rows * rows->label_step &&
                              (inner.step[RS_FLAT] == rows->label_step || inner.n == 1);
-        if (!follows || rows->rows == longest_series) {
-            if (rows->rows) merge_series(b, rows);
-            begin_series(b, rows, label, inner.step[RS_FLAT]);
+        if (!follows || rows->rows == longest_range) {
+            if (rows->rows) merge_row_range(b, rows);
+            begin_row_range(b, rows, label, inner.step[RS_FLAT]);
         }
-        count = rs_min(rs_min(height, inner.n - iteration), longest_series - rows->rows);
-        const rs_area area = {start_of(b, run, inner, iteration), b->positions, rs_cut_loop(inner, count)};
-        if (in_place || !take_few(b, &area, rows->rows)) {
+        count = rs_min(rs_min(height, inner.n - iteration), longest_range - rows->rows);
+        const rs_slice2d slice = {start_of(b, run, inner, iteration), b->positions, rs_cut_loop(inner, count)};
+        if (in_place || !scan_sparse_pixels(b, &slice, rows->rows)) {
             rs_scores scores =
-                in_place ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, width, &b->memory->tile);
+                in_place ? rs_scores_in_place(r, &slice) : rs_scores_in_tile(r, &slice, width, &b->memory->tile);
             if (!in_place) scores.n = width;
             r->call->kernels->of[r->type].best_in_columns(&scores, rows->rows, b->memory->recent_best,
                                                           b->memory->recent_labels.bytes);
@@ -210,7 +210,7 @@ static void take_columns(const batch *b, rs_point run, rs_loop inner, series *ro
 }
 
 /* The lowest label of a position whose element is not NaN, or -1. */
-static int64_t first_number(const batch *b, const rs_nests *inner, const uint8_t *position) {
+static int64_t first_number(const group *b, const rs_nests *inner, const uint8_t *position) {
     enum { RUN = 64 };
     int64_t first = INT64_MAX;
     for (const rs_nest *nest = inner->part; nest < inner->part + inner->parts; nest++) {
@@ -232,7 +232,7 @@ static int64_t first_number(const batch *b, const rs_nests *inner, const uint8_t
 }
 
 /* No kernel tells -inf from NaN, since neither is greater than the lowest floor. Both have left label 0. */
-static void settle_lowest(const batch *b, const rs_nests *inner, uint8_t *best, void *labels, int label_size) {
+static void tell_infinity_from_nan(const group *b, const rs_nests *inner, uint8_t *best, void *labels, int label_size) {
     const rs_tensor *source = b->reader->source;
     int any = 0;
     for (int64_t i = 0; i < b->positions.n; i++) any |= rs_score_at(RS_F32, best, i) == -INFINITY;
@@ -249,18 +249,18 @@ static void settle_lowest(const batch *b, const rs_nests *inner, uint8_t *best, 
     }
 }
 
-rs_candidates rs_batch_maxima(rs_call *call, const rs_maxima *m, int64_t number, rs_batch_memory *memory) {
+rs_score_run rs_group_maxima(rs_call *call, const rs_maxima *m, int64_t number, rs_group_memory *memory) {
     const rs_score_reader *r = m->reader;
-    const int part = number >= m->plan[0].batches;
-    const struct rs_batch_plan plan = m->plan[part];
+    const int part = number >= m->plan[0].groups;
+    const struct rs_group_plan plan = m->plan[part];
     const rs_nest *outer = &m->outer.part[part];
     const rs_nests *inner = &m->inner[plan.by_rows];
     const bool has_threshold = rs_is_threshold(m->threshold);
 
-    if (part) number -= m->plan[0].batches;
+    if (part) number -= m->plan[0].groups;
     const int64_t per_iteration = rs_ceil_div(outer->loop[0].n, plan.positions),
                   first = number % per_iteration * plan.positions;
-    const batch b = {
+    const group b = {
         .call = call,
         .reader = r,
         .memory = memory,
@@ -269,23 +269,23 @@ rs_candidates rs_batch_maxima(rs_call *call, const rs_maxima *m, int64_t number,
         .threshold = has_threshold ? m->threshold : rs_lowest_score(r->type),
     };
 
-    series rows = {.first_label = -1, .merged = plan.by_rows};
+    row_range rows = {.first_label = -1, .merged = plan.by_rows};
     if (plan.by_rows) begin_merging(&b);
     for (const rs_nest *nest = inner->part; nest < inner->part + inner->parts; nest++) {
         for (int64_t iteration = 0, iterations = rs_nest_iterations(nest, 1);
              iteration < iterations && rs_goes_on(call); iteration++) {
             const rs_point run = rs_start_of_iteration(nest, 1, iteration);
-            if (plan.by_rows) take_rows(&b, run, nest->loop[0]);
-            else take_columns(&b, run, nest->loop[0], &rows);
+            if (plan.by_rows) reduce_rows(&b, run, nest->loop[0]);
+            else reduce_columns(&b, run, nest->loop[0], &rows);
         }
     }
-    if (!rs_goes_on(call)) return (rs_candidates){0};
-    if (rows.merged && rows.rows) merge_series(&b, &rows);
+    if (!rs_goes_on(call)) return (rs_score_run){0};
+    if (rows.merged && rows.rows) merge_row_range(&b, &rows);
 
     uint8_t *const best = rows.merged ? memory->best : memory->recent_best;
     void *const labels = rows.merged ? (void *)memory->labels : memory->recent_labels.bytes;
     const int label_size = rows.merged ? (int)sizeof(int64_t) : r->size;
-    if (!has_threshold && !rs_is_integer(r->source->type)) settle_lowest(&b, inner, best, labels, label_size);
-    return (rs_candidates){best, b.positions.n, b.start.flat_index, b.positions.n, b.positions.step[RS_FLAT],
-                           0,    labels,        label_size};
+    if (!has_threshold && !rs_is_integer(r->source->type)) tell_infinity_from_nan(&b, inner, best, labels, label_size);
+    return (rs_score_run){best, b.positions.n, b.start.flat_index, b.positions.n, b.positions.step[RS_FLAT],
+                          0,    labels,        label_size};
 }

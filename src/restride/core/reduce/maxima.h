@@ -1,6 +1,6 @@
 /* The best element along some axes, the inner ones, for each position on the outer ones.
  *
- * Positions are taken a batch at a time. With the inner axes, a batch makes scores in one of two ways, whichever reads
+ * Positions are taken a group at a time. With the inner axes, a group makes scores in one of two ways, whichever reads
  * memory in order: each position is a column, or each is a row. Short rows, such as the classes of a pixel, are
  * transposed into columns.
  */
@@ -13,38 +13,38 @@ typedef struct {
     const rs_score_reader *reader;
     float threshold; /* only maxima above it are wanted; NaN for all */
     int64_t length;  /* of the inner axes together */
-    /* The places of the inner nests are labels. The first loop of an outer one is cut into batches. */
+    /* The places of the inner nests are labels. The first loop of an outer one is cut into groups. */
     rs_nests outer;
-    struct rs_batch_plan {
+    struct rs_group_plan {
         bool by_rows;
-        int64_t positions, batches; /* in a batch; and in the whole part */
+        int64_t positions, groups; /* in a group; and in the whole part */
     } plan[2];
-    rs_nests inner[2]; /* for batches by columns, and by rows */
-    int64_t batches;
+    rs_nests inner[2]; /* for groups by columns, and by rows */
+    int64_t groups;
     int threads;
 } rs_maxima;
 
-/* Rows of a batch this long keep a prefetcher busy, and its maxima and labels stay in a first-level cache. */
-enum { RS_BATCH_BYTES = 4096, RS_LONGEST_BATCH = 2048 };
+/* Rows of a group this long keep a prefetcher busy, and its maxima and labels stay in a first-level cache. */
+enum { RS_GROUP_BYTES = 4096, RS_LONGEST_GROUP = 2048 };
 
 /* A thread's working memory. Zero `scans_to_skip` to begin with. */
 typedef struct {
     rs_score_tile tile;
-    uint8_t best[RS_BATCH_BYTES], recent_best[RS_BATCH_BYTES];
+    uint8_t best[RS_GROUP_BYTES], recent_best[RS_GROUP_BYTES];
     union {
-        uint8_t bytes[RS_BATCH_BYTES];
-        int32_t indices[RS_BATCH_BYTES / sizeof(int32_t)];
+        uint8_t bytes[RS_GROUP_BYTES];
+        int32_t indices[RS_GROUP_BYTES / sizeof(int32_t)];
     } recent_labels;
-    int64_t labels[RS_LONGEST_BATCH];
-    rs_found found;
+    int64_t labels[RS_LONGEST_GROUP];
+    rs_scan_indices found;
     int scans_to_skip;
-} rs_batch_memory;
+} rs_group_memory;
 
-_Static_assert(sizeof(rs_batch_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
+_Static_assert(sizeof(rs_group_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
 /* `flat_step` numbers the elements: the inner axes in row-major order from 0, and the others in any way. */
 void rs_plan_maxima(rs_maxima *, const rs_score_reader *, uint32_t inner_axes, const int64_t *flat_step,
                     float threshold);
 
-/* The maxima of one batch, as one row, with their labels. A position that has none above the floor has the floor. */
-rs_candidates rs_batch_maxima(rs_call *, const rs_maxima *, int64_t batch, rs_batch_memory *);
+/* The maxima of one group, as one row, with their labels. A position that has none above the floor has the floor. */
+rs_score_run rs_group_maxima(rs_call *, const rs_maxima *, int64_t group, rs_group_memory *);

@@ -133,12 +133,12 @@ static void raise_thresholds(const rs_class_rows *b, int64_t label, int64_t n, f
     }
 }
 
-static int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
-                               rs_contender *found) {
+static int64_t find_candidates(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
+                               rs_candidate_class *found) {
     int64_t count = 0;
     for (int64_t label = 0; label < classes; label++) {
         bool any = false;
-        found[count] = (rs_contender){.label = label};
+        found[count] = (rs_candidate_class){.label = label};
         for (int64_t x = 0; x < n; x++) {
             const float top = real_value(b, label, class_at(b, label, 0, x));
             const float bottom = real_value(b, label, class_at(b, label, 1, x));
@@ -153,9 +153,9 @@ static int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t 
 
 static float between(float a, float b, float weight) { return weight == 0 ? a : a + (b - a) * weight; }
 
-static void label_sector(const rs_class_rows *b, const uint32_t *labels, int64_t count, const rs_sector *s) {
+static void label_tile(const rs_class_rows *b, const uint32_t *labels, int64_t count, const rs_output_tile *s) {
     for (int64_t y = 0; y < s->rows; y++) {
-        for (int64_t x = 0; x < RS_SECTOR; x++) {
+        for (int64_t x = 0; x < RS_OUTPUT_TILE_WIDTH; x++) {
             float best = -INFINITY, row[2];
             uint32_t winner = 0;
             for (int64_t k = count - 1; k >= 0; k--) {
@@ -172,16 +172,16 @@ static void label_sector(const rs_class_rows *b, const uint32_t *labels, int64_t
 
 /* Boxes */
 
-RS_INLINE float shared_length(float start, float end, float other_start, float other_end) {
+RS_INLINE float overlap_length(float start, float end, float other_start, float other_end) {
     const float length = (end < other_end ? end : other_end) - (start > other_start ? start : other_start);
     return length > 0 ? length : 0;
 }
 
 RS_INLINE bool overlaps(const rs_boxes *b, int64_t i, const rs_box *box, float iou) {
-    const float width = shared_length(b->x0[i], b->x1[i], box->x0, box->x1);
-    const float height = shared_length(b->y0[i], b->y1[i], box->y0, box->y1);
-    const float shared = width * height;
-    return shared / (b->area[i] + box->area - shared) > iou;
+    const float width = overlap_length(b->x0[i], b->x1[i], box->x0, box->x1);
+    const float height = overlap_length(b->y0[i], b->y1[i], box->y0, box->y1);
+    const float intersection = width * height;
+    return intersection / (b->area[i] + box->area - intersection) > iou;
 }
 
 static bool any_overlaps(const rs_boxes *b, int64_t first, int64_t count, const rs_box *box, float iou) {
@@ -196,7 +196,7 @@ static uint32_t overlapping(const rs_boxes *b, int64_t first, const rs_box *box,
     return bits;
 }
 
-static uint32_t meeting(const rs_boxes *b, int64_t first, const rs_box *box) {
+static uint32_t intersecting(const rs_boxes *b, int64_t first, const rs_box *box) {
     uint32_t bits = 0;
     for (int64_t i = first + RS_BOX_GROUP - 1; i >= first; i--)
         bits = bits << 1 | (b->x0[i] < box->x1 && b->x1[i] > box->x0 && b->y0[i] < box->y1 && b->y1[i] > box->y0);

@@ -45,10 +45,10 @@ static void move_to_tile(const rs_kernels *moves, rs_loop2d p) {
     }
 }
 
-static void dequantize_tile(const rs_score_reader *r, const rs_area *area, int64_t width, float *real) {
-    const rs_loop horizontal = area->horizontal, vertical = area->vertical;
-    const float *zero_point = r->source->zero_points + area->start.constant;
-    const float *scale = r->source->scales + area->start.constant;
+static void dequantize_tile(const rs_score_reader *r, const rs_slice2d *slice, int64_t width, float *real) {
+    const rs_loop horizontal = slice->horizontal, vertical = slice->vertical;
+    const float *zero_point = r->source->zero_points + slice->start.constant;
+    const float *scale = r->source->scales + slice->start.constant;
     if (!horizontal.step[RS_CONSTANTS] && !vertical.step[RS_CONSTANTS] && width == horizontal.n) {
         r->call->kernels->dequantize(real, width * vertical.n, zero_point, scale, 0);
     } else if (horizontal.step[RS_CONSTANTS] <= 1 && horizontal.n >= SHORT_ROW) {
@@ -67,12 +67,12 @@ static void dequantize_tile(const rs_score_reader *r, const rs_area *area, int64
     }
 }
 
-rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_area *area, int64_t width, rs_score_tile *tile) {
+rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_slice2d *slice, int64_t width, rs_score_tile *tile) {
     const rs_type type = r->source->type;
-    const int64_t size = rs_size(type), n = area->horizontal.n, rows = area->vertical.n,
-                  pitch = area->vertical.step[RS_SRC];
-    const uint8_t *src = r->source->data + area->start.offset;
-    const bool dense_rows = !r->as_stored && area->horizontal.step[RS_SRC] == size;
+    const int64_t size = rs_size(type), n = slice->horizontal.n, rows = slice->vertical.n,
+                  pitch = slice->vertical.step[RS_SRC];
+    const uint8_t *src = r->source->data + slice->start.offset;
+    const bool dense_rows = !r->as_stored && slice->horizontal.step[RS_SRC] == size;
     assert(n <= width && width * rows <= r->capacity);
 
     if (dense_rows && pitch == n * size && width == n) {
@@ -81,16 +81,16 @@ rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_area *area, int64
         for (int64_t row = 0; row < rows; row++)
             r->call->kernels->widen(type, src + row * pitch, n, tile->real + row * width);
     } else {
-        move_to_tile(r->call->moves, (rs_loop2d){src, tile->stored, n, area->horizontal.step[RS_SRC], size, rows, pitch,
-                                                 width * size, size});
+        move_to_tile(r->call->moves, (rs_loop2d){src, tile->stored, n, slice->horizontal.step[RS_SRC], size, rows,
+                                                 pitch, width * size, size});
         if (r->as_stored) return (rs_scores){tile->stored, n, rows, width * size};
         r->call->kernels->widen(type, tile->stored, width * (rows - 1) + n, tile->real);
     }
-    if (r->source->scales) dequantize_tile(r, area, width, tile->real);
+    if (r->source->scales) dequantize_tile(r, slice, width, tile->real);
     return (rs_scores){(const uint8_t *)tile->real, n, rows, width * (int64_t)sizeof(float)};
 }
 
-void rs_describe_reading(const rs_score_reader *r, const char *way, bool in_place, int threads) {
+void rs_describe_reading(const rs_score_reader *r, const char *path, bool in_place, int threads) {
     const char *how = in_place ? "in place" : r->as_stored ? "gathered" : "widened";
-    rs_say(r->call->plan, "%s of %c%d %s, threads %d", way, rs_info(r->type).kind, 8 * r->size, how, threads);
+    rs_say(r->call->plan, "%s of %c%d %s, threads %d", path, rs_info(r->type).kind, 8 * r->size, how, threads);
 }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     rs_point start;
     rs_loop horizontal, vertical;
-} rs_area;
+} rs_slice2d;
 
 rs_score_reader rs_open_score_reader(const rs_call *call, const rs_tensor *source);
 
@@ -48,13 +48,13 @@ RS_INLINE bool rs_lies_dense(const rs_score_reader *r, rs_loop horizontal) {
     return r->as_stored && horizontal.step[RS_SRC] == r->size;
 }
 
-RS_INLINE rs_scores rs_scores_in_place(const rs_score_reader *r, const rs_area *area) {
-    return (rs_scores){r->source->data + area->start.offset, area->horizontal.n, area->vertical.n,
-                       area->vertical.step[RS_SRC]};
+RS_INLINE rs_scores rs_scores_in_place(const rs_score_reader *r, const rs_slice2d *slice) {
+    return (rs_scores){r->source->data + slice->start.offset, slice->horizontal.n, slice->vertical.n,
+                       slice->vertical.step[RS_SRC]};
 }
 
 /* Through a tile, whose rows are `width` scores apart and must fit it. What lies between them may be read. */
-rs_scores rs_scores_in_tile(const rs_score_reader *, const rs_area *, int64_t width, rs_score_tile *);
+rs_scores rs_scores_in_tile(const rs_score_reader *, const rs_slice2d *, int64_t width, rs_score_tile *);
 
 /* About how many cycles it takes to read and compare so many elements. */
 RS_INLINE double rs_reading_cost(const rs_score_reader *r, bool in_place, int64_t elements) {
@@ -63,4 +63,4 @@ RS_INLINE double rs_reading_cost(const rs_score_reader *r, bool in_place, int64_
 }
 
 /* Adds to the plan's text. */
-void rs_describe_reading(const rs_score_reader *, const char *way, bool in_place, int threads);
+void rs_describe_reading(const rs_score_reader *, const char *path, bool in_place, int threads);

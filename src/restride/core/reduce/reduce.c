@@ -9,7 +9,7 @@ rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_
         .moves = kernels,
         .plain = !settings.kernels,
         .for_tests = settings.eager,
-        .grain = settings.eager ? RS_GRAIN_OF_TESTS : RS_GRAIN,
+        .chunk_size = settings.eager ? RS_CHUNK_SIZE_OF_TESTS : RS_CHUNK_SIZE,
         .plan = plan,
         .worker = caller,
         .outcome = &outcome,

@@ -5,7 +5,7 @@
  * loops.c     describes some axes of a source as loops
  * reader.c    reads an area of two loops as scores: in place, or through a tile
  * areas.c     cuts all the elements into such areas
- * maxima.c    takes the best along some axes, for a batch of positions at a time
+ * maxima.c    takes the best along some axes, for a group of positions at a time
  * selector.c     keeps the scores that pass a threshold or are among the best, as the hits of hits.c
  */
 #pragma once
@@ -33,7 +33,7 @@ typedef struct {
     uint32_t key; /* what it is being sorted by */
 } rs_hit;
 
-enum { RS_NO_TOP = -1, RS_DENSE_SHARES = 16 };
+enum { RS_NO_TOP = -1, RS_DENSE_TASKS = 16 };
 
 typedef struct {
     rs_tensor source;
@@ -46,8 +46,8 @@ typedef struct {
     rs_hit *hits;
     int64_t count;
     struct {
-        int64_t shares, start[RS_DENSE_SHARES + 1];
-    } dense; /* see found.h. If it has shares, there are no hits */
+        int64_t tasks, start[RS_DENSE_TASKS + 1];
+    } dense; /* see found.h. If it has tasks, there are no hits */
     /* RS_WRITE_FOUND then fills these, each of `count` elements. */
     float *values;
     int64_t *index[RS_MAX_RANK];
@@ -74,11 +74,11 @@ typedef struct {
 typedef struct {
     int axis;
     int64_t scaled, corner, canvas;
-} rs_stretch;
+} rs_resized_axis;
 
 typedef struct {
     rs_argmax_request argmax; /* over neither of those axes, and with no scales along them */
-    rs_stretch side[2];       /* down and across */
+    rs_resized_axis side[2];  /* down and across */
 } rs_resized_argmax_request;
 
 typedef struct {

@@ -51,8 +51,8 @@ INLINE uint32_t below_thresholds(const plane *p, int64_t x, const float *thresho
     return bits;
 }
 
-KERNEL int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
-                               rs_contender *found) {
+KERNEL int64_t find_candidates(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
+                               rs_candidate_class *found) {
     enum { CLASSES_AHEAD = 4 }; /* rows are too short for a prefetcher to find */
     const int64_t ahead = CLASSES_AHEAD * b->pitch[1];
     int64_t count = 0;
@@ -68,7 +68,7 @@ KERNEL int64_t find_contenders(const rs_class_rows *b, int64_t classes, int64_t 
                                     f_load(thresholds + x + k * FLOATS));
         }
         if (!v_differ((vec)below, (vec)i_splat(-1))) continue;
-        found[count] = (rs_contender){.label = label};
+        found[count] = (rs_candidate_class){.label = label};
         for (int64_t x = 0; x < n; x += 16)
             found[count].columns[x / 16] = (uint16_t)~below_thresholds(&p, x, thresholds);
         count++;
@@ -86,9 +86,10 @@ INLINE vfloat taps_of(const plane *p, int row, const int32_t *column, int next) 
 }
 
 /* The last class goes first, and an equal one wins. So -inf beats NaN. */
-KERNEL void label_sector(const rs_class_rows *b, const uint32_t *labels, int64_t count, const rs_sector *sector) {
-    const rs_sector s = *sector;
-    for (int x = 0; x < RS_SECTOR; x += FLOATS) {
+KERNEL void label_tile(const rs_class_rows *b, const uint32_t *labels, int64_t count,
+                       const rs_output_tile *output_tile) {
+    const rs_output_tile s = *output_tile;
+    for (int x = 0; x < RS_OUTPUT_TILE_WIDTH; x += FLOATS) {
         const vfloat horizontal = f_load(s.horizontal + x);
         vfloat best[8], winner[8];
         EACH(y, 8) best[y] = f_splat(-INFINITY), winner[y] = f_splat(0);

@@ -16,15 +16,15 @@ INLINE bool may_pass(rs_type type, const uint8_t *p, vec threshold) {
 INLINE int64_t vector_scan(rs_type type, const uint8_t *scores, int64_t n, int64_t *next, float threshold,
                            uint32_t *found, int64_t enough) {
     if (n < WORD) return rs_plain_scan(type, scores, n, next, threshold, found, enough);
-    const int64_t size = rs_size(type), stretch = RS_SCAN_BYTES / size;
+    const int64_t size = rs_size(type), segment = RS_SCAN_BYTES / size;
     const vec thresholds = s_splat(type, threshold);
     int64_t count = 0, i = *next;
     while (i < n && count < enough) {
-        for (; i + stretch <= n; i += stretch) {
+        for (; i + segment <= n; i += segment) {
             prefetch_bytes(scores + i * size, AHEAD, RS_SCAN_BYTES);
             if (may_pass(type, scores + i * size, thresholds)) break;
         }
-        for (const int64_t end = rs_min(i + stretch, n); i < end; i += WORD) {
+        for (const int64_t end = rs_min(i + segment, n); i < end; i += WORD) {
             const int64_t start = rs_min(i, n - WORD);
             uint64_t bits = s_greater_bits(type, scores + start * size, thresholds) >> (i - start);
             for (; bits; bits &= bits - 1) found[count++] = (uint32_t)(i + __builtin_ctzll(bits));

@@ -11,7 +11,7 @@ float rs_just_below(rs_type type, float score) {
 }
 
 /* A tie with the worst hit matters only from a lower place. */
-static float threshold_from(const rs_selector *s, const rs_candidates *c, int64_t next) {
+static float threshold_from(const rs_selector *s, const rs_score_run *c, int64_t next) {
     if (!s->full) return s->threshold;
     const int64_t row = next / c->width, horizontal = next % c->width * c->step_horizontal;
     const int64_t lowest_flat_index =
@@ -48,7 +48,7 @@ static float highest_threshold(const rs_selector *s, const uint8_t *scores, int6
 
 /* Sees a run as rows, and takes the greatest of each column. A floor that `top` of those exceed is exceeded by `top`
  * scores, and in noise or in sorted scores by few more: by 1.4 times as many, with twice as many columns. */
-static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, float threshold, rs_found *room) {
+static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, float threshold, rs_scan_indices *room) {
     enum { LEAST_ROWS = 2, WORD = 64 };
     if (s->call->plain || s->top > n / (2 * LEAST_ROWS)) return;
     /* An odd multiple seldom shares the period of the source's own rows. Long runs fold faster in wider ones. */
@@ -65,14 +65,14 @@ static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, fl
     free(memory);
 }
 
-RS_INLINE int64_t flat_index_of(const rs_candidates *c, uint32_t i) {
+RS_INLINE int64_t flat_index_of(const rs_score_run *c, uint32_t i) {
     const uint32_t row = c->width < c->n ? i / (uint32_t)c->width : 0;
     const int64_t flat_index = c->flat_index + row * c->step_vertical + (i - row * c->width) * c->step_horizontal;
     return c->labels ? flat_index + rs_label_at(c->label_size, c->labels, i) : flat_index;
 }
 
 /* As a scan, for when there is no floor. Only with NaN or the lowest score as the worst hit can any fail. */
-static int64_t list_all(const rs_selector *s, const rs_candidates *c, int64_t *next, uint32_t *found, int64_t enough) {
+static int64_t list_all(const rs_selector *s, const rs_score_run *c, int64_t *next, uint32_t *found, int64_t enough) {
     if (!s->full) return rs_list_every(c->n, next, found, enough);
     int64_t count = 0, i = *next;
     for (; i < c->n && count < enough; i++) {
@@ -85,7 +85,7 @@ static int64_t list_all(const rs_selector *s, const rs_candidates *c, int64_t *n
 }
 
 /* A template, for the commonest candidates. */
-RS_INLINE void make_hits_in_row(rs_type type, const rs_candidates *c, const uint32_t *found, int64_t count,
+RS_INLINE void make_hits_in_row(rs_type type, const rs_score_run *c, const uint32_t *found, int64_t count,
                                 rs_hit *restrict hit) {
     const uint8_t *const scores = c->scores;
     const int64_t flat_index = c->flat_index, step = c->step_horizontal;
@@ -95,7 +95,7 @@ RS_INLINE void make_hits_in_row(rs_type type, const rs_candidates *c, const uint
     }
 }
 
-static void append(rs_selector *s, rs_candidates c, const uint32_t *found, int64_t count) {
+static void append(rs_selector *s, rs_score_run c, const uint32_t *found, int64_t count) {
     const rs_type type = s->type;
     const bool in_row = c.width == c.n && !c.labels;
     rs_hit *restrict hit = s->hits.hit + s->hits.count;
@@ -123,7 +123,7 @@ static void append(rs_selector *s, rs_candidates c, const uint32_t *found, int64
 }
 
 /* The top 1 needs only the first greatest score of a run whose places rise. False if that does not do. */
-static bool take_best(rs_selector *s, const rs_candidates *c) {
+static bool select_maximum(rs_selector *s, const rs_score_run *c) {
     if (s->call->plain || (c->width < c->n && c->step_vertical < c->width * c->step_horizontal)) return false;
     const float threshold = threshold_from(s, c, 0);
     int32_t index;
@@ -146,11 +146,11 @@ static int64_t most_hits(const rs_selector *s) {
 
 static bool sees_dense_hits(const rs_selector *s, int64_t seen) {
     enum { SCORES_PER_HIT = 16 }; /* about where two more readings cost as much as a list */
-    return s->gives_up && s->hits.count >= rs_least_dense_hits(s->call) && s->hits.count * SCORES_PER_HIT > seen;
+    return s->stops_if_dense && s->hits.count >= rs_least_dense_hits(s->call) && s->hits.count * SCORES_PER_HIT > seen;
 }
 
-void rs_select(rs_selector *s, const rs_candidates *c, rs_found *found) {
-    if (s->top == 1 && c->n && take_best(s, c)) return;
+void rs_select(rs_selector *s, const rs_score_run *c, rs_scan_indices *found) {
+    if (s->top == 1 && c->n && select_maximum(s, c)) return;
     bool raised = s->top == RS_NO_TOP;
     for (int64_t next = 0, taken = 0; next < c->n && !s->hits_are_dense && rs_goes_on(s->call);) {
         const int64_t most = most_hits(s);
@@ -167,8 +167,9 @@ void rs_select(rs_selector *s, const rs_candidates *c, rs_found *found) {
                 : s->call->kernels->of[s->type].scan(c->scores, c->n, &next, threshold, found->index, enough);
         taken += count;
         /* If the rest of the run has as many, the list need not grow again. */
-        const int64_t expected =
-            count < RS_SCANNED_HITS || s->gives_up ? 0 : rs_min(taken * (c->n - next) / next, most - s->hits.count);
+        const int64_t expected = count < RS_SCANNED_HITS || s->stops_if_dense
+                                     ? 0
+                                     : rs_min(taken * (c->n - next) / next, most - s->hits.count);
         if (!count || !rs_reserve(s->call, &s->hits, count + expected)) continue;
         append(s, *c, found->index, count);
         s->hits_are_dense = sees_dense_hits(s, s->seen + next);

@@ -14,7 +14,7 @@ typedef struct {
     int64_t top;     /* not 0 */
     bool full;       /* whether `top` hits are as good as `worst` */
     rs_hit worst;
-    bool gives_up,
+    bool stops_if_dense,
         hits_are_dense; /* whether it should stop at the sight of a crowd (see found.h), and whether it has */
     int64_t seen;       /* scores */
     rs_hits hits;
@@ -27,14 +27,14 @@ typedef struct {
     int64_t flat_index, width, step_horizontal, step_vertical; /* no step is negative */
     const void *labels;
     int label_size;
-} rs_candidates;
+} rs_score_run;
 
 /* The hits of one scan: few enough to stay in a first-level cache. */
 enum { RS_SCANNED_HITS = 512 };
 
 typedef struct {
     uint32_t index[RS_SCANNED_HITS + RS_SCAN_BYTES];
-} rs_found;
+} rs_scan_indices;
 
 /* The fewest hits that can be a crowd. */
 RS_INLINE int64_t rs_least_dense_hits(const rs_call *call) { return call->for_tests ? 32 : RS_SCANNED_HITS; }
@@ -50,4 +50,4 @@ RS_INLINE int64_t rs_list_every(int64_t n, int64_t *next, uint32_t *found, int64
     return count;
 }
 
-void rs_select(rs_selector *, const rs_candidates *, rs_found *);
+void rs_select(rs_selector *, const rs_score_run *, rs_scan_indices *);

@@ -1,20 +1,20 @@
-/* take: reads a batch of positions at a time. The place of an element is its index in the result. */
+/* take: reads a group of positions at a time. The place of an element is its index in the result. */
 #include "loops.h"
 #include "operations.h"
 
 /* Their cache lines stay in a first-level cache from one element to the next. */
-enum { BATCH = 256 };
+enum { GROUP = 256 };
 
 typedef struct {
     const rs_call *call;
     const rs_take_request *request;
     rs_nests whole; /* no parts if one of those axes is empty */
-    int64_t batch;
-} taking;
+    int64_t group;
+} take_context;
 
 typedef struct {
     int64_t n;
-    int64_t offset[BATCH], constant[BATCH];
+    int64_t offset[GROUP], constant[GROUP];
     float *dst;
 } positions;
 
@@ -39,7 +39,7 @@ RS_INLINE void dequantize_one(const rs_tensor *source, int64_t constant, float *
 }
 
 /* One element of every position. */
-static void take_across(const rs_take_request *t, const positions *p, rs_point element) {
+static void take_element_of_each(const rs_take_request *t, const positions *p, rs_point element) {
     const rs_tensor *source = &t->source;
     float *dst = p->dst + element.flat_index;
     rs_read_floats(source->type, source->data + element.offset, 0, p->offset, p->n, dst, t->position_step);
@@ -48,7 +48,7 @@ static void take_across(const rs_take_request *t, const positions *p, rs_point e
 }
 
 /* A run of position k. */
-static void take_along(const taking *t, const positions *p, int64_t k, rs_point start, rs_loop run) {
+static void take_run_of_one(const take_context *t, const positions *p, int64_t k, rs_point start, rs_loop run) {
     const rs_tensor *source = &t->request->source;
     const uint8_t *src = source->data + p->offset[k] + start.offset;
     float *dst = p->dst + k * t->request->position_step + start.flat_index;
@@ -65,7 +65,7 @@ static void take_along(const taking *t, const positions *p, int64_t k, rs_point 
             dequantize_one(source, constant + i * run.step[RS_CONSTANTS], dst + i * run.step[RS_FLAT]);
 }
 
-static void take_part(rs_call *call, const taking *t, const positions *p, const rs_nest *nest) {
+static void take_part(rs_call *call, const take_context *t, const positions *p, const rs_nest *nest) {
     /* Each way makes a call for each run, so it takes the longer; but a dense run is several times as quick, and
      * so is one that fills the result's cache lines. */
     enum { DENSE_RUN = 32, FILLING_RUN = 8 };
@@ -75,23 +75,23 @@ static void take_part(rs_call *call, const taking *t, const positions *p, const 
     const bool along = (run.n > p->n && !fills_across) || (dense && run.n >= DENSE_RUN);
     for (int64_t iteration = 0, iterations = rs_nest_iterations(nest, 1); iteration < iterations; iteration++) {
         const rs_point start = rs_start_of_iteration(nest, 1, iteration);
-        for (int64_t i = 0; i < run.n; i += along ? t->call->grain : 1) {
+        for (int64_t i = 0; i < run.n; i += along ? t->call->chunk_size : 1) {
             const rs_point point = rs_moved(start, &run, i);
             if (!rs_goes_on(call)) return;
-            if (!along) take_across(t->request, p, point);
+            if (!along) take_element_of_each(t->request, p, point);
             for (int64_t k = 0; along && k < p->n; k++)
-                take_along(t, p, k, point, rs_cut_loop(run, rs_min(t->call->grain, run.n - i)));
+                take_run_of_one(t, p, k, point, rs_cut_loop(run, rs_min(t->call->chunk_size, run.n - i)));
         }
     }
 }
 
-static void take_batches(void *context, int64_t first, int64_t end, rs_worker worker) {
-    const taking *t = context;
+static void take_groups(void *context, int64_t first, int64_t end, rs_worker worker) {
+    const take_context *t = context;
     rs_call call = rs_call_on(t->call, worker);
     positions *p = worker.scratch;
     for (int64_t number = first; number < end && rs_goes_on(&call); number++) {
-        const int64_t position = number * t->batch;
-        p->n = rs_min(t->batch, t->request->count - position);
+        const int64_t position = number * t->group;
+        p->n = rs_min(t->group, t->request->count - position);
         if (!locate(t->request, position, p)) return rs_fail(t->call, RS_BAD_VALUE);
         p->dst = t->whole.parts ? t->request->dst + position * t->request->position_step : NULL;
         for (int i = 0; i < t->whole.parts; i++) take_part(&call, t, p, &t->whole.part[i]);
@@ -99,12 +99,12 @@ static void take_batches(void *context, int64_t first, int64_t end, rs_worker wo
 }
 
 /* With one scale, the result is dense where its pieces are not. */
-static void dequantize_grains(void *context, int64_t first, int64_t end, rs_worker worker) {
-    const taking *t = context;
+static void dequantize_chunks(void *context, int64_t first, int64_t end, rs_worker worker) {
+    const take_context *t = context;
     rs_call call = rs_call_on(t->call, worker);
     const rs_tensor *source = &t->request->source;
-    for (int64_t i = first; i < end && rs_goes_on(&call); i += t->call->grain)
-        t->call->kernels->dequantize(t->request->dst + i, rs_min(t->call->grain, end - i), source->zero_points,
+    for (int64_t i = first; i < end && rs_goes_on(&call); i += t->call->chunk_size)
+        t->call->kernels->dequantize(t->request->dst + i, rs_min(t->call->chunk_size, end - i), source->zero_points,
                                      source->scales, 0);
 }
 
@@ -116,16 +116,16 @@ void rs_run_take(rs_call *call, const rs_take_request *request) {
     const int64_t each = rs_count_elements(source, whole_axes), elements = each * request->count;
     if (!request->count) return;
 
-    taking t;
+    take_context t;
     t.call = call;
     t.request = request;
     t.whole.parts = 0;
     if (each) rs_make_nests(source, whole_axes, request->dst_step, RS_AS_FLAT_INDEX, &t.whole);
-    t.batch = each * BATCH <= call->grain ? BATCH : rs_ceil_div(call->grain, each);
-    const int64_t batches = rs_ceil_div(request->count, t.batch);
+    t.group = each * GROUP <= call->chunk_size ? GROUP : rs_ceil_div(call->chunk_size, each);
+    const int64_t groups = rs_ceil_div(request->count, t.group);
     const int threads = rs_threads_worth(call, (double)elements + POSITION_COST * (double)request->count);
-    if (call->plan) rs_say(call->plan, "take, threads %d", (int)rs_min(threads, batches));
-    rs_pool_run(take_batches, &t, batches, rs_split_among(threads, batches), call->worker);
+    if (call->plan) rs_say(call->plan, "take, threads %d", (int)rs_min(threads, groups));
+    rs_pool_run(take_groups, &t, groups, rs_split_among(threads, groups), call->worker);
     if (elements && source->scales && source->scaled_axis < 0)
-        rs_pool_run(dequantize_grains, &t, elements, (rs_split){threads, threads}, call->worker);
+        rs_pool_run(dequantize_chunks, &t, elements, (rs_split){threads, threads}, call->worker);
 }

@@ -17,12 +17,12 @@ rs_boxes rs_allocate_boxes(rs_call *call, int64_t count) {
  * y picks a quadrant, and so two bits of the distance and how the curve is turned inside that. */
 static uint32_t along_curve(uint32_t x, uint32_t y, int bits) {
     static const uint8_t quadrant[4][4] = {{0, 1, 3, 2}, {0, 3, 1, 2}, {2, 1, 3, 0}, {2, 3, 1, 0}};
-    static const uint8_t next_turn[4][4] = {{1, 0, 2, 0}, {0, 3, 1, 1}, {2, 2, 0, 3}, {3, 1, 3, 2}};
-    uint32_t distance = 0, turn = 0;
+    static const uint8_t next_orientation[4][4] = {{1, 0, 2, 0}, {0, 3, 1, 1}, {2, 2, 0, 3}, {3, 1, 3, 2}};
+    uint32_t distance = 0, orientation = 0;
     while (bits--) {
         const uint32_t corner = (x >> bits & 1) << 1 | (y >> bits & 1);
-        distance = distance << 2 | quadrant[turn][corner];
-        turn = next_turn[turn][corner];
+        distance = distance << 2 | quadrant[orientation][corner];
+        orientation = next_orientation[orientation][corner];
     }
     return distance;
 }
@@ -112,7 +112,7 @@ void rs_build_tree(rs_tree *t, rs_call *call, const rs_detections *d, const rs_h
 
 typedef struct {
     const rs_tree *tree;
-    rs_box box, core;
+    rs_box box, inner_box;
     int64_t first, last; /* of the leaves of its class */
     bool *marks;
 } search;
@@ -125,7 +125,7 @@ static float moved_in(float edge, double by) {
 
 /* To have an IoU of t with a box, another shares at least t of its width, and so reaches that far in from both sides;
  * likewise for its height. The margin is for rounding, which is small unless areas are subnormal. */
-static rs_box core_of(rs_box box, float iou) {
+static rs_box inner_box_of(rs_box box, float iou) {
     const double share = box.area * iou > 0x1p-100f ? 0.98 * iou : 0;
     const double horizontal = share * ((double)box.x1 - box.x0), vertical = share * ((double)box.y1 - box.y0);
     return (rs_box){moved_in(box.x0, horizontal), moved_in(box.y0, vertical), moved_in(box.x1, -horizontal),
@@ -152,7 +152,7 @@ static void visit_bounds(const search *s, int level, int64_t first) {
     const int64_t end = first + RS_BOX_GROUP;
     first = rs_max(first, s->first >> GROUP_BITS * level);
     const int64_t last = rs_min(end - 1, s->last >> GROUP_BITS * level);
-    uint32_t left = t->call->kernels->meeting(&t->level[level], first, &s->core) & bits_up_to(first, last);
+    uint32_t left = t->call->kernels->intersecting(&t->level[level], first, &s->inner_box) & bits_up_to(first, last);
     for (; left; left &= left - 1) {
         const int64_t below = (first + __builtin_ctz(left)) * RS_BOX_GROUP;
         if (level > 1) visit_bounds(s, level - 1, below);
@@ -165,7 +165,7 @@ void rs_mark_overlapped(const rs_tree *t, int64_t index, bool *marks) {
     const rs_box box = rs_box_at(d, index);
     const int64_t first = t->class_start[d->classes[index]], end = t->class_start[d->classes[index] + 1];
     if (first == end || !rs_can_overlap(&box)) return;
-    const search s = {t, box, core_of(box, d->iou), first, end - 1, marks};
+    const search s = {t, box, inner_box_of(box, d->iou), first, end - 1, marks};
     int level = 0;
     while ((s.last >> GROUP_BITS * level) - (s.first >> GROUP_BITS * level) >= FEW) level++;
     for (int64_t i = s.first >> GROUP_BITS * level; i <= s.last >> GROUP_BITS * level; i += RS_BOX_GROUP) {

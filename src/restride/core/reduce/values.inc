@@ -46,15 +46,15 @@ KERNEL void dequantize(float *v, int64_t n, const float *zero_point, const float
 
 /* A key's rank is the count of those that go before it. That is quadratic, but has no branch to mispredict. */
 KERNEL void rank(const int32_t *keys, int64_t n, int32_t *ranks) {
-    ints block128;
-    EACH(i, FLOATS) block128[i] = i;
+    ints lane;
+    EACH(i, FLOATS) lane[i] = i;
     for (int64_t first = 0; first < n; first += FLOATS) {
         const ints mine = (ints)v_load((const uint8_t *)(keys + first));
         const int64_t end = rs_min(first + FLOATS, n);
         ints before = (ints)i_splat((int32_t)first);
         for (int64_t j = 0; j < first; j++) before += keys[j] > mine;
         for (int64_t j = first; j < end; j++)
-            before -= (keys[j] < mine) | ((keys[j] == mine) & ((int32_t)(j - first) < block128));
+            before -= (keys[j] < mine) | ((keys[j] == mine) & ((int32_t)(j - first) < lane));
         for (int64_t j = end; j < n; j++) before -= keys[j] < mine;
         v_store((uint8_t *)(ranks + first), (vec)before);
     }

@@ -1,17 +1,17 @@
-#include "areas.h"
+#include "chunks.h"
 
 /* A row shorter than this is not worth a scan of its own. */
 enum { SHORT_ROW_BYTES = 256 };
 
-static struct rs_area_plan plan_part(const rs_score_reader *r, rs_nest *nest, int64_t top) {
-    enum { SMALL_AREA = 64, MOST_IN_PLACE = 1 << 24 };
-    if (nest->loop[0].n * nest->loop[1].n < SMALL_AREA) rs_move_long_loop_inward(nest, 1, SMALL_AREA);
+static struct rs_chunk_plan plan_part(const rs_score_reader *r, rs_nest *nest, int64_t top) {
+    enum { SMALL_CHUNK = 64, MOST_IN_PLACE = 1 << 24 };
+    if (nest->loop[0].n * nest->loop[1].n < SMALL_CHUNK) rs_move_long_loop_inward(nest, 1, SMALL_CHUNK);
     const rs_loop horizontal = nest->loop[0], vertical = nest->loop[1];
     const bool gapless = vertical.n == 1 || vertical.step[RS_SRC] == horizontal.n * r->size;
     const bool in_place = rs_lies_dense(r, horizontal) && (gapless || horizontal.n * r->size >= SHORT_ROW_BYTES);
     /* A floor is raised only by a run that is several times `top`. */
-    const int64_t most = in_place ? rs_max(r->call->grain, 16 * rs_min(top, MOST_IN_PLACE / 16)) : r->capacity;
-    struct rs_area_plan plan = {.in_place = in_place, .width = rs_min(horizontal.n, most)};
+    const int64_t most = in_place ? rs_max(r->call->chunk_size, 16 * rs_min(top, MOST_IN_PLACE / 16)) : r->capacity;
+    struct rs_chunk_plan plan = {.in_place = in_place, .width = rs_min(horizontal.n, most)};
     plan.height = in_place && !gapless ? 1 : rs_min(vertical.n, most / plan.width);
     plan.horizontal = rs_ceil_div(horizontal.n, plan.width);
     plan.vertical = rs_ceil_div(vertical.n, plan.height);
@@ -19,7 +19,8 @@ static struct rs_area_plan plan_part(const rs_score_reader *r, rs_nest *nest, in
     return plan;
 }
 
-void rs_plan_areas(rs_areas *a, const rs_score_reader *r, const int64_t *flat_step, rs_loop_order order, int64_t top) {
+void rs_plan_chunks(rs_chunks *a, const rs_score_reader *r, const int64_t *flat_step, rs_loop_order order,
+                    int64_t top) {
     const uint32_t axes = rs_all_axes(r->source);
     a->reader = r;
     a->count = 0;
@@ -32,53 +33,54 @@ void rs_plan_areas(rs_areas *a, const rs_score_reader *r, const int64_t *flat_st
     a->threads = (int)rs_min(rs_threads_worth(r->call, cost), a->count);
 }
 
-rs_candidates rs_read_area(const rs_areas *a, int64_t number, rs_score_tile *tile) {
+rs_score_run rs_read_chunk(const rs_chunks *a, int64_t number, rs_score_tile *tile) {
     const int part = number >= a->plan[0].count;
-    const struct rs_area_plan *plan = &a->plan[part];
+    const struct rs_chunk_plan *plan = &a->plan[part];
     const rs_nest *nest = &a->nests.part[part];
     if (part) number -= a->plan[0].count;
     const int64_t row_block = number / plan->horizontal;
     const int64_t column = number % plan->horizontal * plan->width, row = row_block % plan->vertical * plan->height;
     const rs_loop horizontal = nest->loop[0], vertical = nest->loop[1];
-    const rs_area area = {
+    const rs_slice2d slice = {
         rs_moved(rs_moved(rs_start_of_iteration(nest, 2, row_block / plan->vertical), &vertical, row), &horizontal,
                  column),
         rs_cut_loop(horizontal, rs_min(plan->width, horizontal.n - column)),
         rs_cut_loop(vertical, rs_min(plan->height, vertical.n - row)),
     };
-    const rs_scores scores = plan->in_place ? rs_scores_in_place(a->reader, &area)
-                                            : rs_scores_in_tile(a->reader, &area, area.horizontal.n, tile);
-    return (rs_candidates){scores.data,
-                           scores.n * scores.rows,
-                           area.start.flat_index,
-                           scores.n,
-                           horizontal.step[RS_FLAT],
-                           vertical.step[RS_FLAT],
-                           NULL,
-                           0};
+    const rs_scores scores = plan->in_place ? rs_scores_in_place(a->reader, &slice)
+                                            : rs_scores_in_tile(a->reader, &slice, slice.horizontal.n, tile);
+    return (rs_score_run){scores.data,
+                          scores.n * scores.rows,
+                          slice.start.flat_index,
+                          scores.n,
+                          horizontal.step[RS_FLAT],
+                          vertical.step[RS_FLAT],
+                          NULL,
+                          0};
 }
 
-/* Steps of the golden ratio spread evenly, and share no period with the source. */
-static float sample(const rs_areas *a, int64_t number, rs_score_tile *tile) {
+/* Steps of the golden ratio spread evenly, and fraction no period with the source. */
+static float sample(const rs_chunks *a, int64_t number, rs_score_tile *tile) {
     const rs_score_reader *r = a->reader;
     const rs_nest *nest = &a->nests.part[0];
-    const double share = (uint32_t)(number * 0x9e3779b9) * 0x1p-32;
-    const rs_point point = rs_start_of_iteration(nest, 0, (int64_t)(share * (double)rs_nest_iterations(nest, 0)));
+    const double fraction = (uint32_t)(number * 0x9e3779b9) * 0x1p-32;
+    const rs_point point = rs_start_of_iteration(nest, 0, (int64_t)(fraction * (double)rs_nest_iterations(nest, 0)));
     const rs_loop one = {1, {rs_size(r->source->type), 1, 0}};
-    const rs_area area = {point, one, one};
+    const rs_slice2d slice = {point, one, one};
     return rs_score_at(r->type,
-                       (r->as_stored ? rs_scores_in_place(r, &area) : rs_scores_in_tile(r, &area, 1, tile)).data, 0);
+                       (r->as_stored ? rs_scores_in_place(r, &slice) : rs_scores_in_tile(r, &slice, 1, tile)).data, 0);
 }
 
-float rs_guess_threshold(const rs_areas *a, int64_t top, rs_score_tile *tile) {
+float rs_guess_threshold(const rs_chunks *a, int64_t top, rs_score_tile *tile) {
     enum { SAMPLES = 128 };   /* they take about as long as 200 hits, */
     enum { LEAST_TOP = 512 }; /* so they do not pay for fewer than these */
     const rs_call *call = a->reader->call;
-    const double share = (double)top / (double)rs_count_elements(a->reader->source, rs_all_axes(a->reader->source));
-    const double expected = share * SAMPLES;
-    if (call->plain || top < (call->for_tests ? 2 : LEAST_TOP) || expected < 1 || share > 0.5) return RS_NO_THRESHOLD;
+    const double fraction = (double)top / (double)rs_count_elements(a->reader->source, rs_all_axes(a->reader->source));
+    const double expected = fraction * SAMPLES;
+    if (call->plain || top < (call->for_tests ? 2 : LEAST_TOP) || expected < 1 || fraction > 0.5)
+        return RS_NO_THRESHOLD;
     /* Three deviations mislead once in several hundred calls; but tests should see that often. */
-    const double margin = call->for_tests ? 0 : 3 * sqrt(expected * (1 - share)) + 1;
+    const double margin = call->for_tests ? 0 : 3 * sqrt(expected * (1 - fraction)) + 1;
     const int32_t wanted = (int32_t)(expected + margin);
     float scores[SAMPLES];
     int32_t keys[SAMPLES], ranks[SAMPLES];

@@ -1,4 +1,4 @@
-"""Which way each kind of call takes. No test measures time."""
+"""Which path each kind of call takes. No test measures time."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ PER_CLASS = rs.Quant(np.arange(1, 81), 0, "C")
 LARGER = rs.Resize(64, "linear")
 
 
-def way_of(call):
+def path_of(call):
     (text,) = texts_of(call)
     return text.partition(", threads")[0]
 
@@ -20,7 +20,7 @@ def zeros(shape, dtype, axes):
 
 
 @pytest.mark.parametrize(
-    ("way", "src", "options"),
+    ("path", "src", "options"),
     [
         ("columns of f32 in place", zeros((84, 840), "float32", "CA")[4:], {"max_over": "C", "above": 0.25}),
         ("columns of i8 in place", zeros((80, 840), "int8", "CA"), {"max_over": "C", "dequantize": rs.Quant(0.1, 3)}),
@@ -47,22 +47,22 @@ def zeros(shape, dtype, axes):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_find(way, src, options):
-    assert way_of(lambda: rs.find(src, **options)) == way
+def test_find(path, src, options):
+    assert path_of(lambda: rs.find(src, **options)) == path
 
 
 def test_argmax():
     planes, pixels = zeros((21, 16, 16), "float32", "CHW"), zeros((16, 16, 21), "uint8", "HWC")
-    assert way_of(lambda: rs.argmax(planes, over="C")) == "columns of f32 in place"
-    assert way_of(lambda: rs.argmax(planes, over="C", resize=LARGER)) == "contenders in place"
-    assert way_of(lambda: rs.argmax(pixels, over="C", resize=LARGER)) == "contenders widened"
+    assert path_of(lambda: rs.argmax(planes, over="C")) == "columns of f32 in place"
+    assert path_of(lambda: rs.argmax(planes, over="C", resize=LARGER)) == "candidate classes in place"
+    assert path_of(lambda: rs.argmax(pixels, over="C", resize=LARGER)) == "candidate classes widened"
 
 
 def test_only_many_boxes_that_stay_get_a_tree():
     apart = np.arange(2000)[:, None] + np.float32([0, 0, 1, 1])
 
-    def way(boxes, **options):
-        return way_of(lambda: rs.nms(boxes, np.ones(2000), iou=0.5, **options))
+    def path(boxes, **options):
+        return path_of(lambda: rs.nms(boxes, np.ones(2000), iou=0.5, **options))
 
-    assert way(apart) == "lists, then a tree"
-    assert way(apart, top=300) == way(apart, classes=np.arange(2000) % 80) == way(apart * [0, 0, 1, 1]) == "lists"
+    assert path(apart) == "lists, then a tree"
+    assert path(apart, top=300) == path(apart, classes=np.arange(2000) % 80) == path(apart * [0, 0, 1, 1]) == "lists"
