@@ -8,7 +8,7 @@ from support.outputs import CHECKS, assert_found
 
 import restride as rs
 
-SEEDS = {"find": 150, "take": 40, "argmax": 80, "resized_argmax": 50, "nms": 40}
+SEEDS = {"find": 150, "find_in_batch": 80, "take": 40, "argmax": 80, "resized_argmax": 50, "nms": 40}
 SCORES = ["uint8", "int8", "uint16", "int16", "float32"]
 
 

@@ -84,3 +84,12 @@ def test_top_caps_results_and_not_candidates():
 def test_classes_are_not_told_apart_as_floats():
     for classes, kept in (([2**53, 2**53 + 1], 2), ([0.0, -0.0], 1)):
         assert len(rs.nms([[0, 0, 1, 1]] * 2, [1, 1], iou=0.5, classes=classes)) == kept
+
+
+def test_top_counts_for_each_image_of_a_batch():
+    logits = np.float32([[1, 3, 2], [9, 7, 8]])
+    for values, at in (rs.find(logits, "NC", top=2), rs.find(logits.T, "CN", top=2)):
+        assert (values.tolist(), at["N"].tolist(), at["C"].tolist()) == ([3, 2, 9, 8], [0, 0, 1, 1], [1, 2, 0, 2])
+    assert rs.find(logits, "NC", above=2.5, top=2)[0].tolist() == [3, 9, 8]
+    assert rs.find(logits, "NC", max_over="N", top=2)[0].tolist() == [9, 8]
+    assert rs.find(logits, "AC", top=2)[0].tolist() == [9, 8]

@@ -26,7 +26,7 @@ def three_threads():
     rs.set_num_threads(before)
 
 
-@pytest.mark.parametrize("name", ["find", "take", "argmax", "resized_argmax"])
+@pytest.mark.parametrize("name", ["find", "find_in_batch", "take", "argmax", "resized_argmax"])
 def test_random_calls_on_threads(name):
     """Eager settings share out small calls too."""
     before = rs.isa()
@@ -91,6 +91,8 @@ def assert_ctrl_c_stops(call, after):
         lambda: rs.find(endless((1 << 40, 4096)), "AB", above=1),
         lambda: rs.find(endless((1 << 40, 4096)), "AB", top=5),
         lambda: rs.find(endless((1 << 40, 64)), "AB", max_over="A"),
+        lambda: rs.find(endless((1 << 40, 8)), "NC", above=1, top=2),
+        lambda: rs.find(endless((16, 1 << 36, 4096)), "NAB", top=5),
         lambda: rs.argmax(endless((1 << 42, 4096)), "AB", over="A"),
         lambda: rs.argmax(endless((20000, 2, 2)), "CHW", over="C", resize=rs.Resize(4000, "linear"), dtype="uint16"),
     ],
@@ -114,6 +116,9 @@ boxes = np.arange(3000)[:, None] + np.float32([0, 0, 2, 2])
 def work():
     for over in ("", "C", "CH"):
         rs.take(x, "->KC", rs.find(x, max_over=over, top=200)[1])
+    for over in ("", "C"):
+        rs.find(np.zeros((3, 999, 9)), "NAC", max_over=over, top=200)
+    rs.find(np.zeros((9, 9, 9)), "NAC", max_over="C", top=2)
     rs.argmax(x, over="C", resize=rs.Resize(99, "linear"))
     rs.argmax(x, over="W", resize=rs.Resize(99, "linear"))
     rs.argmax(np.zeros(1 << 20), "C", over="C")

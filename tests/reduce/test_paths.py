@@ -66,3 +66,16 @@ def test_only_many_boxes_that_stay_get_a_tree():
 
     assert path(apart) == "lists, then a tree"
     assert path(apart, top=300) == path(apart, classes=np.arange(2000) % 80) == path(apart * [0, 0, 1, 1]) == "lists"
+
+
+@pytest.mark.parametrize(
+    ("path", "shape", "options"),
+    [
+        ("many images at a time", (500, 1, 10), {"top": 3}),
+        ("many images at a time", (8, 17, 200), {"max_over": "C", "top": 3}),
+        ("many images at a time", (8, 1, 1000), {"top": 1}),
+        ("an image at a time", (8, 1, 1000), {"top": 5}),
+    ],
+)
+def test_top_for_each_image(path, shape, options):
+    assert path_of(lambda: rs.find(np.zeros(shape, np.float32), "NAC", **options)) == path

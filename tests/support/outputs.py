@@ -1,6 +1,7 @@
 """Random calls of `find`, `take`, `argmax` and `nms` between guard pages, each checked against NumPy."""
 
 import random
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -66,10 +67,12 @@ def guarded_scores(r, values, letters):
     return src
 
 
-def draw_source(r, elements):
+def draw_source(r, elements, batched=False):
     """A tensor, its letters, its Quant and its real values."""
     ndim = r.choice([1, 2, 2, 2, 3, 3, 3, 4, 5])
     shape, letters, dtype = draw_shape(r, ndim, elements), "ABCDE"[:ndim], r.choice(DTYPES)
+    if batched:
+        letters = letters.replace(r.choice("A" + letters), "N")
     if r.random() < 0.5 and 0 not in shape:
         shape[r.randrange(ndim)] *= r.randint(1, elements // prod(shape))
     src = guarded_scores(r, draw_scores(r, shape, dtype), letters)
@@ -84,9 +87,9 @@ def assert_found(got, wanted):
     assert_same(got[0], wanted[0])
 
 
-def check_find(seed, elements=20000):
+def check_find(seed, elements=20000, batched=False):
     r = random.Random(seed)
-    src, letters, quant, x = draw_source(r, elements)
+    src, letters, quant, x = draw_source(r, elements, batched)
     for _ in range(2):
         over = [letter for letter, n in zip(letters, x.shape) if n]
         over = "".join(r.sample(over, min(r.choice([0, 0, 1, 1, 1, 2, 3]), len(over))))
@@ -95,7 +98,7 @@ def check_find(seed, elements=20000):
         with np.errstate(all="ignore"):
             below = np.nextafter(near, np.float32(-np.inf))
         above = r.choice([None] * 5 + [float(near), float(below)] * 3 + [r.choice([0, -np.inf, np.inf, 1e300, 0.252])])
-        top = r.choice([None] * 6 + [1, 1, 2, 5, 50, 300, r.randint(0, x.size), 2**70])
+        top = r.choice([None] * (1 if batched else 6) + [1, 1, 2, 5, 50, 300, r.randint(0, x.size), 2**70])
         got = rs.find(src, letters, max_over=over, above=above, top=top, dequantize=quant)
         assert_found(got, ranking.find(x, letters, over, above, top))
 
@@ -216,6 +219,7 @@ def check_nms(seed, elements=20000):
 
 CHECKS = {
     "find": check_find,
+    "find_in_batch": partial(check_find, batched=True),
     "take": check_take,
     "argmax": check_argmax,
     "resized_argmax": check_resized_argmax,

@@ -32,7 +32,12 @@ def find(x, letters, max_over="", above=None, top=None):
         flat, values = flat[passed], values[passed]
     if top is not None:
         with np.errstate(all="ignore"):
-            best = ranked(values)[:top]
+            best = ranked(values)
+        image = np.zeros(len(flat), np.int64)
+        if "N" in letters and "N" not in max_over and len(flat):
+            image = np.unravel_index(flat, x.shape)[order.index(letters.index("N"))]
+        best = best[np.argsort(image[best], kind="stable")]
+        best = best[np.arange(len(best)) - np.searchsorted(image[best], image[best]) < min(top, len(best))]
         flat, values = flat[best], values[best]
     indices = np.unravel_index(flat, x.shape) if x.size else [flat] * x.ndim
     return values, {letter: indices[order.index(axis)].astype(np.int64) for axis, letter in enumerate(letters)}

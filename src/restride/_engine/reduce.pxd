@@ -31,6 +31,7 @@ cdef extern from "core/reduce/reduce.h" nogil:
         bint has_threshold
         double above
         int64_t top
+        uint32_t batch_axis
         rs_hit* hits
         int64_t count
         float* values

@@ -25,7 +25,8 @@ def find(src, axes=None, *, max_over=None, above=None, top=None, dequantize=None
     axes:     a letter for each axis of `src`. A Tensor brings its own, and its `quant`.
     max_over: of elements that differ only on these axes, the best remains.
     above:    those that are greater remain.
-    top:      at most this many of the best remain, best first.
+    top:      at most this many of the best remain, best first. It counts for each index of N in turn, unless N is
+              in `max_over`.
 
     Without `top`, the order is row-major over the axes outside `max_over`. Elements compare as the float32 that
     `convert` would give. NaN ranks below -inf, and ties go to the lower index.
@@ -41,6 +42,11 @@ def find(src, axes=None, *, max_over=None, above=None, top=None, dequantize=None
     request.max_over = 0 if max_over is None else read_max_over(max_over, s)
     request.has_threshold, request.above = above is not None, 0 if above is None else read_threshold(above)
     request.top, request.hits = read_top(top), NULL
+    request.batch_axis = 0
+    if top is not None:
+        batch = position(s.characters, c"N")
+        if batch >= 0 and s.view.shape[batch] > 1:
+            request.batch_axis = 1U << batch & ~request.max_over
     at = {}
     try:
         run_reduction(core.RS_FIND, &request, s.reading_cycles())

@@ -23,7 +23,8 @@ def find(
     axes:     a letter for each axis of `src`. A Tensor brings its own, and its `quant`.
     max_over: of elements that differ only on these axes, the best remains.
     above:    those that are greater remain.
-    top:      at most this many of the best remain, best first.
+    top:      at most this many of the best remain, best first. It counts for each index of N in turn, unless N is
+              in `max_over`.
 
     Without `top`, the order is row-major over the axes outside `max_over`. Elements compare as the float32 that
     `convert` would give. NaN ranks below -inf, and ties go to the lower index.

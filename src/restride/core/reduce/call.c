@@ -10,5 +10,6 @@ void *rs_allocate(const rs_call *call, int64_t count, size_t size) {
 }
 
 int rs_threads_worth(const rs_call *call, double cycles) {
+    if (call->in_task) return 1;
     return rs_split_for(call->for_tests ? cycles * RS_CHUNK_SIZE / RS_CHUNK_SIZE_OF_TESTS : cycles).threads;
 }

@@ -14,14 +14,23 @@ typedef struct {
     int64_t chunk_size; /* about how many elements are processed between two checks for an interrupt */
     rs_text *plan;      /* or NULL */
     rs_worker worker;
+    bool in_task;        /* whether the pool is running this, which then gets no further threads */
     unsigned checks;     /* how often this copy has been given to rs_goes_on */
     atomic_int *outcome; /* an rs_outcome, which all copies share */
 } rs_call;
 
-/* The copy for a task that runs on `worker`. */
+/* The copy for a task that runs on `worker`. It adds nothing to the plan. */
 RS_INLINE rs_call rs_call_on(const rs_call *call, rs_worker worker) {
-    return (rs_call){call->kernels, call->moves, call->plain, call->for_tests, call->chunk_size,
-                     call->plan,    worker,      0,           call->outcome};
+    return (rs_call){
+        .kernels = call->kernels,
+        .moves = call->moves,
+        .plain = call->plain,
+        .for_tests = call->for_tests,
+        .chunk_size = call->chunk_size,
+        .worker = worker,
+        .in_task = true,
+        .outcome = call->outcome,
+    };
 }
 
 RS_INLINE void rs_fail(const rs_call *call, rs_outcome why) { atomic_store(call->outcome, why); }

@@ -16,8 +16,9 @@ typedef struct {
     int64_t units, tasks;   /* units are chunks or groups */
     int64_t task_stride;    /* see task_stride_for */
     rs_selector *selectors; /* with a top, one for each thread; else one for each task */
-    bool guessed;           /* whether a sample has given a floor */
-    bool hits_are_dense;    /* whether any has given up */
+    int64_t selector_count;
+    bool guessed;        /* whether a sample has given a floor */
+    bool hits_are_dense; /* whether any has given up */
 } find_context;
 
 static void select_units(const find_context *f, rs_selector *selector, int64_t first, int64_t end, void *scratch) {
@@ -34,7 +35,10 @@ static void select_task(void *context, int64_t task, RS_UNUSED int64_t next_task
     const find_context *f = context;
     rs_call call = rs_call_on(f->reader.call, worker);
     /* It works on a copy, so that threads share no cache line. */
-    rs_selector *const own = &f->selectors[f->selectors->top != RS_NO_TOP ? worker.number : task], selector = *own;
+    rs_selector *const own = &f->selectors[f->selector_count == 1           ? 0
+                                           : f->selectors->top != RS_NO_TOP ? worker.number
+                                                                            : task],
+                       selector = *own;
     rs_range units = {rs_share(f->units, task, f->tasks), rs_share(f->units, task + 1, f->tasks)};
     if (f->task_stride) {
         const int64_t each = rs_ceil_div(f->units, f->tasks);
@@ -54,26 +58,11 @@ static void select_task(void *context, int64_t task, RS_UNUSED int64_t next_task
  * as few do as in noise. A task_stride is odd, and `tasks` a power of two, so that each is taken once. */
 static int64_t task_stride_for(int64_t tasks) { return (int64_t)((double)tasks * 0.618) | 1; }
 
-static void number_flat_indices(const rs_tensor *source, uint32_t inner_axes, int64_t *flat_step) {
-    int64_t inner = 1, outer = rs_count_elements(source, inner_axes);
-    for (int axis = source->rank - 1; axis >= 0; axis--) {
-        int64_t *const step = inner_axes >> axis & 1 ? &inner : &outer;
-        flat_step[axis] = *step;
-        *step *= source->shape[axis];
-    }
-}
-
 static void join(rs_call *call, rs_selector *selectors, int64_t count) {
-    rs_hits *all = &selectors[0].hits;
     int64_t more = 0;
     for (int64_t i = 1; i < count; i++) more += selectors[i].hits.count;
-    const bool joins = rs_goes_on(call) && rs_reserve(call, all, more);
-    for (int64_t i = 1; i < count; i++) {
-        const rs_hits *hits = &selectors[i].hits;
-        if (joins && hits->count) memcpy(all->hit + all->count, hits->hit, (size_t)hits->count * sizeof(rs_hit));
-        if (joins) all->count += hits->count;
-        free(hits->hit);
-    }
+    rs_reserve(call, &selectors[0].hits, more);
+    for (int64_t i = 1; i < count; i++) rs_move_hits(call, &selectors[0].hits, &selectors[i].hits);
 }
 
 static rs_hits select_all(find_context *f, rs_selector selector, int threads) {
@@ -88,7 +77,7 @@ static rs_hits select_all(find_context *f, rs_selector selector, int threads) {
         if (most > 2)
             f->tasks = (int64_t)1 << (63 - __builtin_clzll((uint64_t)most)), f->task_stride = task_stride_for(f->tasks);
     }
-    const int64_t count = selector.top != RS_NO_TOP ? threads : f->tasks;
+    const int64_t count = f->selector_count = selector.top != RS_NO_TOP ? threads : f->tasks;
     f->selectors = count == 1 ? &selector : rs_allocate(call, count, sizeof selector);
     if (!f->selectors) return selector.hits;
     for (int64_t i = 0; i < count; i++) f->selectors[i] = selector;
@@ -155,10 +144,6 @@ static rs_hits select_maxima(find_context *f, rs_selector selector, uint32_t max
     return select_all(f, selector, maxima.threads);
 }
 
-static float threshold_of(const rs_score_reader *r, const rs_find_request *find) {
-    return find->has_threshold ? rs_threshold_for(r, (float)find->above) : RS_NO_THRESHOLD;
-}
-
 void rs_run_find(rs_call *call, rs_find_request *find) {
     const rs_tensor *source = &find->source;
     const int64_t elements = rs_count_elements(source, rs_all_axes(source));
@@ -168,13 +153,13 @@ void rs_run_find(rs_call *call, rs_find_request *find) {
     if (!elements || !find->top) return;
 
     find_context f = {.reader = rs_open_score_reader(call, source)};
-    const float threshold = threshold_of(&f.reader, find);
+    const float threshold = rs_threshold_of(&f.reader, find);
     /* The one maximum of everything is the top 1, which threads can share. */
     const bool as_top = length == elements && elements > 4 * call->chunk_size;
     const rs_selector selector = {
         .call = call, .type = f.reader.type, .threshold = threshold, .top = as_top ? 1 : find->top};
     int64_t flat_step[RS_MAX_RANK];
-    number_flat_indices(source, find->max_over, flat_step);
+    rs_number_elements(find, flat_step);
 
     const rs_hits hits = length == 1 || as_top ? select_elements(&f, selector, flat_step, find)
                                                : select_maxima(&f, selector, find->max_over, flat_step);
@@ -187,7 +172,7 @@ void rs_write_found(rs_call *call, rs_find_request *find) {
     if (!find->dense.tasks) return rs_write_hits(call, &reader, find);
     int64_t flat_step[RS_MAX_RANK];
     rs_chunks in_order;
-    number_flat_indices(&find->source, find->max_over, flat_step);
+    rs_number_elements(find, flat_step);
     rs_plan_chunks(&in_order, &reader, flat_step, RS_AS_FLAT_INDEX, RS_NO_TOP);
-    rs_write_dense_hits(call, &in_order, threshold_of(&reader, find), find);
+    rs_write_dense_hits(call, &in_order, rs_threshold_of(&reader, find), find);
 }

@@ -1,5 +1,21 @@
 #include "found.h"
 
+/* Lists the axes as the flat index has them, innermost first. */
+static void order_axes(const rs_find_request *find, int *order) {
+    const uint32_t others = rs_all_axes(&find->source) & ~find->max_over & ~find->batch_axis;
+    const uint32_t sets[] = {find->max_over, others, find->batch_axis};
+    for (int set = 0; set < 3; set++)
+        for (int axis = find->source.rank - 1; axis >= 0; axis--)
+            if (sets[set] >> axis & 1) *order++ = axis;
+}
+
+void rs_number_elements(const rs_find_request *find, int64_t *flat_step) {
+    int order[RS_MAX_RANK];
+    order_axes(find, order);
+    for (int64_t i = 0, step = 1; i < find->source.rank; step *= find->source.shape[order[i++]])
+        flat_step[order[i]] = step;
+}
+
 /* Takes the index along one axis off each place. For places below 2^50, a product of doubles is as exact as a division.
  */
 static void split_flat_indices(int64_t *restrict flat_indices, int64_t n, int64_t length, bool small,
@@ -18,16 +34,16 @@ void rs_finish_found(const rs_score_reader *r, const rs_find_request *find, int6
     const int64_t elements = rs_count_elements(source, rs_all_axes(source));
     if (r->as_stored && source->scales)
         r->call->kernels->dequantize(find->values + first, n, source->zero_points, source->scales, 0);
+    int order[RS_MAX_RANK];
+    order_axes(find, order);
     int64_t split = 1;
-    for (int inner = 1; inner >= 0; inner--) {
-        for (int axis = source->rank - 1; axis >= 0; axis--) {
-            if ((int)(find->max_over >> axis & 1) != inner) continue;
-            int64_t *const index = find->index[axis] + first;
-            split *= source->shape[axis];
-            if (source->shape[axis] == 1) memset(index, 0, (size_t)n * sizeof *index);
-            else if (split == elements) memcpy(index, flat_indices, (size_t)n * sizeof *index);
-            else split_flat_indices(flat_indices, n, source->shape[axis], elements < (int64_t)1 << 50, index);
-        }
+    for (int i = 0; i < source->rank; i++) {
+        const int axis = order[i];
+        int64_t *const index = find->index[axis] + first;
+        split *= source->shape[axis];
+        if (source->shape[axis] == 1) memset(index, 0, (size_t)n * sizeof *index);
+        else if (split == elements) memcpy(index, flat_indices, (size_t)n * sizeof *index);
+        else split_flat_indices(flat_indices, n, source->shape[axis], elements < (int64_t)1 << 50, index);
     }
 }
 

@@ -3,6 +3,14 @@
 
 #include "chunks.h"
 
+/* Gives each axis its step in the flat index. That counts in row-major order, but with the batch axis first, if there
+ * is one, and the axes of `max_over` last. */
+void rs_number_elements(const rs_find_request *, int64_t *flat_step);
+
+RS_INLINE float rs_threshold_of(const rs_score_reader *r, const rs_find_request *find) {
+    return find->has_threshold ? rs_threshold_for(r, (float)find->above) : RS_NO_THRESHOLD;
+}
+
 /* For n entries from `first`, whose values are scores so far. It uses up their places. */
 void rs_finish_found(const rs_score_reader *, const rs_find_request *, int64_t first, int64_t n, int64_t *flat_indices);
 

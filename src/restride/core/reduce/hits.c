@@ -16,6 +16,14 @@ bool rs_reserve(rs_call *call, rs_hits *hits, int64_t more) {
     return true;
 }
 
+void rs_move_hits(rs_call *call, rs_hits *all, const rs_hits *more) {
+    if (more->count && rs_goes_on(call) && rs_reserve(call, all, more->count)) {
+        memcpy(all->hit + all->count, more->hit, (size_t)more->count * sizeof(rs_hit));
+        all->count += more->count;
+    }
+    free(more->hit);
+}
+
 /* Steps through [0, n) by chunks, as [first, end), for as long as the call goes on. */
 #define BY_CHUNKS(call, first, end, n) \
     for (int64_t first = 0, end; end = rs_min(first + (call)->chunk_size, n), first < (n) && rs_goes_on(call); \

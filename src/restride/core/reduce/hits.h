@@ -26,6 +26,9 @@ RS_INLINE bool rs_is_better(rs_hit a, rs_hit b) {
 /* Makes room for `more` hits. False if that has failed the call. */
 bool rs_reserve(rs_call *, rs_hits *, int64_t more);
 
+/* Appends `more` to `all`, unless the call has ended, and frees it. */
+void rs_move_hits(rs_call *, rs_hits *all, const rs_hits *more);
+
 /* These may move the hits to other memory, and may fail the call. */
 
 /* A stable sort. */

@@ -41,6 +41,7 @@ typedef struct {
     bool has_threshold;
     double above;
     int64_t top;
+    uint32_t batch_axis; /* the bit of an axis outside `max_over` for each index of which `top` counts; or 0 */
 
     /* RS_FIND gives these. The caller frees `hits`. */
     rs_hit *hits;
