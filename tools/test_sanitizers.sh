@@ -16,7 +16,7 @@ run() {
 }
 
 # These flags keep every check and shorten the build. They also make gcc 12 spill masks, so on a CPU with AVX-512 this
-# tests the guard in core/reduce/avx512.inc.
+# tests the guard in core/isa/avx512.h.
 quickly="-fira-region=one --param asan-instrumentation-with-call-threshold=0"
 build asan "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all $quickly" &
 asan=$!

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "kernels/kernels.h"
-
 /* Chunks double, so there are few, and the C library keeps them for the next call instead of unmapping them.
  * With assertions on, each take is a chunk of its own, where the sanitizer can watch its ends. */
 #ifdef NDEBUG

@@ -10,6 +10,8 @@
 #define RS_INLINE static inline __attribute__((always_inline))
 #define RS_UNUSED __attribute__((unused))
 
+enum { RS_CACHE_LINE = 64 };
+
 /* Every type, as X(name, C type, NumPy's kind, least, greatest, whether it is written, whether vectors take it,
  * NumPy's name). Its row is what identifies a type. The portable kernel takes them all. */
 #define RS_TYPES(X) \

@@ -44,6 +44,10 @@ INLINE vec v_load_blocks128(const uint8_t *const *start) {
 
 INLINE vec v_load_windows(const uint8_t *const *start) { return v_load_blocks128(start); }
 
+INLINE vec v_load_eights(const uint8_t *base, const int64_t *at) { return load_four_eights(base, at); }
+INLINE vec v_load_fours(const uint8_t *base, const int64_t *at) { return load_eight_fours(base, at); }
+INLINE bool v_differ(vec a, vec b) { return _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)) != -1; }
+
 INLINE void v_store_block128(int block128, uint8_t *p, vec v) {
     store_half(p, block128 ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v));
 }
@@ -156,3 +160,15 @@ INLINE uint32_t i_least_unsigned(int count, const vint *v) {
     four = _mm_min_epu32(four, _mm_shuffle_epi32(four, 0x4e));
     return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(four, _mm_shuffle_epi32(four, 0xb1)));
 }
+
+/* Floats */
+
+INLINE uint32_t f_greater_bits(vfloat a, vfloat b) {
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
+}
+
+INLINE vfloat f_permute(vfloat v, vint index) { return _mm256_permutevar8x32_ps(v, index); }
+
+/* The minimum gives its second operand for NaN, and the conversion INT32_MIN for all that is too low. */
+INLINE __m128i round_doubles(vec v) { return _mm256_cvtpd_epi32(_mm256_min_pd((__m256d)v, _mm256_set1_pd(INT32_MAX))); }
+INLINE vec d_round_to_ints(vec a, vec b) { return _mm256_set_m128i(round_doubles(b), round_doubles(a)); }

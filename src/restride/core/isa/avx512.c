@@ -6,6 +6,7 @@
 #define NARROWER rs_avx2_kernels
 #include "avx512.h"
 
+#include "avx512_scores.inc"
 #include "x86_colours.inc"
 
 #include "../kernels/vector_kernels.inc"
@@ -13,8 +14,10 @@
 /* Only here do four tables fit in the registers. */
 #include "../kernels/table_interleaved.inc"
 
-#include "../reduce/avx512.inc"
-#include "../warp/avx512.inc"
+#include "../reduce/vector_kernels.inc"
+#include "../warp/vector_kernels.inc"
+
+static const rs_reducers reducers = RS_REDUCERS(320);
 
 /* The planners promise a move only the narrower kernels' vector. */
 

@@ -50,6 +50,26 @@ INLINE vfloat load_doubles(const uint8_t *p) {
 
 #include "x86.inc"
 
+/* Masks */
+
+/* Where gcc 12 sees a comparison's mask widened, it may spill the narrow mask and reload a wide one, with stray bits.
+ * So every mask of under 64 bits goes through bits_of_16 or bits_of_32, which hide where it came from. */
+#if defined(RS_SIMDE)
+#define IN_MASK_REGISTER "+r"
+#else
+#define IN_MASK_REGISTER "+k"
+#endif
+
+INLINE uint32_t bits_of_16(__mmask16 mask) {
+    __asm__("" : IN_MASK_REGISTER(mask));
+    return mask;
+}
+
+INLINE uint32_t bits_of_32(__mmask32 mask) {
+    __asm__("" : IN_MASK_REGISTER(mask));
+    return mask;
+}
+
 /* Bytes */
 
 INLINE vec v_splat(uint64_t word) { return _mm512_set1_epi64((int64_t)word); }
@@ -61,6 +81,26 @@ INLINE vec v_load_blocks128(const uint8_t *const *start) {
     v = _mm512_inserti32x4(v, load_quarter(start[2]), 2);
     return _mm512_inserti32x4(v, load_quarter(start[3]), 3);
 }
+
+INLINE void v_store_block128(int block128, uint8_t *p, vec v) {
+    const __m128i chosen = block128 == 0   ? _mm512_castsi512_si128(v)
+                           : block128 == 1 ? _mm512_extracti32x4_epi32(v, 1)
+                           : block128 == 2 ? _mm512_extracti32x4_epi32(v, 2)
+                                           : _mm512_extracti32x4_epi32(v, 3);
+    _mm_storeu_si128((void *)p, chosen);
+}
+
+INLINE vec joined(__m256i low, __m256i high) { return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1); }
+
+INLINE vec v_load_eights(const uint8_t *base, const int64_t *at) {
+    return joined(load_four_eights(base, at), load_four_eights(base, at + 4));
+}
+
+INLINE vec v_load_fours(const uint8_t *base, const int64_t *at) {
+    return joined(load_eight_fours(base, at), load_eight_fours(base, at + 8));
+}
+
+INLINE bool v_differ(vec a, vec b) { return bits_of_16(_mm512_cmpeq_epi32_mask(a, b)) != 0xffff; }
 
 INLINE __mmask64 top_bits(vec v) { return _mm512_movepi8_mask(v); }
 
@@ -126,3 +166,12 @@ INLINE uint32_t i_least_unsigned(int count, const vint *v) {
     EACH(i, count - 1) least = _mm512_min_epu32(least, v[i + 1]);
     return _mm512_reduce_min_epu32(least);
 }
+
+/* Floats */
+
+INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return bits_of_16(_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ)); }
+INLINE vfloat f_permute(vfloat v, vint index) { return _mm512_permutexvar_ps(index, v); }
+
+/* As for AVX2. */
+INLINE __m256i round_doubles(vec v) { return _mm512_cvtpd_epi32(_mm512_min_pd((__m512d)v, _mm512_set1_pd(INT32_MAX))); }
+INLINE vec d_round_to_ints(vec a, vec b) { return joined(round_doubles(a), round_doubles(b)); }

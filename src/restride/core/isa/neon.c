@@ -6,10 +6,13 @@
 #include "neon.h"
 
 #include "neon_colours.inc"
+#include "neon_scores.inc"
 
 #include "../kernels/vector_kernels.inc"
-#include "../reduce/neon.inc"
-#include "../warp/neon.inc"
+#include "../reduce/vector_kernels.inc"
+#include "../warp/vector_kernels.inc"
+
+static const rs_reducers reducers = RS_REDUCERS(128);
 
 /* "neon" is the best that a CPU has. Where that has dot products, the set without them goes by another name. */
 const rs_kernels rs_neon_kernels = {"neon", KERNELS, NARROWEST_KERNELS, .filter = filter};

@@ -94,6 +94,27 @@ INLINE vec v_look_up_table(const vec *table, vec index) {
     return out;
 }
 
+INLINE vec v_shuffle(vec v, vec index) { return vqtbl1q_u8(v, index); }
+
+INLINE vec v_load_eights(const uint8_t *base, const int64_t *at) {
+    return vcombine_u8(vld1_u8(base + at[0]), vld1_u8(base + at[1]));
+}
+
+INLINE vec v_load_fours(const uint8_t *base, const int64_t *at) {
+    uint32x4_t v;
+    EACH(k, 4) {
+        uint32_t four;
+        memcpy(&four, base + at[k], sizeof four);
+        v[k] = four;
+    }
+    return (vec)v;
+}
+
+INLINE bool v_differ(vec a, vec b) {
+    const uint32x4_t difference = (uint32x4_t)veorq_u8(a, b);
+    return vgetq_lane_u64((uint64x2_t)vpmaxq_u32(difference, difference), 0) != 0;
+}
+
 /* 16-bit numbers */
 
 INLINE vec w_splat(int x) { return (vec)vdupq_n_u16((uint16_t)x); }
@@ -131,6 +152,17 @@ INLINE vec w_quarters_to_bytes(vec a, vec b) {
     return vrshrn_high_n_u16(vrshrn_n_u16((uint16x8_t)a, 2), (uint16x8_t)b, 2);
 }
 
+INLINE vec w_weigh_bytes(vec pairs, vec weights) { return (vec)products_of_halves(pairs, weights); }
+INLINE vec w_doubled_high_product(vec a, vec b) { return (vec)vqdmulhq_s16((int16x8_t)a, (int16x8_t)b); }
+INLINE vec w_32nds_to_bytes(vec a, vec b) {
+    return vrshrn_high_n_u16(vrshrn_n_u16((uint16x8_t)a, 5), (uint16x8_t)b, 5);
+}
+
+/* With one tap in each half, a multiplication takes its weight from one element, and can also add. */
+INLINE vec w_arranged_taps(vec pairs) {
+    return vqtbl1q_u8(pairs, (vec){0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15});
+}
+
 /* Pixels and planes: ld2 to ld4 and st2 to st4 do the whole job. */
 
 #define LOAD_DEINTERLEAVED(channels, bits, count) \
@@ -162,6 +194,7 @@ INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *p
 /* Integers */
 
 INLINE vint i_splat(int32_t x) { return vdupq_n_s32(x); }
+INLINE vint i_clamp(vint v, vint low, vint high) { return vminq_s32(vmaxq_s32(v, low), high); }
 
 INLINE uint32_t i_least_unsigned(int count, const vint *v) {
     uint32x4_t least = (uint32x4_t)v[0];
@@ -246,6 +279,20 @@ INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
     int16x8_t half[2];
     EACH(i, 2) half[i] = vuzp1q_s16((int16x8_t)(sum[2 * i] >> bits), (int16x8_t)(sum[2 * i + 1] >> bits));
     return vqmovun_high_s16(vqmovun_s16(half[0]), half[1]);
+}
+
+/* Cubic sums lie well within 16 bits. */
+INLINE vec i_saturate_to_bytes(const vint *v) { return i_sums_to_bytes(v, 0); }
+
+INLINE vint i_add_pair_products(vint sum, vec a, vec b) {
+    const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return i_add(sum, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+}
+
+INLINE vint i_weigh_taps(vint sum, vec taps, vec weights, int k) {
+    const int16x8_t t = (int16x8_t)taps, w = (int16x8_t)weights;
+#define BY_PAIR(first) vmlal_high_laneq_s16(vmlal_laneq_s16(sum, vget_low_s16(t), w, first), t, w, first + 1)
+    return k == 0 ? BY_PAIR(0) : k == 1 ? BY_PAIR(2) : k == 2 ? BY_PAIR(4) : BY_PAIR(6);
 }
 
 INLINE void widen_signed(int16x8_t half, vint *v) {
@@ -335,6 +382,20 @@ INLINE vfloat f_round_even(vfloat v) { return vrndnq_f32(v); }
 INLINE vfloat f_round_away(vfloat v) { return vrndaq_f32(v); }
 INLINE vint f_to_int(vfloat v) { return vcvtnq_s32_f32(v); }
 INLINE vint f_to_int_unchecked(vfloat v) { return f_to_int(v); }
+
+INLINE vfloat f_min(vfloat a, vfloat b) { return vminq_f32(a, b); }
+INLINE vfloat f_max(vfloat a, vfloat b) { return vmaxq_f32(a, b); }
+INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return vaddvq_u32(vcgtq_f32(a, b) & (uint32x4_t){1, 2, 4, 8}); }
+
+INLINE vfloat f_permute(vfloat v, vint index) {
+    return (vfloat)vqtbl1q_u8((vec)v, (vec)vmlaq_n_s32(i_splat(0x03020100), index, 0x04040404));
+}
+
+/* This minimum gives the number, if the other is NaN. */
+INLINE int64x2_t round_doubles(vec v) { return vcvtnq_s64_f64(vminnmq_f64((float64x2_t)v, vdupq_n_f64(INT32_MAX))); }
+INLINE vec d_round_to_ints(vec a, vec b) {
+    return (vec)vqmovn_high_s64(vqmovn_s64(round_doubles(a)), round_doubles(b));
+}
 
 INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
     switch (type) {

@@ -25,6 +25,36 @@ INLINE vec v_interleave(bool high, int itemsize, vec a, vec b) {
     return high ? INTERLEAVE(hi, itemsize, a, b) : INTERLEAVE(lo, itemsize, a, b);
 }
 
+INLINE vec v_shuffle(vec v, vec index) { return MM(shuffle_epi8)(v, index); }
+
+INLINE int32_t four_bytes(const void *p) {
+    int32_t four;
+    memcpy(&four, p, sizeof four);
+    return four;
+}
+
+INLINE int64_t eight_bytes(const uint8_t *p) {
+    int64_t eight;
+    memcpy(&eight, p, sizeof eight);
+    return eight;
+}
+
+/* A load that broadcasts needs no shuffle, and a blend runs on any port. */
+
+INLINE __m256i load_four_eights(const uint8_t *base, const int64_t *at) {
+    __m256i v[4];
+    EACH(k, 4) v[k] = _mm256_set1_epi64x(eight_bytes(base + at[k]));
+    return _mm256_blend_epi32(_mm256_blend_epi32(v[0], v[1], 0x0c), _mm256_blend_epi32(v[2], v[3], 0xc0), 0xf0);
+}
+
+INLINE __m256i load_eight_fours(const uint8_t *base, const int64_t *at) {
+    __m256i v[4];
+    EACH(k, 4)
+        v[k] = _mm256_blend_epi32(_mm256_set1_epi32(four_bytes(base + at[2 * k])),
+                                  _mm256_set1_epi32(four_bytes(base + at[2 * k + 1])), 0xaa);
+    return _mm256_blend_epi32(_mm256_blend_epi32(v[0], v[1], 0x0c), _mm256_blend_epi32(v[2], v[3], 0xc0), 0xf0);
+}
+
 /* 16-bit numbers */
 
 INLINE vec w_splat(int x) { return MM(set1_epi16)((int16_t)x); }
@@ -52,15 +82,19 @@ INLINE vec w_quarters_to_bytes(vec a, vec b) {
     return words_in_order(MM(packus_epi16)(MM(mulhrs_epi16)(a, quarter), MM(mulhrs_epi16)(b, quarter)));
 }
 
+INLINE vec w_weigh_bytes(vec pairs, vec weights) { return MM(maddubs_epi16)(pairs, weights); }
+INLINE vec w_doubled_high_product(vec a, vec b) { return MM(mulhi_epi16)(MM(add_epi16)(a, a), b); }
+INLINE vec w_arranged_taps(vec pairs) { return pairs; }
+
+INLINE vec w_32nds_to_bytes(vec a, vec b) {
+    const vec part = w_splat(1 << 10); /* the product is rounded at bit 15 */
+    return MM(packus_epi16)(MM(mulhrs_epi16)(a, part), MM(mulhrs_epi16)(b, part));
+}
+
 /* Integers */
 
 INLINE vint i_splat(int32_t x) { return MM(set1_epi32)(x); }
-
-INLINE int32_t four_bytes(const void *p) {
-    int32_t four;
-    memcpy(&four, p, sizeof four);
-    return four;
-}
+INLINE vint i_clamp(vint v, vint low, vint high) { return MM(min_epi32)(MM(max_epi32)(v, low), high); }
 
 INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
     EACH(i, 4) {
@@ -87,6 +121,18 @@ INLINE vec w_split_sums_to_bytes(const vint *low, const vec *high) {
 
 INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
     return MM(packus_epi16)(shift_and_pack(sum, bits), shift_and_pack(sum + 2, bits));
+}
+
+INLINE vint i_weigh_taps(vint sum, vec taps, vec weights, int k) {
+    const vec pair = k == 0   ? MM(shuffle_epi32)(weights, 0x00)
+                     : k == 1 ? MM(shuffle_epi32)(weights, 0x55)
+                     : k == 2 ? MM(shuffle_epi32)(weights, 0xaa)
+                              : MM(shuffle_epi32)(weights, 0xff);
+    return i_add(sum, MM(madd_epi16)(taps, pair));
+}
+
+INLINE vec i_saturate_to_bytes(const vint *v) {
+    return MM(packus_epi16)(MM(packs_epi32)(v[0], v[1]), MM(packs_epi32)(v[2], v[3]));
 }
 
 INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
@@ -152,6 +198,8 @@ INLINE vec w_rounded_to_bytes(vec a, vec b, int bits) {
 INLINE vfloat f_splat(float x) { return MM(set1_ps)(x); }
 INLINE vfloat i_to_float(vint v) { return MM(cvtepi32_ps)(v); }
 INLINE vfloat f_fma(vfloat a, vfloat b, vfloat c) { return MM(fmadd_ps)(a, b, c); }
+INLINE vfloat f_min(vfloat a, vfloat b) { return MM(min_ps)(a, b); }
+INLINE vfloat f_max(vfloat a, vfloat b) { return MM(max_ps)(a, b); }
 INLINE vfloat f_round_even(vfloat v) { return ROUND(v, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 INLINE vint f_to_int_unchecked(vfloat v) { return MM(cvtps_epi32)(v); }
 

@@ -1,13 +1,7 @@
-/* rs_kernels.decode, over the arithmetic that the including file defines for eight samples of each lane:
+/* rs_kernels.decode, written over the colour primitives of isa/primitives.md.
  *
- * gains_of(matrix)
- * spreader_of(chroma, step, first)   says which: bytes first, first + step, ...
- * weigh_luma                         a term, from bytes with black taken off
- * weigh_chroma                       a term for each colour, from signed bytes
- * colour_of(luma, chroma)
- * colours_to_bytes(a, b)             each lane's of the first and then of the second
- * v_interleave_halves                       interleaves those
- *
+ * Those take eight samples of each 128-bit block. The eight are one half of the block, or, where pixels share their
+ * chroma, its even or its odd samples. */
  * Those eight are half of a lane; or where pixels share their chroma, the even or the odd ones. */
 
 /* The constants of one copy of the kernel. */

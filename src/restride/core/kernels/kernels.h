@@ -37,8 +37,6 @@ RS_INLINE rs_loop2d rs_rows_of(rs_loop2d p, int64_t first, int64_t rows) {
 /* Zips work within lanes of this many bytes. A byte shuffle reaches across a segment, which is a lane or a vector. */
 enum { RS_BLOCK128 = 16, RS_WIDEST_SEGMENT = 64 };
 
-enum { RS_CACHE_LINE = 64 };
-
 /* A gather builds a block of `vectors` destination vectors from `loads` loads for each segment. */
 enum { RS_MAX_GATHER_VECTORS = 16, RS_MAX_GATHER_LOADS = 8, RS_HELD_LOADS = 4 };
 

@@ -1,4 +1,4 @@
-/* Every kernel of kernels.h, over the primitives of primitives.md and the helpers of kernels/block.inc. */
+/* Every kernel of kernels.h, over the primitives of isa/primitives.md and the helpers of kernels/block.inc. */
 
 /* A vector of a whole number of `size` bytes. */
 INLINE vec splat_whole(int size, int32_t x) {

@@ -1,10 +1,8 @@
-/* The primitives that AVX2 and AVX-512 spell alike. The including file then defines fold_blocks128. */
+/* The primitives that compare scores and that AVX2 and AVX-512 spell alike. The including file defines
+ * fold_blocks128. */
 
 #define LOOSE_BOUNDS false
 #define PREFETCHES true
-
-INLINE vfloat f_min(vfloat a, vfloat b) { return MM(min_ps)(a, b); }
-INLINE vfloat f_max(vfloat a, vfloat b) { return MM(max_ps)(a, b); }
 
 /* The instruction for floats gives its second operand unless the first is greater. */
 INLINE vec s_larger(rs_type type, vec v, vec acc) {

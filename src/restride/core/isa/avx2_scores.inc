@@ -1,15 +1,8 @@
-/* The kernels that reduce, for AVX2. primitives.md has the contracts of what is defined here. */
+/* The primitives that compare scores, for AVX2. primitives.md has their contracts. */
 
-#include "x86.inc"
+#include "x86_scores.inc"
 
 INLINE vec fold_blocks128(rs_type type, vec v) { return s_larger(type, v_swap_blocks128(v), v); }
-INLINE bool v_differ(vec a, vec b) { return _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)) != -1; }
-
-INLINE uint32_t f_greater_bits(vfloat a, vfloat b) {
-    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
-}
-
-INLINE vfloat f_permute(vfloat v, vint index) { return _mm256_permutevar8x32_ps(v, index); }
 
 INLINE vec equal(rs_type type, vec a, vec b) {
     return type == RS_F32       ? (vec)_mm256_cmp_ps((vfloat)a, (vfloat)b, _CMP_EQ_OQ)
@@ -50,7 +43,3 @@ INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     }
     return ~bits;
 }
-
-#include "vector_kernels.inc"
-
-static const rs_reducers reducers = RS_REDUCERS(256);

@@ -1,4 +1,4 @@
-/* The kernels that reduce, for NEON. primitives.md has the contracts of what is defined here. */
+/* The primitives that compare scores, for NEON. primitives.md has their contracts. */
 
 /* The maximum that skips NaN does not skip a signalling one. So an exact one takes two instructions. */
 #define LOOSE_BOUNDS true
@@ -10,14 +10,6 @@
      : type == RS_U16 ? cast name##_u16((uint16x8_t)a, (uint16x8_t)b) \
      : type == RS_I16 ? cast name##_s16((int16x8_t)a, (int16x8_t)b) \
                       : cast name##_f32((vfloat)a, (vfloat)b))
-
-INLINE vfloat f_min(vfloat a, vfloat b) { return vminq_f32(a, b); }
-INLINE vfloat f_max(vfloat a, vfloat b) { return vmaxq_f32(a, b); }
-INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return vaddvq_u32(vcgtq_f32(a, b) & (uint32x4_t){1, 2, 4, 8}); }
-
-INLINE vfloat f_permute(vfloat v, vint index) {
-    return (vfloat)vqtbl1q_u8((vec)v, (vec)vmlaq_n_s32(i_splat(0x03020100), index, 0x04040404));
-}
 
 INLINE vec greater(rs_type type, vec a, vec b) { return BY_TYPE(type, (vec), vcgtq, a, b); }
 INLINE vec s_bound(rs_type type, vec v, vec acc) { return BY_TYPE(type, (vec), vmaxq, v, acc); }
@@ -32,11 +24,6 @@ INLINE float s_greatest(rs_type type, vec v) {
            : type == RS_U16 ? (float)vmaxvq_u16((uint16x8_t)v)
            : type == RS_I16 ? (float)vmaxvq_s16((int16x8_t)v)
                             : vmaxvq_f32((vfloat)v);
-}
-
-INLINE bool v_differ(vec a, vec b) {
-    const uint32x4_t difference = (uint32x4_t)veorq_u8(a, b);
-    return vgetq_lane_u64((uint64x2_t)vpmaxq_u32(difference, difference), 0) != 0;
 }
 
 /* The narrowing shift leaves four bits of each byte. */
@@ -66,7 +53,3 @@ INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     const vec halves = vpaddq_u8(vpaddq_u8(bits[0], bits[1]), vpaddq_u8(bits[2], bits[3]));
     return vgetq_lane_u64((uint64x2_t)vpaddq_u8(halves, halves), 0);
 }
-
-#include "vector_kernels.inc"
-
-static const rs_reducers reducers = RS_REDUCERS(128);

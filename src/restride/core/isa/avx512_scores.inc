@@ -1,33 +1,11 @@
-/* The kernels that reduce, for AVX-512. primitives.md has the contracts of what is defined here. */
+/* The primitives that compare scores, for AVX-512. primitives.md has their contracts. */
 
-#include "x86.inc"
+#include "x86_scores.inc"
 
 INLINE vec fold_blocks128(rs_type type, vec v) {
     v = s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 0, 1, 2, 3), v), v);
     return s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(2, 3, 0, 1, 6, 7, 4, 5), v), v);
 }
-
-/* Where gcc 12 sees a comparison's mask widened, it may spill the narrow mask and reload a wide one, with stray bits.
- * So every mask of under 64 bits goes through bits_of_16 or bits_of_32, which hide where it came from. */
-#if defined(RS_SIMDE)
-#define IN_MASK_REGISTER "+r"
-#else
-#define IN_MASK_REGISTER "+k"
-#endif
-
-INLINE uint32_t bits_of_16(__mmask16 mask) {
-    __asm__("" : IN_MASK_REGISTER(mask));
-    return mask;
-}
-
-INLINE uint32_t bits_of_32(__mmask32 mask) {
-    __asm__("" : IN_MASK_REGISTER(mask));
-    return mask;
-}
-
-INLINE bool v_differ(vec a, vec b) { return bits_of_16(_mm512_cmpeq_epi32_mask(a, b)) != 0xffff; }
-INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return bits_of_16(_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ)); }
-INLINE vfloat f_permute(vfloat v, vint index) { return _mm512_permutexvar_ps(index, v); }
 
 /* A bit for each score. */
 INLINE uint64_t equal(rs_type type, vec a, vec b) {
@@ -63,7 +41,3 @@ INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     EACH(i, size) bits |= greater(type, v_load(p + i * VEC), threshold) << i * (VEC / size);
     return bits;
 }
-
-#include "vector_kernels.inc"
-
-static const rs_reducers reducers = RS_REDUCERS(320);
