@@ -2,7 +2,6 @@
  *
  * Those take eight samples of each 128-bit block. The eight are one half of the block, or, where pixels share their
  * chroma, its even or its odd samples. */
- * Those eight are half of a lane; or where pixels share their chroma, the even or the odd ones. */
 
 /* The constants of one copy of the kernel. */
 typedef struct {
