@@ -231,16 +231,27 @@ INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
     }
 }
 
-/* Dot products are ARMv8.2's. Only a function with DOT_TARGET can assemble them. */
-#if defined(__ARM_FEATURE_DOTPROD)
+/* Dot products are optional from ARMv8.2 on, and isa/dispatch.c uses them only where the CPU has them. They are written
+ * as machine code, so their functions need no attribute. No `target` attribute would suit every build: clang 14 refuses
+ * GCC's spelling, and GCC inlines nothing into a function whose target lacks an extension that -mcpu has. */
 #define DOT_TARGET
-#else
-#define DOT_TARGET __attribute__((target("arch=armv8.2-a+dotprod")))
-#endif
 
-/* Adds to each integer of `sum` the products of its four bytes and those of one integer of `digits`. */
-#define DOT(instruction, sum, bytes, digits, which) \
-    __asm__(instruction " %0.4s, %1.16b, %2.4b[" #which "]" : "+w"(sum) : "w"(bytes), "w"(digits))
+/* The opcodes of UDOT and SDOT Vd.4S, Vn.16B, Vm.4B[index]. */
+#define UDOT "0x6f80e000"
+#define SDOT "0x4f80e000"
+
+/* Gives the assembler a symbol for the number of each vector register, since the compiler prints only its name. */
+#define NUMBER_REGISTERS \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
+    ".set .Lnumber_of_v\\n, \\n\n" \
+    ".endr\n"
+
+/* Adds to each integer of `sum` the products of its four bytes and those of integer `index` of `digits`. */
+#define DOT(opcode, sum, bytes, digits, index) \
+    __asm__(NUMBER_REGISTERS ".inst " opcode " + .Lnumber_of_%0 + (.Lnumber_of_%1 << 5) + (.Lnumber_of_%2 << 16)" \
+                             " + ((" #index " & 1) << 21) + ((" #index " >> 1) << 11)" \
+            : "+w"(sum) \
+            : "w"(bytes), "w"(digits))
 
 /* A weight is three digits of a byte: the lowest unsigned, the others signed. For those, the pixels are made
  * signed too, by taking 128 off, and the sum of that excess is given back at the end. */
@@ -254,11 +265,11 @@ INLINE void i_weigh_fours(bool split, vint *sum, const uint8_t *line, int64_t st
         const vec a = v_load(line), b = v_load(line + step), c = v_load(line + 2 * step), d = v_load(line + 3 * step);
         EACH(i, 4) {
             const vec taps = v_interleave(i % 2, 2, v_interleave(i / 2, 1, a, b), v_interleave(i / 2, 1, c, d));
-            DOT("udot", sum[i], taps, digits, 0);
-            DOT("sdot", middle[i], v_flip_top_bits(taps), digits, 1);
-            if (split) DOT("sdot", high[i], v_flip_top_bits(taps), digits, 2);
+            DOT(UDOT, sum[i], taps, digits, 0);
+            DOT(SDOT, middle[i], v_flip_top_bits(taps), digits, 1);
+            if (split) DOT(SDOT, high[i], v_flip_top_bits(taps), digits, 2);
         }
-        DOT("sdot", excess, digits, minus_128, 0);
+        DOT(SDOT, excess, digits, minus_128, 0);
         line = advanced(line, 4 * step);
     }
     EACH(i, 4) {
