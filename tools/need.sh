@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# need.sh NAME PACKAGE: installs a Debian package, unless a command or a shared library of that name is there.
+# need.sh NAME PACKAGE: installs a Debian package, unless a command, a shared library or a file of that name is there.
 set -euo pipefail
 command -v "$1" >/dev/null && exit
+[[ $1 = /* && -e $1 ]] && exit
 /sbin/ldconfig -p | grep -F "$1 (" >/dev/null && exit
 sudo=; [ "$(id -u)" = 0 ] || sudo=sudo
 $sudo apt-get -qq update
