@@ -14,7 +14,7 @@ DOT_PRODUCT_TESTS := tests/convert/test_resize.py -k "neon and not nodot"
 OLD_PILLOWS := build/pillow-10.4.0 build/pillow-12.1.0
 
 .PHONY: help dev demo test lint examples bench bench-neon bench-free-threads wheel-aarch64 test-aarch64 wheel-windows \
-	test-windows compile-macos test-free-threads test-interop test-sanitizers test-avx512 test-portability fuzz clean
+	test-windows compile-arm compile-macos test-free-threads test-interop test-sanitizers test-avx512 test-portability fuzz clean
 .SECONDARY:
 
 help: ## List these targets
@@ -32,7 +32,7 @@ lint: build/lint/installed compile-macos ## Linters, formats, types, stubs and C
 	build/lint/bin/ruff check .
 	build/lint/bin/ruff format --check .
 	PATH=build/lint/bin:$$PATH cython-lint $(filter %.pyx %.pxd %.pxi,$(SOURCES))
-	build/lint/bin/clang-format --dry-run --Werror $(C_FILES)
+	build/lint/bin/clang-format --dry-run --Werror $(C_FILES) tools/*.c
 	build/lint/bin/mypy
 	cd build && lint/bin/stubtest --allowlist ../tools/stubtest-allowlist.txt --ignore-unused-allowlist restride
 	for file in $(filter %.c,$(C_FILES)); do $(CC) $(WARNINGS) -O2 -c $$file -o build/lint/native.o || exit; done
@@ -66,6 +66,9 @@ test-aarch64: build/aarch64/installed ## The test suite on that wheel, on an emu
 	tools/arm_python.sh build/arm
 	PYTHONPATH=build/aarch64/site RESTRIDE_ISA=neon EMULATED=1 build/arm/python -m pytest -q --without-isas=plain
 	PYTHONPATH=build/aarch64/site QEMU_CPU=cortex-a76 EMULATED=1 build/arm/python -m pytest -q $(DOT_PRODUCT_TESTS)
+
+compile-arm: ## Compile the core for the usual ARM boards with GCC 12 and clang 14, and run its dot products
+	tools/compile_arm.sh $(WARNINGS)
 
 wheel-windows: build/windows/built ## Cross-build a win_amd64 wheel into wheelhouse/; needs micromamba
 
