@@ -57,6 +57,57 @@ def test_scales_whose_split_reciprocal_misses_a_tie(scale, dtype):
     assert settled_job(lambda: quant.quantize(x, dtype)).formula == "quantize"
 
 
+def one_differs(usual, other, channel):
+    return [other if i == channel else usual for i in range(3)]
+
+
+# With the usual constant in every channel, each of these gets the shortcut that it is named for.
+@pytest.mark.parametrize(
+    ("shortcut", "dtype", "steps", "usual", "other"),
+    [
+        ("same", "uint8", lambda c: {"normalize": rs.Norm(c)}, 2.0**-9, 10),
+        ("flip", "int8", lambda c: {"quantize": rs.Quant([1] * 3, c, "C")}, -128, -100),
+        ("affine", "float32", lambda c: {"normalize": rs.Norm(std=c)}, 2, 3),
+        ("split_mul", "float32", lambda c: {"normalize": rs.Norm(std=c)}, 3, 1e-40),
+    ],
+)
+@pytest.mark.parametrize("channel", range(3))
+def test_a_proof_for_bytes_tries_every_channel(shortcut, dtype, steps, usual, other, channel):
+    def convert(constants):
+        return rs.convert(EVERY_BYTE, "HWC", dtype=dtype, **steps(constants))
+
+    constants = one_differs(usual, other, channel)
+    assert_same(convert(constants), expected(EVERY_BYTE, dtype, "HWC", **steps(constants)))
+    if VECTOR_ISAS:
+        assert settled_job(lambda: convert([usual] * 3)).formula == shortcut
+        assert settled_job(lambda: convert(constants)).formula != shortcut
+
+
+@pytest.mark.parametrize("other", [0.0178222638, 1e-40])
+@pytest.mark.parametrize("channel", range(3))
+def test_a_proof_for_ties_tries_every_channel(other, channel):
+    scales = np.float32(one_differs(0.1, other, channel))
+    ties = np.float32(np.arange(-128, 128) + 0.5)[:, None, None] * scales
+    x = (ties.view(np.int32) + np.arange(-4, 5, dtype=np.int32)[:, None]).view(np.float32)
+    quant = rs.Quant(scales, axis=2)
+    assert_same(quant.quantize(x, "int8"), expected(x, "int8", quantize=quant))
+    if VECTOR_ISAS:
+        assert settled_job(lambda: rs.Quant([0.1, 0.2, 0.3], axis=2).quantize(x, "int8")).formula == "split_quantize"
+        assert settled_job(lambda: quant.quantize(x, "int8")).formula == "quantize"
+
+
+@pytest.mark.parametrize("channel", range(3))
+def test_a_reciprocal_must_be_exact_in_every_channel(channel):
+    x, norm = np.float32(EVERY_BYTE), rs.Norm(std=one_differs(4, 3, channel))
+    assert_same(rs.convert(x, "HWC", normalize=norm), expected(x, "float32", "HWC", normalize=norm))
+
+
+def test_a_proof_for_bytes_does_not_pair_the_constants_of_two_axes():
+    """Where the row and the channel have the same index, these steps leave each byte as it is."""
+    x, steps = EVERY_BYTE[:3], {"dequantize": rs.Quant([1, 2, 4], axis="H"), "quantize": rs.Quant([1, 2, 4], axis="C")}
+    assert_same(rs.convert(x, "HWC", dtype="uint8", **steps), expected(x, "uint8", "HWC", **steps))
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int16", "int32"])
 @pytest.mark.parametrize("steps", [{}, {"quantize": rs.Quant(0.3, 5)}, {"denormalize": rs.Norm((1, 2, 3), 2, 255)}])
 def test_one_special_value_among_ordinary_ones(dtype, steps):
