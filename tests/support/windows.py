@@ -2,8 +2,10 @@
 
 import ctypes
 import mmap
+import msvcrt
 import os
 import signal
+import tempfile
 import time
 from contextlib import contextmanager
 from ctypes import byref, c_size_t, c_uint64, c_void_p
@@ -56,7 +58,12 @@ def protect(page):
 
 
 def sparse_memory(size):
-    return mmap.mmap(-1, size)
+    """Windows commits all of an anonymous mapping at once, so this maps a sparse file. Mapping it extends it."""
+    set_sparse = 0x900C4  # FSCTL_SET_SPARSE
+    with tempfile.TemporaryFile() as file:
+        handle = HANDLE(msvcrt.get_osfhandle(file.fileno()))
+        assert _kernel.DeviceIoControl(handle, set_sparse, None, 0, None, 0, byref(DWORD()), None)
+        return mmap.mmap(file.fileno(), size)
 
 
 def repeated_memory(piece, pieces):
