@@ -25,19 +25,42 @@ jobs:
           name: wheels-${{ matrix.runner }}
           path: wheelhouse/*.whl
 
-  windows-wheels:
+  # Wheels are cross-built on Linux, against the headers and the import library of the Python that then tests them.
+  windows-headers:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.14t"]
+        python: ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
+    runs-on: windows-2025
+    steps:
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: headers-windows-${{ matrix.python }}
+          if-no-files-found: error
+          path: |
+            ${{ env.pythonLocation }}/include
+            ${{ env.pythonLocation }}/libs
+
+  windows-wheels:
+    needs: windows-headers
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - uses: mamba-org/setup-micromamba@v3
-      - run: make wheel-windows
+      - uses: actions/download-artifact@v8
+        with:
+          name: headers-windows-${{ matrix.python }}
+          path: build/windows-headers
+      - run: make wheel-windows WINDOWS_PYTHON=build/windows-headers
       - uses: actions/upload-artifact@v7
         with:
           name: wheels-windows-${{ matrix.python }}
@@ -48,7 +71,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.14t"]
+        python: ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
     runs-on: windows-2025
     defaults:
       run:
@@ -89,6 +112,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v8
         with:
+          pattern: "{wheels-*,sdist}"
           path: dist
           merge-multiple: true
       - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --generate-notes
@@ -104,6 +128,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v8
         with:
+          pattern: "{wheels-*,sdist}"
           path: dist
           merge-multiple: true
       - uses: pypa/gh-action-pypi-publish@release/v1
