@@ -50,27 +50,27 @@ def block_of(layout):
     return (letters.index(axes[-1].upper()), int(axes[len(letters) : -1])) if letters != axes else (None, 1)
 
 
-def block_places(memory, layout):
+def block_views(memory, layout):
     """NumPy views of all the elements, each with the index that it stands for."""
     axis, block = block_of(layout)
     if 0 in layout.shape:
         return
-    for place in range(1 if axis is None else min(block, layout.shape[axis])):
-        index = tuple(slice(place, None, block) if i == axis else slice(None) for i in range(len(layout.shape)))
+    for position in range(1 if axis is None else min(block, layout.shape[axis])):
+        index = tuple(slice(position, None, block) if i == axis else slice(None) for i in range(len(layout.shape)))
         shape = [len(range(n)[s]) for n, s in zip(layout.shape, index)]
-        offset = layout.offset + place * layout.dtype.itemsize
+        offset = layout.offset + position * layout.dtype.itemsize
         yield (*index, ...), np.ndarray(shape, layout.dtype, memory, offset, layout.strides)
 
 
 def read(memory, layout):
     values = np.empty(layout.shape, layout.dtype)
-    for index, view in block_places(memory, layout):
+    for index, view in block_views(memory, layout):
         values[index] = view
     return values
 
 
 def write(memory, layout, values):
-    for index, view in block_places(memory, layout):
+    for index, view in block_views(memory, layout):
         view[...] = values[index]
 
 
@@ -78,8 +78,8 @@ def strided(shape, dtype, strides, axes=None):
     """A layout whose span is exactly the bytes that its elements reach."""
     loose = rs.Layout(shape, dtype, axes, strides=strides, offset=1 << 40)
     axis, block = block_of(loose)
-    turns = [-(-n // block) if i == axis else n for i, n in enumerate(shape)]
-    back = 0 if 0 in shape else sum((n - 1) * -min(step, 0) for n, step in zip(turns, strides))
+    counts = [-(-n // block) if i == axis else n for i, n in enumerate(shape)]
+    back = 0 if 0 in shape else sum((n - 1) * -min(step, 0) for n, step in zip(counts, strides))
     return rs.Layout(shape, dtype, axes, strides=strides, offset=back)
 
 

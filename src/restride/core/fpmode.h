@@ -23,18 +23,18 @@ RS_INLINE rs_fpmode rs_fpmode_with_flags(void) {
 RS_INLINE rs_fpmode rs_fpmode_get(void) { return rs_fpmode_with_flags() & ~0x3fu; }
 
 #define RS_FPMODE_DEFAULT 0x1f80u
-#define RS_FPMODE_WITHOUT_TINY 0x9fc0u /* see tiny.h */
+#define RS_FPMODE_FLUSH_TO_ZERO 0x9fc0u /* see tiny.h */
 
 /* Converting NaN or too large a float to an integer raises this flag, which stays. Valgrind, for one, keeps none. */
 #define RS_INVALID_FLAG 1u
 extern bool rs_invalid_flag_works;
 
-RS_INLINE void rs_watch_conversions(void) {
+RS_INLINE void rs_clear_invalid_flag(void) {
     const rs_fpmode bits = rs_fpmode_with_flags();
     if (bits & RS_INVALID_FLAG) rs_fpmode_set(bits & ~RS_INVALID_FLAG);
 }
 
-/* Whether one may have gone wrong since rs_watch_conversions. */
+/* Whether one may have gone wrong since rs_clear_invalid_flag. */
 RS_INLINE bool rs_conversion_failed(void) { return rs_fpmode_with_flags() & RS_INVALID_FLAG || !rs_invalid_flag_works; }
 
 #elif defined(__aarch64__)
@@ -81,8 +81,8 @@ RS_INLINE rs_fpmode rs_fpmode_get(void) { return fegetround(); }
 
 /* Elsewhere, conversions saturate, and subnormal numbers are as quick as any. */
 #if !defined(__x86_64__)
-#define RS_FPMODE_WITHOUT_TINY RS_FPMODE_DEFAULT
-RS_INLINE void rs_watch_conversions(void) {}
+#define RS_FPMODE_FLUSH_TO_ZERO RS_FPMODE_DEFAULT
+RS_INLINE void rs_clear_invalid_flag(void) {}
 RS_INLINE bool rs_conversion_failed(void) { return false; }
 #endif
 

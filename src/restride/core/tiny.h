@@ -14,7 +14,7 @@
 #include "formula.h"
 #include "fpmode.h"
 
-RS_INLINE bool rs_hides_tiny_values(const rs_formula *f) {
+RS_INLINE bool rs_can_flush_subnormals(const rs_formula *f) {
     if (!f || f->src != RS_F32 || !rs_is_integer(f->dst) || rs_count_ops(f->ops) > 3) return false;
     const rs_column *column = f->column;
     for (rs_ops ops = f->ops; ops; ops >>= 4) {
@@ -31,8 +31,8 @@ RS_INLINE bool rs_hides_tiny_values(const rs_formula *f) {
 
 /* From the default mode, for work that ends in this formula or in none. Gives what rs_keep_tiny_values needs. */
 RS_INLINE bool rs_drop_tiny_values(const rs_formula *f) {
-    const bool drops = RS_FPMODE_WITHOUT_TINY != RS_FPMODE_DEFAULT && rs_hides_tiny_values(f);
-    if (drops) rs_fpmode_set(RS_FPMODE_WITHOUT_TINY);
+    const bool drops = RS_FPMODE_FLUSH_TO_ZERO != RS_FPMODE_DEFAULT && rs_can_flush_subnormals(f);
+    if (drops) rs_fpmode_set(RS_FPMODE_FLUSH_TO_ZERO);
     return drops;
 }
 

@@ -36,8 +36,8 @@ static bool runs_in_order(void) {
 __attribute__((constructor)) static void tune(void) {
     if (runs_in_order()) rs_cpu_tuning = (rs_tuning)SMALL_CORES;
 #if defined(__x86_64__)
-    unsigned leaves, row_source, c, d;
-    __cpuid(0, leaves, row_source, c, d);
-    rs_cpu_tuning = row_source == signature_INTEL_ebx ? (rs_tuning)INTEL_CORES : (rs_tuning)AMD_CORES;
+    unsigned leaves, vendor, c, d;
+    __cpuid(0, leaves, vendor, c, d);
+    rs_cpu_tuning = vendor == signature_INTEL_ebx ? (rs_tuning)INTEL_CORES : (rs_tuning)AMD_CORES;
 #endif
 }

@@ -6,18 +6,18 @@
 
 typedef struct {
     int64_t loads_ahead;  /* bytes from where a stream is read to what is asked for, */
-    int64_t stores_ahead; /* and from where one is written; if RS_ASKS_FOR_STORES */
+    int64_t stores_ahead; /* and from where one is written; if RS_PREFETCHES_STORES */
     int64_t tile_bytes;   /* of a transpose's source. Two tiles of each side should leave most of the L2 cache free */
-    int64_t widest_ahead; /* bytes in the widest element whose transposes ask for their next tile */
-    bool crowded_ahead;   /* whether they do so even if rows crowd into one set of the L1 cache */
+    int64_t widest_prefetched;        /* bytes in the widest element whose transposes ask for their next tile */
+    bool prefetches_conflicting_rows; /* whether they do so even if rows crowd into one set of the L1 cache */
 } rs_tuning;
 
 /* On x86 a store first reads its line, and one that misses holds up all behind it. ARM's cores write whole lines
  * without reading them, and a prefetch would bring that read back. */
 #if defined(__x86_64__)
-enum { RS_ASKS_FOR_STORES = 1 };
+enum { RS_PREFETCHES_STORES = 1 };
 #else
-enum { RS_ASKS_FOR_STORES = 0 };
+enum { RS_PREFETCHES_STORES = 0 };
 #endif
 
 /* Set when the library is loaded. A kernel copies it first, so that its own stores cannot alias it. */

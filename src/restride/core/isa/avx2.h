@@ -4,9 +4,9 @@
 #define TARGET __attribute__((target("avx2,fma,f16c")))
 #define NAME "avx2"
 #define VEC 32
-#define SEGMENT 16
-#define WINDOW 1
-#define CONVERTS_TWICE true
+#define SHUFFLE_SPAN 16
+#define SHUFFLE_REGISTERS 1
+#define CONVERSION_CAN_FAIL true
 
 typedef __m256i vec, vint;
 typedef __m256 vfloat;
@@ -48,8 +48,8 @@ INLINE vec v_load_eights(const uint8_t *base, const int64_t *at) { return load_f
 INLINE vec v_load_fours(const uint8_t *base, const int64_t *at) { return load_eight_fours(base, at); }
 INLINE bool v_differ(vec a, vec b) { return _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)) != -1; }
 
-INLINE void v_store_block128(int block128, uint8_t *p, vec v) {
-    store_half(p, block128 ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v));
+INLINE void v_store_block128(int block, uint8_t *p, vec v) {
+    store_half(p, block ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v));
 }
 
 /* The sum keeps an index below 16 as its low bits, and sets the top bit of any other, for which a shuffle gives 0. */
@@ -90,24 +90,24 @@ INLINE vint i_look_up(vec in, vint index) { return _mm256_shuffle_epi8(in, index
 
 #include "../kernels/squares.inc"
 
-#define BLOCK128_PLACES ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(0)})
+#define INDEX_IN_BLOCK ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(0)})
 
 /* A shuffle that takes elements first, first + step, ..., going round the lane. */
 INLINE vec rotating(uint8_t itemsize, uint8_t first, uint8_t step) {
-    const octets element = BLOCK128_PLACES / itemsize * step + first;
-    return (vec)(element * itemsize % RS_BLOCK128 + BLOCK128_PLACES % itemsize);
+    const octets element = INDEX_IN_BLOCK / itemsize * step + first;
+    return (vec)(element * itemsize % RS_BLOCK128 + INDEX_IN_BLOCK % itemsize);
 }
 
 /* A shuffle that sorts a lane of whole pixels by channel. */
 INLINE vec by_channel(uint8_t itemsize, uint8_t channels) {
     const uint8_t pixels = RS_BLOCK128 / itemsize / channels;
-    const octets element = BLOCK128_PLACES / itemsize;
-    return (vec)((element % pixels * channels + element / pixels) * itemsize + BLOCK128_PLACES % itemsize);
+    const octets element = INDEX_IN_BLOCK / itemsize;
+    return (vec)((element % pixels * channels + element / pixels) * itemsize + INDEX_IN_BLOCK % itemsize);
 }
 
 /* All ones in the elements at places phase, phase + 3, ... */
 INLINE vec every_third(uint8_t itemsize, uint8_t phase) {
-    return (vec)(BLOCK128_PLACES / itemsize % 3 == (uint8_t)(phase % 3));
+    return (vec)(INDEX_IN_BLOCK / itemsize % 3 == (uint8_t)(phase % 3));
 }
 
 /* Takes elements at places a, a + 3, ... from v[0], those at b, b + 3, ... from v[1], the rest from v[2]. */

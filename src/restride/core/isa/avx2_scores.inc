@@ -2,7 +2,7 @@
 
 #include "x86_scores.inc"
 
-INLINE vec fold_blocks128(rs_type type, vec v) { return s_larger(type, v_swap_blocks128(v), v); }
+INLINE vec max_across_blocks(rs_type type, vec v) { return s_larger(type, v_swap_blocks128(v), v); }
 
 INLINE vec equal(rs_type type, vec a, vec b) {
     return type == RS_F32       ? (vec)_mm256_cmp_ps((vfloat)a, (vfloat)b, _CMP_EQ_OQ)

@@ -9,9 +9,9 @@
 
 #define NAME "avx512"
 #define VEC 64
-#define SEGMENT 64
-#define WINDOW 1
-#define CONVERTS_TWICE true
+#define SHUFFLE_SPAN 64
+#define SHUFFLE_REGISTERS 1
+#define CONVERSION_CAN_FAIL true
 
 typedef __m512i vec, vint;
 typedef __m512 vfloat;
@@ -82,11 +82,11 @@ INLINE vec v_load_blocks128(const uint8_t *const *start) {
     return _mm512_inserti32x4(v, load_quarter(start[3]), 3);
 }
 
-INLINE void v_store_block128(int block128, uint8_t *p, vec v) {
-    const __m128i chosen = block128 == 0   ? _mm512_castsi512_si128(v)
-                           : block128 == 1 ? _mm512_extracti32x4_epi32(v, 1)
-                           : block128 == 2 ? _mm512_extracti32x4_epi32(v, 2)
-                                           : _mm512_extracti32x4_epi32(v, 3);
+INLINE void v_store_block128(int block, uint8_t *p, vec v) {
+    const __m128i chosen = block == 0   ? _mm512_castsi512_si128(v)
+                           : block == 1 ? _mm512_extracti32x4_epi32(v, 1)
+                           : block == 2 ? _mm512_extracti32x4_epi32(v, 2)
+                                        : _mm512_extracti32x4_epi32(v, 3);
     _mm_storeu_si128((void *)p, chosen);
 }
 
@@ -121,18 +121,18 @@ INLINE vint i_look_up(vec in, vint index) { return _mm512_maskz_permutexvar_epi8
 
 /* Pixels and planes */
 
-#define PLACES ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(16), SIXTEEN_FROM(32), SIXTEEN_FROM(48)})
+#define INDEX_IN_VECTOR ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(16), SIXTEEN_FROM(32), SIXTEEN_FROM(48)})
 
 /* Channel c of the pixels in `channels` vectors. */
 INLINE vec plane_of(uint8_t itemsize, uint8_t channels, const vec *in, uint8_t c) {
-    const octets element = PLACES / itemsize * channels + c;
-    return v_look_up(channels, in, (vec)(element * itemsize + PLACES % itemsize));
+    const octets element = INDEX_IN_VECTOR / itemsize * channels + c;
+    return v_look_up(channels, in, (vec)(element * itemsize + INDEX_IN_VECTOR % itemsize));
 }
 
 /* Vector k of the pixels that `channels` planes make. */
 INLINE vec pixels_of(uint8_t itemsize, uint8_t channels, const vec *plane, uint8_t k) {
-    const octets element = (PLACES + (uint8_t)(k * VEC)) / itemsize;
-    const octets index = element % channels * VEC + element / channels * itemsize + PLACES % itemsize;
+    const octets element = (INDEX_IN_VECTOR + (uint8_t)(k * VEC)) / itemsize;
+    const octets index = element % channels * VEC + element / channels * itemsize + INDEX_IN_VECTOR % itemsize;
     return v_look_up(channels, plane, (vec)index);
 }
 

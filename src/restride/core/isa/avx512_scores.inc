@@ -2,7 +2,7 @@
 
 #include "x86_scores.inc"
 
-INLINE vec fold_blocks128(rs_type type, vec v) {
+INLINE vec max_across_blocks(rs_type type, vec v) {
     v = s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(4, 5, 6, 7, 0, 1, 2, 3), v), v);
     return s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(2, 3, 0, 1, 6, 7, 4, 5), v), v);
 }

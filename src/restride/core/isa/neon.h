@@ -4,9 +4,9 @@
 #define TARGET
 #define NAME "neon"
 #define VEC 16
-#define SEGMENT 16
-#define WINDOW 4
-#define CONVERTS_TWICE false
+#define SHUFFLE_SPAN 16
+#define SHUFFLE_REGISTERS 4
+#define CONVERSION_CAN_FAIL false
 #define MOVES_MANY
 
 typedef uint8x16_t vec;
@@ -21,7 +21,7 @@ INLINE vec v_splat(uint64_t word) { return (vec)vdupq_n_u64(word); }
 INLINE vec v_swap_blocks128(vec v) { return v; }
 INLINE vec v_load_blocks128(const uint8_t *const *start) { return v_load(start[0]); }
 INLINE vec v_load_windows(const uint8_t *const *start) { return v_load(start[0]); }
-INLINE void v_store_block128(RS_UNUSED int block128, uint8_t *p, vec v) { v_store(p, v); }
+INLINE void v_store_block128(RS_UNUSED int block, uint8_t *p, vec v) { v_store(p, v); }
 
 /* One instruction moves up to four vectors. The compiler makes pairs by itself. */
 #define LOAD_MANY(n) \
@@ -58,7 +58,7 @@ INLINE vec v_interleave(bool high, int itemsize, vec a, vec b) {
 /* One tbl picks from up to four registers, and gives 0 for an index past them. */
 INLINE void v_selectors(int loads, vec index, vec *selector) {
     selector[0] = index;
-    if (loads > WINDOW) selector[1] = vsubq_u8(selector[0], vdupq_n_u8(WINDOW * VEC));
+    if (loads > SHUFFLE_REGISTERS) selector[1] = vsubq_u8(selector[0], vdupq_n_u8(SHUFFLE_REGISTERS * VEC));
 }
 
 INLINE vec look_up(int loads, const vec *in, vec index) {
@@ -72,7 +72,9 @@ INLINE vec look_up(int loads, const vec *in, vec index) {
 
 INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
     const vec out = look_up(loads, in, selector[0]);
-    return loads > WINDOW ? vorrq_u8(out, look_up(loads - WINDOW, in + WINDOW, selector[1])) : out;
+    return loads > SHUFFLE_REGISTERS
+               ? vorrq_u8(out, look_up(loads - SHUFFLE_REGISTERS, in + SHUFFLE_REGISTERS, selector[1]))
+               : out;
 }
 
 INLINE vec v_look_up(int loads, const vec *in, vec index) {
@@ -85,10 +87,10 @@ INLINE vint i_look_up(vec in, vint index) { return (vint)vqtbl1q_u8(in, (vec)ind
 
 /* A tbx leaves a byte as it is if its index lies past the four registers. */
 INLINE vec v_look_up_table(const vec *table, vec index) {
-    vec out = look_up(WINDOW, table, index);
+    vec out = look_up(SHUFFLE_REGISTERS, table, index);
     EACH(k, 3) {
-        table += WINDOW;
-        index = vsubq_u8(index, vdupq_n_u8(WINDOW * VEC));
+        table += SHUFFLE_REGISTERS;
+        index = vsubq_u8(index, vdupq_n_u8(SHUFFLE_REGISTERS * VEC));
         out = vqtbx4q_u8(out, (uint8x16x4_t){{table[0], table[1], table[2], table[3]}}, index);
     }
     return out;
@@ -217,17 +219,17 @@ INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
 }
 
 /* Hidden from the optimiser, which would widen each weight by itself, and regroup sums so that fewer fuse. */
-INLINE vec hidden(vec v) {
+INLINE vec opaque(vec v) {
     __asm__("" : "+w"(v));
     return v;
 }
 
 INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
-    const uint16x8_t high = (uint16x8_t)hidden((vec)vmovl_s8((int8x8_t)vld1_u8((const uint8_t *)pair)));
+    const uint16x8_t high = (uint16x8_t)opaque((vec)vmovl_s8((int8x8_t)vld1_u8((const uint8_t *)pair)));
     EACH(i, 2) {
         const uint16x8_t first = (uint16x8_t)widen_bytes(i, a), second = (uint16x8_t)widen_bytes(i, b);
-        sum[i] = hidden((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], first, high, 4));
-        sum[i] = hidden((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], second, high, 5));
+        sum[i] = opaque((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], first, high, 4));
+        sum[i] = opaque((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], second, high, 5));
     }
 }
 

@@ -18,11 +18,11 @@ INLINE gains gains_of(rs_matrix m) {
 
 typedef struct {
     vec four[2];
-} spreader;
+} sample_shuffle;
 
 /* An index past the vector gives 0. */
-INLINE spreader spreader_of(bool chroma, int step, int first) {
-    spreader which;
+INLINE sample_shuffle sample_shuffle_of(bool chroma, int step, int first) {
+    sample_shuffle which;
     EACH(k, 2) {
         const uint32x4_t index = ((uint32x4_t){0, 1, 2, 3} + 4 * (uint32_t)k) * (uint32_t)step + (uint32_t)first;
         which.four[k] = (vec)(chroma ? index << 24 | 0xffffffu : index | 0xffffff00u);
@@ -30,13 +30,14 @@ INLINE spreader spreader_of(bool chroma, int step, int first) {
     return which;
 }
 
-INLINE term weigh_luma(const gains *g, vec bytes, spreader which) {
+INLINE term weigh_luma(const gains *g, vec bytes, sample_shuffle which) {
     term luma;
     EACH(k, 2) luma.four[k] = vmulq_s32((vint)vqtbl1q_u8(bytes, which.four[k]), g->y);
     return luma;
 }
 
-INLINE void weigh_chroma(const gains *g, vec u_bytes, spreader which_u, vec v_bytes, spreader which_v, term *colour) {
+INLINE void weigh_chroma(const gains *g, vec u_bytes, sample_shuffle which_u, vec v_bytes, sample_shuffle which_v,
+                         term *colour) {
     EACH(k, 2) {
         const vint u = (vint)vqtbl1q_u8(u_bytes, which_u.four[k]), v = (vint)vqtbl1q_u8(v_bytes, which_v.four[k]);
         colour[0].four[k] = vqdmulhq_s32(v, g->rv);

@@ -2,8 +2,8 @@
  * reference for the vector ones. Its loops are plain enough for a compiler to vectorise. */
 #define TARGET
 #define VEC 16
-#define SEGMENT 16
-#define WINDOW 0
+#define SHUFFLE_SPAN 16
+#define SHUFFLE_REGISTERS 0
 #include "../reduce/kernels.h"
 #include "../warp/kernels.h"
 

@@ -24,22 +24,23 @@ INLINE gains gains_of(rs_matrix m) {
 }
 
 /* Samples go to the high bytes. An index with its top bit set gives 0. */
-typedef vec spreader;
+typedef vec sample_shuffle;
 
-INLINE spreader spreader_of(RS_UNUSED bool chroma, int step, int first) {
+INLINE sample_shuffle sample_shuffle_of(RS_UNUSED bool chroma, int step, int first) {
     uint16_t __attribute__((vector_size(VEC))) index;
     for (int i = 0; i < VEC / 2; i++) index[i] = (uint16_t)(i % 8 * step << 8 | 0x80);
     return MM(add_epi16)((vec)index, w_splat(first << 8));
 }
 
-INLINE term weigh_luma(const gains *g, vec bytes, spreader which) {
+INLINE term weigh_luma(const gains *g, vec bytes, sample_shuffle which) {
     enum { HALF = 1 << (RS_MATRIX_BITS - 1 - 14), MEAN_LOSS = 2 }; /* of the products, which round down */
     const vec y = MM(shuffle_epi8)(bytes, which);
     return (term){MM(add_epi16)(MM(mulhi_epu16)(y, g->y.rough), w_splat(HALF + MEAN_LOSS)),
                   MM(mullo_epi16)(MM(srli_epi16)(y, 8), g->y.low)};
 }
 
-INLINE void weigh_chroma(const gains *g, vec u_bytes, spreader which_u, vec v_bytes, spreader which_v, term *colour) {
+INLINE void weigh_chroma(const gains *g, vec u_bytes, sample_shuffle which_u, vec v_bytes, sample_shuffle which_v,
+                         term *colour) {
     const vec u = MM(shuffle_epi8)(u_bytes, which_u), v = MM(shuffle_epi8)(v_bytes, which_v);
     const vec small_u = MM(srai_epi16)(u, 8), small_v = MM(srai_epi16)(v, 8);
     const vec twice_green = MM(add_epi16)(MM(mulhi_epi16)(u, g->gu.rough), MM(mulhi_epi16)(v, g->gv.rough));

@@ -1,5 +1,5 @@
 /* The primitives that compare scores and that AVX2 and AVX-512 spell alike. The including file defines
- * fold_blocks128. */
+ * max_across_blocks. */
 
 #define LOOSE_BOUNDS false
 #define PREFETCHES true
@@ -16,10 +16,10 @@ INLINE vec s_larger(rs_type type, vec v, vec acc) {
 INLINE vec s_bound(rs_type type, vec v, vec acc) { return s_larger(type, v, acc); }
 
 /* The first lane gets the greatest scores of all the lanes. */
-INLINE vec fold_blocks128(rs_type type, vec v);
+INLINE vec max_across_blocks(rs_type type, vec v);
 
 INLINE float s_greatest(rs_type type, vec v) {
-    v = fold_blocks128(type, v);
+    v = max_across_blocks(type, v);
     v = s_larger(type, MM(unpackhi_epi64)(v, v), v);
     v = s_larger(type, MM(srli_epi64)(v, 32), v);
     if (rs_size(type) <= 2) v = s_larger(type, MM(srli_epi32)(v, 16), v);

@@ -4,13 +4,13 @@
 
 /* How one stream moves along one axis: index i of the result is place first + i * step. */
 typedef struct {
-    rs_spacing places;
+    rs_spacing spacing;
     int64_t itemsize, first, step;
-} track;
+} mapping;
 
-static track even(int64_t stride, int64_t first) { return (track){{stride, 1}, 0, first, 1}; }
+static mapping even(int64_t stride, int64_t first) { return (mapping){{stride, 1}, 0, first, 1}; }
 
-static track track_of(const rs_request *r, int operand, int axis, bool in_border) {
+static mapping mapping_of(const rs_request *r, int operand, int axis, bool in_border) {
     if (operand >= RS_CONSTANTS) {
         const rs_constants_axis *constants = &r->constants[operand - RS_CONSTANTS];
         return even(constants->axis == axis, -constants->first);
@@ -19,23 +19,24 @@ static track track_of(const rs_request *r, int operand, int axis, bool in_border
     const int64_t stride = r->axis[axis].stride[operand], skipped = operand == RS_SRC ? r->axis[axis].before : 0;
     const rs_blocks *blocks = &r->blocks[operand];
     if (blocks->axis != axis) return even(stride, -skipped);
-    return (track){{stride, blocks->size}, r->itemsize[operand], blocks->first - skipped * blocks->step, blocks->step};
+    return (mapping){
+        {stride, blocks->size}, r->itemsize[operand], blocks->first - skipped * blocks->step, blocks->step};
 }
 
-static int64_t offset_at(const track *s, int64_t i) {
-    return rs_offset_along(s->places, s->itemsize, s->first + i * s->step);
+static int64_t offset_at(const mapping *s, int64_t i) {
+    return rs_offset_along(s->spacing, s->itemsize, s->first + i * s->step);
 }
 
 static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : a; }
 
 /* After this many indices, the offsets repeat, further on. */
-static int64_t period_of(const track *s) { return s->places.block / gcd(s->places.block, rs_abs(s->step)); }
+static int64_t period_of(const mapping *s) { return s->spacing.block / gcd(s->spacing.block, rs_abs(s->step)); }
 
 /* For how many indices from i, up to `most`, the offsets are evenly spaced. */
-static int64_t even_run(const track *s, int64_t i, int64_t most) {
+static int64_t even_run(const mapping *s, int64_t i, int64_t most) {
     if (period_of(s) == 1) return most;
-    const int64_t in_block = (s->first + i * s->step) % s->places.block;
-    return rs_min(most, 1 + (s->step > 0 ? s->places.block - 1 - in_block : in_block) / rs_abs(s->step));
+    const int64_t in_block = (s->first + i * s->step) % s->spacing.block;
+    return rs_min(most, 1 + (s->step > 0 ? s->spacing.block - 1 - in_block : in_block) / rs_abs(s->step));
 }
 
 /* One box of the result on its way to parts. It is the interior along the axes before `border_axis`, one
@@ -44,7 +45,7 @@ typedef struct {
     const rs_request *request;
     int border_axis;
     bool after;
-    rs_part_taker *take;
+    rs_part_callback *callback;
     void *context;
     rs_nest nest;
 } cutter;
@@ -52,7 +53,7 @@ typedef struct {
 /* One axis of a box: indices [first, end) of the result. */
 typedef struct {
     int64_t first, end;
-    track operand[RS_OPERANDS];
+    mapping operand[RS_OPERANDS];
 } range;
 
 static bool in_border(const cutter *c) { return c->border_axis < c->request->rank; }
@@ -69,10 +70,10 @@ static void find_range(const cutter *c, int axis, range *r) {
     } else if (axis == c->border_axis) {
         r->end = a->before;
     }
-    for (int s = 0; s < RS_OPERANDS; s++) r->operand[s] = track_of(c->request, s, axis, in_border(c));
+    for (int s = 0; s < RS_OPERANDS; s++) r->operand[s] = mapping_of(c->request, s, axis, in_border(c));
 }
 
-static int64_t distance(const track *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
+static int64_t distance(const mapping *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
 
 /* Adds a loop from index i, in steps of `by` indices, unless it has only one turn. */
 static void add_loop(rs_nest *nest, const range *r, int64_t i, int64_t iterations, int64_t by) {
@@ -133,7 +134,7 @@ static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t 
 /* Hands over the parts that the blocked axes from `axis` on make of the nest. */
 static bool cut_blocked_axes(cutter *c, int axis) {
     while (axis < c->request->rank && !is_blocked(c, axis)) axis++;
-    if (axis == c->request->rank) return c->take(c->context, &c->nest, in_border(c));
+    if (axis == c->request->rank) return c->callback(c->context, &c->nest, in_border(c));
     range r;
     find_range(c, axis, &r);
     const int64_t src_period = period_of(&r.operand[RS_SRC]), dst_period = period_of(&r.operand[RS_DST]);
@@ -160,10 +161,10 @@ static bool cut_box(cutter *c, int border_axis, bool after) {
     return cut_blocked_axes(c, 0);
 }
 
-bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *context) {
+bool rs_cut_into_parts(const rs_request *request, rs_part_callback *callback, void *context) {
     cutter c;
     c.request = request;
-    c.take = take;
+    c.callback = callback;
     c.context = context;
     if (request->coverage != RS_ONLY_BORDER && !cut_box(&c, (int)request->rank, false)) return false;
     for (int axis = 0; request->coverage != RS_ONLY_INTERIOR && axis < request->rank; axis++) {
@@ -175,7 +176,7 @@ bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *con
 
 void rs_advance_origin(const rs_request *request, int axis, int64_t i, int64_t *origin) {
     for (int operand = RS_DST; operand < RS_OPERANDS; operand++) {
-        track s = track_of(request, operand, axis, false);
+        mapping s = mapping_of(request, operand, axis, false);
         if (operand >= RS_CONSTANTS) s.first = 0;
         origin[operand] += offset_at(&s, i);
     }

@@ -21,8 +21,8 @@ void rs_caches_clear(rs_caches *caches) {
 
 rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_settings settings) {
     const rs_formula *f = *formula;
-    const double price = rs_shortcut_price(f, settings.kernels, elements);
-    if (!price) return NULL;
+    const double break_even = rs_shortcut_break_even(f, settings.kernels, elements);
+    if (!break_even) return NULL;
     int64_t lengths[RS_MAX_COLUMNS];
     const rs_formula_shape shape = rs_shape_of(f);
     const uint64_t context[] = {(uintptr_t)settings.kernels, f->away};
@@ -41,7 +41,7 @@ rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_set
     rs_entry *entry = rs_cache_find(cache, &key);
     if (entry) entry->work += elements;
     const double work = entry ? entry->work : elements;
-    if ((work >= price || settings.eager) && !(entry && entry->value)) {
+    if ((work >= break_even || settings.eager) && !(entry && entry->value)) {
         rs_entry_release(entry);
         rs_shortcut *found = rs_find_shortcut(f, settings.kernels);
         entry = found ? rs_cache_add(cache, &key, found, found->bytes, work) : NULL;

@@ -28,21 +28,21 @@ static rs_constants constants_from(const rs_constants *c, int64_t row) {
 static bool suits_wide_kernel(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c) {
     if (p->n < RS_WIDE_BLOCK || (how->style == RS_PERIODIC && c->period < RS_WIDE_BLOCK)) return false;
     const bool picks = how->style == RS_TO_PLANAR && rs_size(c->formula->src) == 1;
-    return !picks || rs_pixels_fit_window(RS_WIDEST_SEGMENT, p->src_step, c->channels);
+    return !picks || rs_pixels_fit_window(RS_WIDEST_SHUFFLE_SPAN, p->src_step, c->channels);
 }
 
 /* False if a conversion went wrong. */
-static bool convert_unguarded(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c,
+static bool convert_unchecked(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c,
                               rs_prefetch_distance ahead) {
     rs_value_kernel *kernel = how->wide_kernel && suits_wide_kernel(how, p, c) ? how->wide_kernel : how->kernel;
-    if (how->careful_kernel) rs_watch_conversions();
+    if (how->checked_kernel) rs_clear_invalid_flag();
     kernel(p, c, ahead);
-    return !how->careful_kernel || !rs_conversion_failed();
+    return !how->checked_kernel || !rs_conversion_failed();
 }
 
 /* A row and a channel at a time, through dense copies. */
-static __attribute__((noinline)) void fuse_carefully(const rs_formula_kernels *how, const rs_loop2d *p,
-                                                     const rs_constants *c) {
+static __attribute__((noinline)) void fuse_checked(const rs_formula_kernels *how, const rs_loop2d *p,
+                                                   const rs_constants *c) {
     const int64_t from = rs_size(c->formula->src), to = rs_size(c->formula->dst);
     float in[FUSED_PORTION + RS_VALUE_BLOCK], out[FUSED_PORTION + RS_VALUE_BLOCK];
     const rs_loop2d dense = {(uint8_t *)in, (uint8_t *)out, p->n, .rows = 1};
@@ -53,7 +53,7 @@ static __attribute__((noinline)) void fuse_carefully(const rs_formula_kernels *h
             const uint8_t *src = p->src + row * p->src_pitch + channel * c->channels.src_step;
             uint8_t *dst = p->dst + row * p->dst_pitch + channel * c->channels.dst_step;
             copy(&(rs_loop2d){src, (uint8_t *)in, p->n, p->src_step, from, .rows = 1, .itemsize = from});
-            how->careful_kernel(&dense, &own, NO_PREFETCH);
+            how->checked_kernel(&dense, &own, NO_PREFETCH);
             copy(&(rs_loop2d){dense.dst, dst, p->n, to, p->dst_step, .rows = 1, .itemsize = to});
         }
     }
@@ -74,9 +74,9 @@ static __attribute__((noinline)) void convert_in_portions(const rs_formula_kerne
         for (int64_t i = 0, n; i < p.n; i += n) {
             n = p.n - i < width + RS_VALUE_BLOCK ? p.n - i : width;
             const rs_loop2d portion = rs_columns_of(rs_rows_of(p, row, rs_min(height, p.rows - row)), i, n);
-            if (convert_unguarded(how, &portion, &own, ahead)) continue;
-            if (fused) fuse_carefully(how, &portion, &own);
-            else how->careful_kernel(&portion, &own, NO_PREFETCH);
+            if (convert_unchecked(how, &portion, &own, ahead)) continue;
+            if (fused) fuse_checked(how, &portion, &own);
+            else how->checked_kernel(&portion, &own, NO_PREFETCH);
         }
     }
 }
@@ -91,7 +91,7 @@ static __attribute__((noinline)) void convert_short_rows(const rs_formula_kernel
     for (int64_t row = 0; row < p->rows; row++) {
         for (int k = 0; row > 0 && k < f->columns; k++) own.column[k] += c->pitch[k];
         memcpy(in, p->src + row * p->src_pitch, (size_t)(p->n * rs_size(f->src)));
-        if (!convert_unguarded(how, &block, &own, NO_PREFETCH)) how->careful_kernel(&block, &own, NO_PREFETCH);
+        if (!convert_unchecked(how, &block, &own, NO_PREFETCH)) how->checked_kernel(&block, &own, NO_PREFETCH);
         memcpy(p->dst + row * p->dst_pitch, out, (size_t)(p->n * rs_size(f->dst)));
     }
 }
@@ -102,5 +102,5 @@ void rs_apply_formula(const rs_formula_kernels *how, const rs_loop2d *p, const r
     const rs_prefetch_distance ahead =
         is_fused(how) ? prefetch_distance_of(*p, p->src_step, p->dst_step)
                       : prefetch_distance_of(*p, rs_size(c->formula->src), rs_size(c->formula->dst));
-    if (!convert_unguarded(how, p, c, ahead)) convert_in_portions(how, *p, c, ahead);
+    if (!convert_unchecked(how, p, c, ahead)) convert_in_portions(how, *p, c, ahead);
 }

@@ -13,7 +13,7 @@ typedef struct {
     int held;
     vfloat (*vector)[CYCLE];
     const float **column;
-    bool away, careful; /* see apply_formula.c */
+    bool away, checked; /* see apply_formula.c */
 } row_constants;
 
 #define CONSTANT(k) \
@@ -79,7 +79,7 @@ INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_con
     case RS_SPLIT_QUANTIZE:
         if (op == RS_QUANTIZE) BECOME(v[i] / CONSTANT(0));
         else BECOME(f_fma(v[i], CONSTANT(0), v[i] * CONSTANT(2)));
-        if (rs_size(type) == 1 && !c->careful) {
+        if (rs_size(type) == 1 && !c->checked) {
             quantize_to_bytes(type, dst, v, c, column, phase);
             return true;
         }
@@ -97,7 +97,7 @@ INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_con
 typedef struct {
     rs_type from, to;
     rs_ops ops;
-    bool fixed_ops, careful;
+    bool fixed_ops, checked;
     int columns;
 } value_form;
 
@@ -107,8 +107,8 @@ INLINE value_form fixed_form(rs_type from, rs_type to, rs_ops ops) {
     return (value_form){from, to, ops, true, false, columns};
 }
 
-INLINE value_form any_form(const rs_formula *f, bool careful) {
-    return (value_form){f->src, f->dst, f->ops, false, careful, f->columns};
+INLINE value_form any_form(const rs_formula *f, bool checked) {
+    return (value_form){f->src, f->dst, f->ops, false, checked, f->columns};
 }
 
 /* Takes a block from float32 to the destination. */
@@ -126,7 +126,7 @@ INLINE void finish_block(value_form f, uint8_t *dst, vfloat *v, const row_consta
         return;
     }
     vint whole[BLOCK_VECTORS];
-    if (!c->careful)
+    if (!c->checked)
         EACH(i, BLOCK_VECTORS) whole[i] = f_to_int_unchecked(v[i]);
     else
         EACH(i, BLOCK_VECTORS) whole[i] = f_to_int(v[i]);

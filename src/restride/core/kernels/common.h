@@ -1,4 +1,4 @@
-/* What the .inc files share. The including file first defines VEC (bytes in a vector), SEGMENT (bytes that
+/* What the .inc files share. The including file first defines VEC (bytes in a vector), SHUFFLE_SPAN (bytes that
  * a shuffle of one register reaches across), TARGET (the attribute that enables its instructions) and the
  * types vec, vint and vfloat. */
 #pragma once
@@ -33,7 +33,7 @@
         (p->itemsize == 1 ? name##_1 : p->itemsize == 2 ? name##_2 : p->itemsize == 4 ? name##_4 : name##_8)(p); \
     }
 
-enum { CACHE_LINE = RS_CACHE_LINE, BLOCKS128 = VEC / RS_BLOCK128, SEGMENTS = VEC / SEGMENT };
+enum { CACHE_LINE = RS_CACHE_LINE, BLOCKS128 = VEC / RS_BLOCK128, SPANS = VEC / SHUFFLE_SPAN };
 
 /* The elements that a value kernel converts at a time, and the rows in a filter's strip: at least a vector of bytes. */
 enum { BLOCK = VEC > RS_VALUE_BLOCK ? VEC : RS_VALUE_BLOCK, STRIP = BLOCK };

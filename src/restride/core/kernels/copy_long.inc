@@ -4,7 +4,7 @@
  * Below that size its string instruction gains up to a quarter on CPUs with AVX-512. But AMD's can be ten times as
  * slow where the destination lies just after the source, within a page. */
 INLINE bool suits_library(const uint8_t *dst, const uint8_t *src, int64_t bytes) {
-    enum { UNCACHED_BYTES = WINDOW ? 4 << 20 : 256, STRING_BYTES = 32 << 10, PAGE = 4096 };
+    enum { UNCACHED_BYTES = SHUFFLE_REGISTERS ? 4 << 20 : 256, STRING_BYTES = 32 << 10, PAGE = 4096 };
     const bool follows_closely = ((uintptr_t)dst - (uintptr_t)src - 1) % PAGE < CACHE_LINE - 1;
     return bytes >= UNCACHED_BYTES || (VEC == 64 && bytes >= STRING_BYTES && !follows_closely);
 }
@@ -42,8 +42,8 @@ INLINE void copy_long(uint8_t *dst, const uint8_t *src, int64_t bytes, rs_prefet
     copy_fixed(VEC, dst + bytes - VEC, src + bytes - VEC);
 }
 
-KERNEL void copy_long_elements(const rs_loop2d *loop2d) {
-    const rs_loop2d p = *loop2d;
+KERNEL void copy_long_elements(const rs_loop2d *loops) {
+    const rs_loop2d p = *loops;
     const rs_prefetch_distance ahead = prefetch_distance_of(
         (rs_loop2d){.n = p.itemsize, .rows = p.n, .src_pitch = p.src_step, .dst_pitch = p.dst_step}, 1, 1);
     for (int64_t row = 0; row < p.rows; row++) {

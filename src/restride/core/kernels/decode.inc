@@ -11,17 +11,17 @@ typedef struct {
 
 typedef struct {
     gains gains;
-    spreader luma[2], u[2], v[2];
+    sample_shuffle luma[2], u[2], v[2];
 } decode_constants;
 
 INLINE decode_constants constants_of(decode_form f, const rs_decoding *d) {
     decode_constants c = {.gains = gains_of(d->matrix)};
-    const int u_place = f.paired && d->u > d->v, v_place = f.paired && !u_place;
+    const int u_offset = f.paired && d->u > d->v, v_offset = f.paired && !u_offset;
     EACH(half, 2) {
         const int first = half * RS_BLOCK128 / 2;
-        c.luma[half] = f.shared ? spreader_of(false, 2, half) : spreader_of(false, 1, first);
-        c.u[half] = f.shared || f.paired ? spreader_of(true, 2, u_place) : spreader_of(true, 1, first);
-        c.v[half] = f.shared || f.paired ? spreader_of(true, 2, v_place) : c.u[half];
+        c.luma[half] = f.shared ? sample_shuffle_of(false, 2, half) : sample_shuffle_of(false, 1, first);
+        c.u[half] = f.shared || f.paired ? sample_shuffle_of(true, 2, u_offset) : sample_shuffle_of(true, 1, first);
+        c.v[half] = f.shared || f.paired ? sample_shuffle_of(true, 2, v_offset) : c.u[half];
     }
     return c;
 }
@@ -50,20 +50,20 @@ INLINE void decode_rows(decode_form f, const rs_decoding d) {
     const vec black = v_splat((uint64_t)d.matrix.black * UINT64_C(0x0101010101010101));
     const uint8_t *const u = f.paired && d.u > d.v ? d.v : d.u;
     /* Pairs that are not shared have nearly always just been picked. */
-    const bool asks = f.shared || (!f.paired && d.ahead[0]);
+    const bool prefetches = f.shared || (!f.paired && d.ahead[0]);
     const int64_t stores_ahead = f.rows == 1 ? rs_cpu_tuning.stores_ahead : f.rows * d.rgb_pitch;
     const uint64_t last = (uint64_t)d.n - VEC;
     for (uint64_t next = 0; next < (uint64_t)d.n; next += VEC) {
         const uint64_t i = next < last ? next : last;
         term chroma[2][3];
         weigh_chroma_at(f, &c, u, d.v, i, chroma);
-        if (asks) prefetch_chroma(f, &d, u, i);
+        if (prefetches) prefetch_chroma(f, &d, u, i);
         EACH(row, f.rows) {
             const uint8_t *y = d.y + row * d.y_pitch + i;
             const vec bytes = v_subtract_or_zero(v_load(y), black);
             const term luma[] = {weigh_luma(&c.gains, bytes, c.luma[0]), weigh_luma(&c.gains, bytes, c.luma[1])};
             vec colour[3];
-            if (asks) prefetch_later(y, d.ahead[0]);
+            if (prefetches) prefetch_later(y, d.ahead[0]);
             EACH(k, 3) {
                 colour[k] = colours_to_bytes(colour_of(luma[0], chroma[0][k]), colour_of(luma[1], chroma[1][k]));
                 if (f.shared) colour[k] = v_interleave_halves(colour[k]);

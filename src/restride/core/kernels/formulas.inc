@@ -22,20 +22,20 @@ TEMPLATE(interleaved_floats, RS_TO_INTERLEAVED, fused_floats((fusing){f, ahead, 
 TEMPLATE(deinterleaved_bytes, RS_TO_PLANAR, fused_blocks((fusing){f, ahead, .converts_interleaved = true}, 3, p, c))
 TEMPLATE(interleaved_bytes, RS_TO_INTERLEAVED, fused_blocks((fusing){f, ahead, .interleaves = true, .converts_interleaved = true}, 3, p, c))
 
-#define COPY(template, from, to, first, second, third) \
+#define SPECIALIZE(template, from, to, first, second, third) \
     KERNEL void template##_##from##_##to##_##first##_##second##_##third( \
         const rs_loop2d *p, const rs_constants *c, rs_prefetch_distance ahead) { \
         template##_rows(fixed_form(RS_##from, RS_##to, RS_OPS(RS_##first, RS_##second, RS_##third)), *p, c, ahead); \
     }
 #include "specializations.inc"
-#undef COPY
+#undef SPECIALIZE
 
 #define FORM_CODE(style, from, to, ops) ((rs_ops)(ops) << 10 | (from) << 6 | (to) << 2 | (style))
 
-static rs_value_kernel *find_copy(const rs_formula *f, rs_value_style style) {
+static rs_value_kernel *find_specialization(const rs_formula *f, rs_value_style style) {
     const bool flips = f->ops == RS_FLIP; /* which is the same in both directions */
     switch (FORM_CODE(style, flips ? RS_U8 : f->src, flips ? RS_I8 : f->dst, f->ops)) {
-#define COPY(template, from, to, first, second, third) \
+#define SPECIALIZE(template, from, to, first, second, third) \
     case FORM_CODE(template##_style, RS_##from, RS_##to, RS_OPS(RS_##first, RS_##second, RS_##third)): \
         return template##_##from##_##to##_##first##_##second##_##third;
 #include "specializations.inc"
@@ -55,24 +55,24 @@ KERNEL void any_formula(const rs_loop2d *p, const rs_constants *c, rs_prefetch_d
 static rs_formula_kernels find_formula_kernels(const rs_formula *f, rs_value_style style) {
     rs_formula_kernels found = NARROWER.find_formula_kernels(f, style);
     if (!rs_vectors_take(f->src, f->dst)) return found;
-    found.wide_kernel = found.is_general ? any_formula : find_copy(f, style);
+    found.wide_kernel = found.is_general ? any_formula : find_specialization(f, style);
     if (found.wide_kernel) found.name = NAME;
     return found;
 }
 
 #else
 
-KERNEL void any_formula_carefully(const rs_loop2d *p, const rs_constants *c, rs_prefetch_distance ahead) {
+KERNEL void any_formula_checked(const rs_loop2d *p, const rs_constants *c, rs_prefetch_distance ahead) {
     value_rows(any_form(c->formula, true), c->period != 0, *p, c, ahead);
 }
 
 static rs_formula_kernels find_formula_kernels(const rs_formula *f, rs_value_style style) {
     if (!rs_vectors_take(f->src, f->dst)) return rs_find_scalar_formula_kernels(f, style);
-    rs_formula_kernels found = {NAME, style, .kernel = find_copy(f, style)};
+    rs_formula_kernels found = {NAME, style, .kernel = find_specialization(f, style)};
     found.is_general = !found.kernel && (style == RS_UNIFORM || style == RS_PERIODIC);
     if (found.is_general) found.kernel = any_formula;
     const bool may_overflow = rs_is_integer(f->dst) && !rs_formula_has(f, RS_ABOVE);
-    if (CONVERTS_TWICE && may_overflow) found.careful_kernel = any_formula_carefully;
+    if (CONVERSION_CAN_FAIL && may_overflow) found.checked_kernel = any_formula_checked;
     return found;
 }
 

@@ -2,12 +2,12 @@
  * formula a channel at a time, so that all the planes stream through memory together. */
 
 /* A window holds this many pixels of bytes: as many as it has room for floats. */
-enum { WINDOW_PIXELS = SEGMENT / 4, BLOCK_WINDOWS = BLOCK / WINDOW_PIXELS };
+enum { WINDOW_PIXELS = SHUFFLE_SPAN / 4, BLOCK_WINDOWS = BLOCK / WINDOW_PIXELS };
 
 /* What each channel needs for every block. */
 typedef struct {
     vint selector, last_selector;        /* take it from windows into 32-bit integers */
-    vfloat constant[MOST_FIXED_COLUMNS]; /* its own; or see fused_pixels */
+    vfloat constant[MOST_FIXED_COLUMNS]; /* its own; or see fused_while_interleaved */
 } channel_setup;
 
 /* Where the windows of a block start, from its first pixel. The last is moved to stay within the block. */
@@ -16,7 +16,7 @@ typedef struct {
 } window_starts;
 
 INLINE window_starts windows_of(int64_t pixel_step, rs_channels channels) {
-    const int64_t lowest = 0, highest = (channels.count - 1) * channels.src_step - (SEGMENT - 1);
+    const int64_t lowest = 0, highest = (channels.count - 1) * channels.src_step - (SHUFFLE_SPAN - 1);
     const int64_t last_pixel = (BLOCK - 1) * pixel_step, step = WINDOW_PIXELS * pixel_step;
     return pixel_step > 0 ? (window_starts){lowest, step, last_pixel + highest}
                           : (window_starts){highest, step, last_pixel + lowest};
@@ -43,7 +43,7 @@ INLINE void set_selectors(rs_type type, int64_t pixel_step, int64_t channel_offs
 INLINE void load_windows(const uint8_t *src, window_starts w, vec *in) {
     const uint8_t *start[BLOCK_WINDOWS];
     EACH(k, BLOCK_WINDOWS) start[k] = src + (k + 1 < BLOCK_WINDOWS ? w.first + k * w.step : w.last);
-    EACH(i, BLOCK_VECTORS) in[i] = v_load_windows(start + i * SEGMENTS);
+    EACH(i, BLOCK_VECTORS) in[i] = v_load_windows(start + i * SPANS);
 }
 
 INLINE void pick_channel(rs_type type, const vec *in, const channel_setup *setup, vfloat *v) {
@@ -76,7 +76,7 @@ INLINE void fused_channel(fusing how, const channel_setup *setup, uint8_t *dst, 
 
 /* Planes of bytes are shuffled as bytes, and the formula takes the pixels as they lie. The three setups have its
  * constants for three vectors of those. */
-INLINE void fused_pixels(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
+INLINE void fused_while_interleaved(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
     const int from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
     const rs_channels channels = how.channels;
     _Alignas(VEC) uint8_t pixels[CYCLE * BLOCK];
@@ -119,8 +119,8 @@ INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, co
     if (how.interleaves) prefetch_write(dst, how.ahead.stores, BLOCK * count * to_size);
     else if (!how.picks) prefetch_read(src, how.ahead.loads, BLOCK * count * from_size);
     else
-        EACH(k, BLOCK_WINDOWS * SEGMENT / CACHE_LINE)
-            prefetch_read(src + k * CACHE_LINE / SEGMENT * how.windows.step, how.ahead.loads, 1);
+        EACH(k, BLOCK_WINDOWS * SHUFFLE_SPAN / CACHE_LINE)
+            prefetch_read(src + k * CACHE_LINE / SHUFFLE_SPAN * how.windows.step, how.ahead.loads, 1);
     if (how.picks) load_windows(src, how.windows, in);
     else if (!how.interleaves)
         EACH(k, BLOCK * from_size / VEC)
@@ -141,7 +141,7 @@ INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_
     const int64_t dst_step = how.interleaves ? count * to_size : to_size;
     channel_setup setup[RS_MAX_CHANNELS];
     assert(count == c->channels.count);
-    assert(!how.picks || (from_size == 1 && rs_pixels_fit_window(SEGMENT, src_step, c->channels)));
+    assert(!how.picks || (from_size == 1 && rs_pixels_fit_window(SHUFFLE_SPAN, src_step, c->channels)));
     how.away = c->formula->away;
     how.channels = (rs_channels){count, c->channels.src_step, c->channels.dst_step};
     if (how.picks) how.windows = windows_of(src_step, how.channels);
@@ -156,21 +156,21 @@ INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         /* The second block starts where the wider side is aligned, and the last ends with the row. */
-        const int64_t to_planar = how.interleaves ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
-        const int64_t to_interleaved =
-            iterations_to_boundary(how.interleaves ? dst : src, count, rs_max(from_size, to_size));
-        const int64_t head = how.converts_interleaved ? to_interleaved : to_planar;
-        int64_t iterations = BLOCKS128 > 1 && head && p.n >= ALIGNED_ROW ? head : BLOCK;
-        for (int64_t left = p.n - BLOCK;; iterations = BLOCK) {
-            if (how.converts_interleaved) fused_pixels(how, setup, dst, src);
+        const int64_t planar_head = how.interleaves ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
+        const int64_t interleaved_head =
+            pixels_to_boundary(how.interleaves ? dst : src, count, rs_max(from_size, to_size));
+        const int64_t head = how.converts_interleaved ? interleaved_head : planar_head;
+        int64_t advance = BLOCKS128 > 1 && head && p.n >= ALIGNED_ROW ? head : BLOCK;
+        for (int64_t left = p.n - BLOCK;; advance = BLOCK) {
+            if (how.converts_interleaved) fused_while_interleaved(how, setup, dst, src);
             else fused_block(how, setup, dst, src);
-            if (__builtin_expect(left < iterations, 0)) {
+            if (__builtin_expect(left < advance, 0)) {
                 if (!left) break;
-                iterations = left;
+                advance = left;
             }
-            left -= iterations;
-            src += iterations * src_step;
-            dst += iterations * dst_step;
+            left -= advance;
+            src += advance * src_step;
+            dst += advance * dst_step;
         }
     }
 }

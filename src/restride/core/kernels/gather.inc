@@ -8,9 +8,9 @@ INLINE vec gather_vector(int loads, rs_loading loading, const uint8_t *src, cons
                          const vec *selector) {
     vec in[RS_MAX_GATHER_LOADS];
     EACH(k, loads) {
-        const uint8_t *first = src + offset[k * SEGMENTS];
+        const uint8_t *first = src + offset[k * SPANS];
         if (loading == RS_OWN_LOADS)
-            in[k] = v_load_windows((const uint8_t *[]){first, src + offset[k * SEGMENTS + SEGMENTS - 1]});
+            in[k] = v_load_windows((const uint8_t *[]){first, src + offset[k * SPANS + SPANS - 1]});
         else in[k] = v_load(first);
     }
     const vec out = v_pick(loads, in, selector);
@@ -19,13 +19,13 @@ INLINE vec gather_vector(int loads, rs_loading loading, const uint8_t *src, cons
 
 /* A block's tables, copied to where stores cannot alias them. */
 typedef struct {
-    int64_t offset[HELD_VECTORS][RS_MAX_GATHER_LOADS * SEGMENTS];
+    int64_t offset[HELD_VECTORS][RS_MAX_GATHER_LOADS * SPANS];
     vec selector[HELD_VECTORS][RS_MAX_GATHER_LOADS];
 } held_tables;
 
-INLINE void hold_tables(int loads, const rs_gather *g, int64_t vector, held_tables *t, int place) {
-    EACH(k, loads * SEGMENTS) t->offset[place][k] = g->offset[vector * loads * SEGMENTS + k];
-    v_selectors(loads, v_load(g->index + vector * VEC), t->selector[place]);
+INLINE void hold_tables(int loads, const rs_gather *g, int64_t vector, held_tables *t, int slot) {
+    EACH(k, loads * SPANS) t->offset[slot][k] = g->offset[vector * loads * SPANS + k];
+    v_selectors(loads, v_load(g->index + vector * VEC), t->selector[slot]);
 }
 
 /* The constants of one copy of the kernel. `held` is the number of vectors in a block, or 0 to read
@@ -63,7 +63,7 @@ INLINE void advance(cursor *at) {
 /* About how many bytes of the source a held block takes. Three vectors mostly reorder as many. One vector of three
  * narrow loads is mostly a step of two, whose last load is moved back; a prefetch more would cost it a quarter. */
 INLINE int bytes_read(gather_form f) {
-    if (f.loading == RS_SHARED_LOADS || (f.held == 1 && SEGMENT == CACHE_LINE)) return f.loads * VEC;
+    if (f.loading == RS_SHARED_LOADS || (f.held == 1 && SHUFFLE_SPAN == CACHE_LINE)) return f.loads * VEC;
     return f.held > 1 ? f.held * VEC : (f.loads == 3 ? 2 : f.loads) * VEC;
 }
 
@@ -79,27 +79,27 @@ INLINE void gather_held_blocks(int count, gather_form f, const held_tables *t, c
 }
 
 /* The turn, within the first block, from which stores are aligned; else a whole block. */
-INLINE int64_t aligned_iteration(const uint8_t *dst, int64_t step, int64_t iterations) {
-    for (int64_t i = iterations; i > 0; i--)
+INLINE int64_t aligned_repeat(const uint8_t *dst, int64_t step, int64_t repeats) {
+    for (int64_t i = repeats; i > 0; i--)
         if (to_boundary(dst + i * step) == 0) return i;
-    return iterations;
+    return repeats;
 }
 
 INLINE void gather_held_rows(gather_form f, const rs_loop2d p, const rs_gather g, rs_prefetch_distance ahead) {
     held_tables t;
     EACH(v, f.held) hold_tables(f.loads, &g, v, &t, v);
     const int together = f.held > 1 || f.loads > 2 ? 2 : 4;
-    const int64_t src_step = g.iterations * p.src_step, dst_step = g.iterations * p.dst_step, last = p.n - g.iterations;
-    const bool realign = BLOCKS128 > 1 && p.n >= 16 * g.iterations;
-    int64_t head = 0, blocks = p.n / g.iterations, head_for = -1;
+    const int64_t src_step = g.repeats * p.src_step, dst_step = g.repeats * p.dst_step, last = p.n - g.repeats;
+    const bool realign = BLOCKS128 > 1 && p.n >= 16 * g.repeats;
+    int64_t head = 0, blocks = p.n / g.repeats, head_for = -1;
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch + (f.loading == RS_SHARED_LOADS ? g.low : 0);
         uint8_t *dst = p.dst + row * p.dst_pitch;
         if (realign) {
             if (to_boundary(dst) != head_for) {
                 head_for = to_boundary(dst);
-                head = aligned_iteration(dst, p.dst_step, g.iterations);
-                blocks = (p.n - head) / g.iterations;
+                head = aligned_repeat(dst, p.dst_step, g.repeats);
+                blocks = (p.n - head) / g.repeats;
             }
             gather_held_blocks(1, f, &t, &(cursor){src, dst, 0, 0, ahead});
         }
@@ -107,7 +107,7 @@ INLINE void gather_held_rows(gather_form f, const rs_loop2d p, const rs_gather g
         int64_t left = blocks;
         for (; left >= together; left -= together) gather_held_blocks(together, f, &t, &at);
         _Pragma("GCC unroll 1") for (; left > 0; left--) gather_held_blocks(1, f, &t, &at);
-        if (head + blocks * g.iterations < p.n)
+        if (head + blocks * g.repeats < p.n)
             gather_held_blocks(1, f, &t, &(cursor){src + last * p.src_step, dst + last * p.dst_step, 0, 0, ahead});
     }
 }
@@ -115,7 +115,7 @@ INLINE void gather_held_rows(gather_form f, const rs_loop2d p, const rs_gather g
 /* Writes `count` blocks a vector at a time, so that they share the reading of each vector's tables. */
 INLINE void gather_batch(gather_form f, const rs_gather *g, const cursor start, int64_t count) {
     /* Narrow loads mostly share a line. Those of a whole line each have their own. */
-    const int lines = SEGMENT < CACHE_LINE ? 1 : f.loads;
+    const int lines = SHUFFLE_SPAN < CACHE_LINE ? 1 : f.loads;
     for (int64_t v = 0; v < g->vectors; v++) {
         held_tables t;
         hold_tables(f.loads, g, v, &t, 0);
@@ -135,12 +135,10 @@ INLINE void gather_batch(gather_form f, const rs_gather *g, const cursor start, 
 /* A last, short block is moved back, and is a batch of its own. */
 INLINE void gather_batched_rows(gather_form f, const rs_loop2d p, const rs_gather g, rs_prefetch_distance ahead) {
     enum { BATCH = 8 }; /* blocks. Twice as many gain nothing */
-    const int64_t src_step = g.iterations * p.src_step, dst_step = g.iterations * p.dst_step,
-                  whole_blocks = p.n / g.iterations;
+    const int64_t src_step = g.repeats * p.src_step, dst_step = g.repeats * p.dst_step, whole_blocks = p.n / g.repeats;
     for (int64_t row = 0; row < p.rows; row++) {
-        for (int64_t block = 0, count; block * g.iterations < p.n; block += count) {
-            const rs_loop2d first =
-                rs_columns_of(rs_rows_of(p, row, 1), rs_min(block * g.iterations, p.n - g.iterations), 1);
+        for (int64_t block = 0, count; block * g.repeats < p.n; block += count) {
+            const rs_loop2d first = rs_columns_of(rs_rows_of(p, row, 1), rs_min(block * g.repeats, p.n - g.repeats), 1);
             count = rs_clamp(whole_blocks - block, 1, BATCH);
             gather_batch(f, &g, (cursor){first.src, first.dst, src_step, dst_step, ahead}, count);
         }
@@ -153,10 +151,10 @@ INLINE void gather_batched_rows(gather_form f, const rs_loop2d p, const rs_gathe
 #define FEW_LOADS(X, held, loading) TWO_LOADS(X, held, loading) X(held, 3, loading) X(held, 4, loading)
 #define ANY_BLOCK(X, loading) FEW_LOADS(X, 0, loading) FEW_LOADS(X, 1, loading) TWO_LOADS(X, 3, loading)
 #define OWN_FORMS(X) ANY_BLOCK(X, OWN) X(0, 5, OWN) X(0, 6, OWN) X(0, 7, OWN) X(0, 8, OWN)
-#if WINDOW > 1
+#if SHUFFLE_REGISTERS > 1
 #define FORMS(X) OWN_FORMS(X) X(3, 3, OWN) X(3, 4, OWN) \
     FEW_LOADS(X, 1, SHARED) FEW_LOADS(X, 2, SHARED) FEW_LOADS(X, 3, SHARED) FEW_LOADS(X, 4, SHARED)
-#elif SEGMENT < VEC
+#elif SHUFFLE_SPAN < VEC
 #define FORMS(X) OWN_FORMS(X) ANY_BLOCK(X, STRAIGHT) ANY_BLOCK(X, CROSSED)
 #else
 #define FORMS(X) ANY_BLOCK(X, OWN) X(3, 3, OWN) X(3, 4, OWN)
@@ -183,7 +181,7 @@ KERNEL void gather_in_place(const rs_loop2d *p, const rs_gather *g) {
 
 /* A fill, from less than one load's worth of source, loads from a copy of it. */
 INLINE void gather_fill(const rs_loop2d *p, const rs_gather *g) {
-    uint8_t copy[2 * SEGMENT] = {0};
+    uint8_t copy[2 * SHUFFLE_SPAN] = {0};
     const int64_t together = p->src_pitch == 0 ? p->rows : 1;
     for (int64_t row = 0; row < p->rows; row += together) {
         rs_loop2d part = rs_rows_of(*p, row, together);
@@ -195,8 +193,7 @@ INLINE void gather_fill(const rs_loop2d *p, const rs_gather *g) {
 
 /* The interior form, with the exact one at both ends of each row. */
 INLINE void gather_within_rows(const rs_loop2d p, const rs_gather *g) {
-    const rs_loop2d first = rs_columns_of(p, 0, g->iterations),
-                    last = rs_columns_of(p, p.n - g->iterations, g->iterations);
+    const rs_loop2d first = rs_columns_of(p, 0, g->repeats), last = rs_columns_of(p, p.n - g->repeats, g->repeats);
     const rs_loop2d middle = rs_columns_of(p, g->margin, p.n - 2 * g->margin);
     gather_in_place(&first, g);
     gather_in_place(&middle, g->interior);
@@ -204,10 +201,10 @@ INLINE void gather_within_rows(const rs_loop2d p, const rs_gather *g) {
 }
 
 KERNEL void gather(const rs_loop2d *p, const rs_gather *g) {
-    assert(p->n >= g->iterations && (g->extent >= SEGMENT || p->src_step == 0));
-    if (g->extent < SEGMENT) {
+    assert(p->n >= g->repeats && (g->extent >= SHUFFLE_SPAN || p->src_step == 0));
+    if (g->extent < SHUFFLE_SPAN) {
         gather_fill(p, g);
-    } else if (!g->interior || p->n < 3 * g->iterations) {
+    } else if (!g->interior || p->n < 3 * g->repeats) {
         gather_in_place(p, g);
     } else if (p->rows < 3 || rs_abs(p->src_pitch) < g->margin * rs_abs(p->src_step)) {
         gather_within_rows(*p, g);

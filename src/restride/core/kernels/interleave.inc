@@ -57,13 +57,13 @@ INLINE void interleave_block(int itemsize, int channels, uint8_t *dst, const uin
 }
 
 /* The pixels from p to a vector's boundary, if one does start there. 43 is the inverse of 3, modulo VEC. */
-INLINE int64_t iterations_to_boundary(const uint8_t *p, int64_t channels, int64_t itemsize) {
+INLINE int64_t pixels_to_boundary(const uint8_t *p, int64_t channels, int64_t itemsize) {
     return (channels == 3 ? to_boundary(p) * 43 % VEC : to_boundary(p) / channels) / itemsize;
 }
 
 INLINE void interleave_planes(int itemsize, int channels, const rs_loop2d p) {
     const int64_t last = p.rows * itemsize - VEC;
-    int64_t i = iterations_to_boundary(p.dst, channels, itemsize) * itemsize;
+    int64_t i = pixels_to_boundary(p.dst, channels, itemsize) * itemsize;
     if (i) interleave_block(itemsize, channels, p.dst, p.src, p.src_step);
     uint8_t *dst = p.dst + i * channels;
     const rs_tuning tuning = rs_cpu_tuning;

@@ -35,14 +35,14 @@ RS_INLINE rs_loop2d rs_rows_of(rs_loop2d p, int64_t first, int64_t rows) {
 }
 
 /* Zips work within lanes of this many bytes. A byte shuffle reaches across a segment, which is a lane or a vector. */
-enum { RS_BLOCK128 = 16, RS_WIDEST_SEGMENT = 64 };
+enum { RS_BLOCK128 = 16, RS_WIDEST_SHUFFLE_SPAN = 64 };
 
 /* A gather builds a block of `vectors` destination vectors from `loads` loads for each segment. */
 enum { RS_MAX_GATHER_VECTORS = 16, RS_MAX_GATHER_LOADS = 8, RS_HELD_LOADS = 4 };
 
 typedef enum {
     RS_OWN_LOADS,      /* each segment has loads of its own */
-    RS_SHARED_LOADS,   /* all the vectors pick from the same, adjacent loads (see rs_kernels.window) */
+    RS_SHARED_LOADS,   /* all the vectors pick from the same, adjacent loads (see rs_kernels.shuffle_registers) */
     RS_STRAIGHT_LOADS, /* each load is a whole vector, and each lane picks from its own part */
     RS_CROSSED_LOADS,  /* the same, and then the two lanes change places */
 } rs_loading;
@@ -51,7 +51,7 @@ typedef struct rs_gather {
     const rs_kernels *kernels; /* that it is made for */
     int vectors, loads;
     rs_loading loading;
-    int64_t iterations;  /* of the inner loop, in one block */
+    int64_t repeats;     /* of the inner loop, in one block */
     int64_t last;        /* where the block's last vector goes: flush with the block's end */
     int64_t low, extent; /* the source bytes of a block, relative to its first element */
     int32_t *offset;     /* [vector][load][segment]: where to load from */
@@ -142,7 +142,7 @@ typedef struct {
     bool is_general;                 /* they read the types and operations at run time */
     rs_value_kernel *kernel;         /* NULL for a fused style that the formula lacks */
     rs_value_kernel *wide_kernel;    /* a faster one, for blocks of RS_WIDE_BLOCK; or NULL */
-    rs_value_kernel *careful_kernel; /* for dense rows, if NaN or an overflow can make the others go wrong; or NULL */
+    rs_value_kernel *checked_kernel; /* for dense rows, if NaN or an overflow can make the others go wrong; or NULL */
 } rs_formula_kernels;
 
 /* Runs them rightly on any patch. Only a fused style needs n >= RS_VALUE_BLOCK. */
@@ -171,10 +171,10 @@ RS_INLINE bool rs_can_look_up_interleaved(int64_t src_step, int64_t dst_step, rs
 
 struct rs_kernels {
     const char *name;
-    int vector, segment; /* bytes; 0 if there is no vector unit, and so no shuffling kernel and no shortcuts */
-    int move_vector;     /* bytes that the moves need, which may be a narrower vector's */
-    int window;          /* how many adjacent vectors one shuffle can pick from */
-    int block;           /* elements that the value kernels take at their full speed, and rows in a filter's strip */
+    int vector, segment;   /* bytes; 0 if there is no vector unit, and so no shuffling kernel and no shortcuts */
+    int move_vector;       /* bytes that the moves need, which may be a narrower vector's */
+    int shuffle_registers; /* how many adjacent vectors one shuffle can pick from */
+    int block;             /* elements that the value kernels take at their full speed, and rows in a filter's strip */
     const rs_kernels *narrower; /* for what these cannot take; the portable kernels come last */
 
     /* Any patch, an element at a time. */
@@ -245,11 +245,10 @@ RS_INLINE const rs_pickers *rs_pickers_for(const rs_picks *p) { return &p->kerne
 /* Puts a cover's `start`s, one set for each `group` bytes, into the kernels' order: [vector][window][segment]. */
 RS_INLINE void rs_list_windows(const rs_kernels *kernels, const int32_t *start, int group, int64_t vectors, int windows,
                                int32_t *listed) {
-    const int segments = kernels->vector / kernels->segment, groups = kernels->vector / group;
+    const int spans = kernels->vector / kernels->segment, groups = kernels->vector / group;
     for (int64_t vector = 0; vector < vectors; vector++, start += groups * RS_MAX_WINDOWS)
         for (int k = 0; k < windows; k++)
-            for (int segment = 0; segment < segments; segment++)
-                *listed++ = start[(groups > 1 ? segment : 0) * RS_MAX_WINDOWS + k];
+            for (int span = 0; span < spans; span++) *listed++ = start[(groups > 1 ? span : 0) * RS_MAX_WINDOWS + k];
 }
 
 /* The widest kernels, from these on, whose vector is no longer than `bytes`. */

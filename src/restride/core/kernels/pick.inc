@@ -1,6 +1,6 @@
 /* rs_kernels.by_windows and .blend_vertical: the picks, and the blends, which weigh what they pick. */
 
-#if SEGMENT == 64
+#if SHUFFLE_SPAN == 64
 #define WINDOW_COUNTS(X) X(1) X(2) X(3) X(4) X(RS_ADJACENT)
 #else
 #define WINDOW_COUNTS(X) X(1) X(2) X(3) X(4) X(6) X(8) X(RS_ADJACENT)
@@ -21,7 +21,7 @@ INLINE progress start_of_blend(const rs_blend *blend) {
 INLINE bool take_next_pair(int windows, bool weighs, progress *p) {
     const int64_t left = p->bytes - p->at - 2 * VEC, step = windows == RS_ADJACENT ? rs_min(left, 2 * VEC) : 2 * VEC;
     p->at += step;
-    if (windows != RS_ADJACENT) p->window += 2 * windows * SEGMENTS, p->index += step;
+    if (windows != RS_ADJACENT) p->window += 2 * windows * SPANS, p->index += step;
     if (weighs) p->high += step, p->low += step;
     return left > 0;
 }
@@ -31,8 +31,8 @@ INLINE vec pick_vector(int windows, const progress *p, int half, const uint8_t *
     if (windows == RS_ADJACENT) return v_load(row + p->at + half * VEC);
     vec in[RS_MAX_WINDOWS];
     EACH(k, windows) {
-        const uint8_t *start[SEGMENTS];
-        EACH(segment, SEGMENTS) start[segment] = row + p->window[(half * windows + k) * SEGMENTS + segment];
+        const uint8_t *start[SPANS];
+        EACH(span, SPANS) start[span] = row + p->window[(half * windows + k) * SPANS + span];
         in[k] = v_load_windows(start);
     }
     return v_look_up(windows, in, v_load(p->index + half * VEC));
@@ -41,13 +41,13 @@ INLINE vec pick_vector(int windows, const progress *p, int half, const uint8_t *
 /* Asks for the same place of a later row, about once for each line that the pair takes. */
 INLINE void prefetch_pair(int windows, const progress *p, const uint8_t *later_row) {
     const int loads = windows == RS_ADJACENT ? 1 : windows;
-    const int halves = 2 * loads * VEC <= CACHE_LINE ? 1 : 2;   /* 1 if the whole pair takes about a line */
-    const int lines_of_narrow_loads = loads > 2 ? SEGMENTS : 1; /* each segment's may then have a line to themselves */
-    const int lines = SEGMENT == CACHE_LINE ? loads : lines_of_narrow_loads;
+    const int halves = 2 * loads * VEC <= CACHE_LINE ? 1 : 2; /* 1 if the whole pair takes about a line */
+    const int lines_of_narrow_loads = loads > 2 ? SPANS : 1;  /* each segment's may then have a line to themselves */
+    const int lines = SHUFFLE_SPAN == CACHE_LINE ? loads : lines_of_narrow_loads;
     EACH(half, halves)
         EACH(k, lines)
             prefetch_later(later_row,
-                           windows == RS_ADJACENT ? p->at + half * VEC : p->window[half * windows * SEGMENTS + k]);
+                           windows == RS_ADJACENT ? p->at + half * VEC : p->window[half * windows * SPANS + k]);
 }
 
 INLINE const uint8_t *row_start(int windows, const rs_picks *picks, const uint8_t *row) {

@@ -15,7 +15,7 @@ RS_INLINE void prefetch_read(const void *p, int64_t ahead, int bytes) {
 }
 
 RS_INLINE void prefetch_write(const void *p, int64_t ahead, int bytes) {
-    if (RS_ASKS_FOR_STORES) prefetch_read(p, ahead, bytes);
+    if (RS_PREFETCHES_STORES) prefetch_read(p, ahead, bytes);
 }
 
 /* For a line that is wanted much later, and so would only crowd the L1 cache. */

@@ -27,7 +27,7 @@ INLINE void transpose_runs_of(int itemsize, const rs_transposing t) {
             EACH(i, side) v[i] = v_load(advanced(t.src, at) + offset[i]);
             transpose_blocks128(itemsize, v);
             EACH(i, side) {
-                EACH(block128, BLOCKS128) v_store_block128(block128, line + block128 * side * t.pitch, v[i]);
+                EACH(block, BLOCKS128) v_store_block128(block, line + block * side * t.pitch, v[i]);
                 line = advanced(line, t.pitch);
             }
             line += (BLOCKS128 - 1) * side * t.pitch;

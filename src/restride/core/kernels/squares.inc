@@ -4,7 +4,7 @@
 /* Each lane from `step` bytes after the one before. */
 INLINE vec load_spaced(const uint8_t *p, int64_t step) {
     const uint8_t *start[BLOCKS128];
-    EACH(block128, BLOCKS128) start[block128] = p + block128 * step;
+    EACH(block, BLOCKS128) start[block] = p + block * step;
     return v_load_blocks128(start);
 }
 

@@ -9,8 +9,8 @@ INLINE void look_up_vectors(int count, const vec *table, uint8_t *dst, const uin
     v_store_many(count, dst, v);
 }
 
-KERNEL void look_up_rows(const rs_loop2d *loop2d, const rs_tables *tables) {
-    const rs_loop2d p = *loop2d;
+KERNEL void look_up_rows(const rs_loop2d *loops, const rs_tables *tables) {
+    const rs_loop2d p = *loops;
     const rs_prefetch_distance ahead = prefetch_distance_of(p, 1, 1);
     assert(p.n >= VEC);
     for (int64_t row = 0; row < p.rows; row++) {

@@ -7,26 +7,26 @@ enum { PIXEL_WINDOWS = RS_WIDEST_LOOKED_UP_PIXEL };
 typedef struct {
     int64_t start[PIXEL_WINDOWS];
     vec index[RS_MAX_CHANNELS];
-} parting;
+} channel_shuffle;
 
 /* Windows follow each other from the lowest byte, but none goes past the highest. */
-INLINE parting parting_of(int count, int64_t pixel_step, int64_t channel_step) {
+INLINE channel_shuffle channel_shuffle_of(int count, int64_t pixel_step, int64_t channel_step) {
     const int64_t along_row = (VEC - 1) * pixel_step, along_pixel = (count - 1) * channel_step;
     const int64_t low = rs_min(along_row, 0) + rs_min(along_pixel, 0);
     const int64_t last_start = rs_abs(along_row) + rs_abs(along_pixel) + 1 - VEC;
     const uint8_t moved_from = (uint8_t)(last_start / VEC * VEC + (VEC - 1)),
                   moved = (uint8_t)(-last_start % VEC + VEC);
-    parting part;
-    EACH(k, PIXEL_WINDOWS) part.start[k] = low + rs_min(k * VEC, last_start);
+    channel_shuffle shuffle;
+    EACH(k, PIXEL_WINDOWS) shuffle.start[k] = low + rs_min(k * VEC, last_start);
     EACH(c, count) {
-        const octets place = PLACES * (uint8_t)pixel_step + (uint8_t)(c * channel_step - low);
-        part.index[c] = (vec)(place + ((octets)(place > moved_from) & moved));
+        const octets offset = INDEX_IN_VECTOR * (uint8_t)pixel_step + (uint8_t)(c * channel_step - low);
+        shuffle.index[c] = (vec)(offset + ((octets)(offset > moved_from) & moved));
     }
-    return part;
+    return shuffle;
 }
 
 INLINE void look_up_channels(int count, bool interleaves, const rs_loop2d p, const rs_tables t) {
-    const parting part = parting_of(count, p.src_step, t.channels.src_step);
+    const channel_shuffle shuffle = channel_shuffle_of(count, p.src_step, t.channels.src_step);
     const rs_prefetch_distance ahead = prefetch_distance_of(p, p.src_step, p.dst_step);
     vec table[RS_MAX_CHANNELS][TABLE_VECTORS];
     EACH(c, count) v_load_many(TABLE_VECTORS, t.entries + c * t.pitch, table[c]);
@@ -35,12 +35,12 @@ INLINE void look_up_channels(int count, bool interleaves, const rs_loop2d p, con
         uint8_t *dst = p.dst + row * p.dst_pitch;
         FLUSH_STEPS(i, p.n, VEC) {
             vec in[PIXEL_WINDOWS], plane[RS_MAX_CHANNELS];
-            EACH(k, PIXEL_WINDOWS) prefetch_read(src + i * p.src_step + part.start[k], ahead.loads, VEC);
+            EACH(k, PIXEL_WINDOWS) prefetch_read(src + i * p.src_step + shuffle.start[k], ahead.loads, VEC);
             EACH(c, count)
                 prefetch_write(interleaves ? dst + i * count + c * VEC : dst + i + c * t.channels.dst_step,
                                ahead.stores, VEC);
-            EACH(k, PIXEL_WINDOWS) in[k] = v_load(src + i * p.src_step + part.start[k]);
-            EACH(c, count) plane[c] = v_look_up_table(table[c], v_look_up(PIXEL_WINDOWS, in, part.index[c]));
+            EACH(k, PIXEL_WINDOWS) in[k] = v_load(src + i * p.src_step + shuffle.start[k]);
+            EACH(c, count) plane[c] = v_look_up_table(table[c], v_look_up(PIXEL_WINDOWS, in, shuffle.index[c]));
             if (interleaves) v_store_interleaved(1, count, dst + i * count, plane);
             else
                 EACH(c, count) v_store(dst + i + c * t.channels.dst_step, plane[c]);

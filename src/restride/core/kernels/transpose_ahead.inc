@@ -24,7 +24,7 @@ INLINE void prefetch_next(line_walk *w, int lines) {
 }
 
 /* Needs n of a cache line or more, and the rows of a square. */
-INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *next) {
+INLINE void transpose_prefetching(int itemsize, const rs_loop2d p, const rs_loop2d *next) {
     enum { LINES_AT_ONCE = 2 };
     const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize), line = CACHE_LINE / itemsize;
     const int lines_of_block = side * vectors * VEC / CACHE_LINE;
@@ -37,7 +37,7 @@ INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *n
                 const int64_t row = rs_min(next_row, p.rows - side);
                 EACH(k, lines_of_block / LINES_AT_ONCE) {
                     prefetch_next(&src, LINES_AT_ONCE);
-                    if (RS_ASKS_FOR_STORES) prefetch_next(&dst, LINES_AT_ONCE);
+                    if (RS_PREFETCHES_STORES) prefetch_next(&dst, LINES_AT_ONCE);
                 }
                 transpose_block(itemsize, vectors, side, side, p.dst + row * p.dst_pitch + i * itemsize, p.dst_pitch,
                                 p.src + row * itemsize + i * p.src_step, p.src_step);
@@ -47,12 +47,12 @@ INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *n
 }
 
 /* clang-format off */
-#define ASKING(itemsize) \
-    KERNEL void transpose_asking_##itemsize(const rs_loop2d *p, const rs_loop2d *next) { transpose_asking(itemsize, *p, next); }
-ASKING(1) ASKING(2) ASKING(4) ASKING(8)
+#define PREFETCHING(itemsize) \
+    KERNEL void transpose_prefetching_##itemsize(const rs_loop2d *p, const rs_loop2d *next) { transpose_prefetching(itemsize, *p, next); }
+PREFETCHING(1) PREFETCHING(2) PREFETCHING(4) PREFETCHING(8)
 
 static void transpose_ahead(const rs_loop2d *p, const rs_loop2d *next) {
-    (p->itemsize == 1 ? transpose_asking_1 : p->itemsize == 2 ? transpose_asking_2 :
-     p->itemsize == 4 ? transpose_asking_4 : transpose_asking_8)(p, next);
+    (p->itemsize == 1 ? transpose_prefetching_1 : p->itemsize == 2 ? transpose_prefetching_2 :
+     p->itemsize == 4 ? transpose_prefetching_4 : transpose_prefetching_8)(p, next);
 }
 /* clang-format on */

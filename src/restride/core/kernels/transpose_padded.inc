@@ -26,7 +26,7 @@ INLINE void transpose_padded_block(int padded, const rs_loop2d p, vec widen, vec
     transpose_blocks128(padded, v);
     EACH(i, side) {
         const vec row = v_look_up(1, &v[i], narrow);
-        EACH(block128, BLOCKS128) v_store_block128(block128, dst + block128 * side * p.itemsize, row);
+        EACH(block, BLOCKS128) v_store_block128(block, dst + block * side * p.itemsize, row);
         dst = advanced(dst, p.dst_pitch);
     }
 }

@@ -11,10 +11,10 @@ INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t sec
         src = advanced(src, step);
     }
     transpose_blocks128(itemsize, v);
-    EACH(block128, BLOCKS128) {
-        uint8_t *to = dst + block128 * second * pitch;
+    EACH(block, BLOCKS128) {
+        uint8_t *to = dst + block * second * pitch;
         EACH(i, side) {
-            v_store_block128(block128, to, v[i]);
+            v_store_block128(block, to, v[i]);
             to = advanced(to, pitch);
         }
     }
@@ -42,12 +42,12 @@ INLINE void transpose_short_rows(int itemsize, int part, const rs_loop2d p) {
     if (edge.rows) elements(&edge);
 }
 
-INSTANCES(transpose_half_blocks128, transpose_short_rows, 2)
-INSTANCES(transpose_whole_blocks128, transpose_short_rows, 1)
+INSTANCES(transpose_short_half, transpose_short_rows, 2)
+INSTANCES(transpose_short_whole, transpose_short_rows, 1)
 
 KERNEL void transpose_short(const rs_loop2d *p) {
     assert(swaps_loops(p) && p->rows >= RS_BLOCK128 / p->itemsize);
     assert(p->n >= RS_BLOCK128 / p->itemsize || p->dst_pitch == p->n * p->itemsize);
-    if (2 * p->n * p->itemsize <= RS_BLOCK128) transpose_half_blocks128(p);
-    else transpose_whole_blocks128(p);
+    if (2 * p->n * p->itemsize <= RS_BLOCK128) transpose_short_half(p);
+    else transpose_short_whole(p);
 }

@@ -12,7 +12,7 @@ INLINE void transpose_few_rows(rs_loop2d p) {
 }
 
 /* Whether `count` lines that lie `step` apart crowd into one set of the L1 cache and evict each other. */
-INLINE bool crowded(int64_t step, int64_t count) {
+INLINE bool conflict_in_cache(int64_t step, int64_t count) {
     enum { WAY_BYTES = 4096, WAYS = 8, NEAR = 12 };
     for (int64_t k = 1; k * WAYS <= count; k *= 2)
         if (rs_abs(step) >= WAY_BYTES / WAYS / 2 && (uint64_t)(k * step + NEAR) % WAY_BYTES <= 2 * NEAR) return true;
@@ -53,7 +53,7 @@ typedef struct {
  * that lie whole pages apart would evict each other from there. */
 INLINE bool should_prefetch(const rs_loop2d p) {
     enum { LEAST_TILES = 12, PAGE = 4096, MANY_ROWS = 64 };
-    if (p.itemsize > rs_cpu_tuning.widest_ahead || rs_min(p.n, p.rows) * p.itemsize < CACHE_LINE) return false;
+    if (p.itemsize > rs_cpu_tuning.widest_prefetched || rs_min(p.n, p.rows) * p.itemsize < CACHE_LINE) return false;
     if (p.itemsize > 2 && p.rows > MANY_ROWS && p.dst_pitch % PAGE == 0) return false;
     return p.n * p.rows * p.itemsize >= LEAST_TILES * rs_cpu_tuning.tile_bytes;
 }
@@ -75,17 +75,20 @@ INLINE tiling tiling_ahead(const rs_loop2d p) {
 INLINE tiling choose_tiling(const rs_loop2d p) {
     enum { RUN = 4 * CACHE_LINE };
     const int64_t line = CACHE_LINE / p.itemsize, buffered_row = BUFFERED_LINES * p.itemsize;
-    const bool crowded_src = crowded(p.src_step, rs_min(p.n, line));
-    const bool crowded_dst = crowded(p.dst_pitch, rs_min(p.rows, crowded_src && p.itemsize > 2 ? 2 * line : 64));
-    if (should_prefetch(p) && (rs_cpu_tuning.crowded_ahead || !(crowded_src || crowded_dst))) return tiling_ahead(p);
+    const bool src_conflicts = conflict_in_cache(p.src_step, rs_min(p.n, line));
+    const bool dst_conflicts =
+        conflict_in_cache(p.dst_pitch, rs_min(p.rows, src_conflicts && p.itemsize > 2 ? 2 * line : 64));
+    if (should_prefetch(p) && (rs_cpu_tuning.prefetches_conflicting_rows || !(src_conflicts || dst_conflicts)))
+        return tiling_ahead(p);
     const tiling whole_lines = {transpose_source_tile, RUN / 2, 8 * RUN, .vertical_first = true};
-    if (crowded_src && (p.itemsize == 8 || (p.itemsize == 4 && crowded_dst))) return whole_lines;
-    if (crowded_src && crowded_dst) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .buffered = true};
+    if (src_conflicts && (p.itemsize == 8 || (p.itemsize == 4 && dst_conflicts))) return whole_lines;
+    if (src_conflicts && dst_conflicts) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .buffered = true};
     /* The next tiling comes back to each source line several times, which costs most once half of them collide. */
-    if (crowded_dst && p.itemsize > 1 && crowded(p.src_step, rs_min(p.n, BUFFERED_LINES / 2))) return whole_lines;
-    if (crowded_dst) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .vertical_first = true};
-    if (crowded_src && p.itemsize == 1) return (tiling){transpose_narrow_tile, CACHE_LINE, RUN / 2, .buffered = true};
-    if (crowded_src) return (tiling){transpose_short, 2 * RUN, RUN, .vertical_first = false};
+    if (dst_conflicts && p.itemsize > 1 && conflict_in_cache(p.src_step, rs_min(p.n, BUFFERED_LINES / 2)))
+        return whole_lines;
+    if (dst_conflicts) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .vertical_first = true};
+    if (src_conflicts && p.itemsize == 1) return (tiling){transpose_narrow_tile, CACHE_LINE, RUN / 2, .buffered = true};
+    if (src_conflicts) return (tiling){transpose_short, 2 * RUN, RUN, .vertical_first = false};
     if (p.rows <= 2 * line) return (tiling){transpose_tile, 2 * RUN, 2 * CACHE_LINE, .vertical_first = false};
     if (p.itemsize > 1 && p.rows >= p.n)
         return (tiling){transpose_source_tile, 2 * RUN, 16 * RUN, .vertical_first = false};
@@ -118,8 +121,8 @@ INLINE rs_loop2d tile_at(rs_loop2d p, corner at, cutting horizontal, cutting ver
     return rs_rows_of(p, tile_start(vertical, at.row), tile_length(vertical, at.row));
 }
 
-KERNEL void transpose_tiles(const rs_loop2d *loop2d) {
-    const rs_loop2d p = *loop2d;
+KERNEL void transpose_tiles(const rs_loop2d *loops) {
+    const rs_loop2d p = *loops;
     const tiling t = choose_tiling(p);
     const int shift = __builtin_ctz((unsigned)p.itemsize);
     const cutting horizontal = cut_on_lines(shift, p.n, t.horizontal >> shift, VEC >> shift, p.dst, p.dst_pitch);

@@ -43,7 +43,7 @@ INLINE void value_rows(value_form f, bool periodic, const rs_loop2d p, const rs_
     const int64_t last_phase = periodic ? last % period : 0;
     vfloat vector[RS_MAX_COLUMNS][CYCLE];
     const float *column[RS_MAX_COLUMNS];
-    const row_constants c = {!periodic, vector, column, formula->away, f.careful};
+    const row_constants c = {!periodic, vector, column, formula->away, f.checked};
     rs_prefetch next_tile = constants->ahead;
 
     for (int64_t row = 0; row < p.rows; row++) {

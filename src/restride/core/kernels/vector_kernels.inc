@@ -2,14 +2,14 @@
  * NARROWER, if defined, is the table that takes what is too small for these kernels. */
 
 #include "block.inc"
-#include "cover.inc"
 #include "fill.inc"
+#include "find_windows.inc"
 #include "gather.inc"
 #include "interleave.inc"
 #include "squares.inc"
 #include "value.inc"
 
-#if WINDOW * SEGMENT >= 64
+#if SHUFFLE_REGISTERS * SHUFFLE_SPAN >= 64
 #include "table.inc"
 #else
 #define look_up_rows NULL
@@ -42,8 +42,8 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 
 /* clang-format off */
 #define KERNELS \
-    .vector = VEC, .segment = SEGMENT, .window = WINDOW, .block = BLOCK, .elements = elements, .rows = rows, \
-    .gather = gather, .cover = cover, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
+    .vector = VEC, .segment = SHUFFLE_SPAN, .shuffle_registers = SHUFFLE_REGISTERS, .block = BLOCK, .elements = elements, .rows = rows, \
+    .gather = gather, .cover = find_windows, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
     .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
     .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
     .warp = &warp_kernels, .reducers = &reducers

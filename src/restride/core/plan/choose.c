@@ -6,7 +6,7 @@
 static void plain_move(const rs_loop2d *p) { memcpy(p->dst, p->src, (size_t)p->itemsize); }
 
 static rs_plan *plain_loop(const rs_nest *nest, int64_t itemsize, const rs_formula *formula) {
-    rs_plan *plan = rs_plan_draft(formula ? RS_VALUE : RS_MOVE, "plain", nest, 0);
+    rs_plan *plan = rs_plan_new(formula ? RS_VALUE : RS_MOVE, "plain", nest, 0);
     if (!plan) return NULL;
     plan->tile[0] = plan->tile[1] = 1;
     plan->itemsize = itemsize;
@@ -41,9 +41,9 @@ rs_plan *rs_choose_plan(const rs_nest *whole, int64_t itemsize, const rs_formula
     clear_unused_operands(nest, formula);
     rs_nest_simplify(nest, RS_DST);
 
-    if (formula) rs_offer_values(search, nest, formula);
-    else rs_offer_moves(search, nest, itemsize);
-    rs_offer_staged(search, nest, itemsize, formula);
+    if (formula) rs_consider_values(search, nest, formula);
+    else rs_consider_moves(search, nest, itemsize);
+    rs_consider_staged(search, nest, itemsize, formula);
     if (best) {
         finish(best);
         const int64_t bytes = itemsize + (formula ? rs_size(formula->dst) : itemsize);

@@ -47,12 +47,12 @@
 #define RS_LOADED_CONSTANT_COST 2.5    /* or must be loaded */
 #define RS_VALUE_ROW_COST 12           /* a row broadcasts its constants and finds its alignment */
 #define RS_TABLE_LOOKUP_COST 2.5       /* on NEON, 17 instructions against 55 for the shortest formula */
-#define RS_PIXEL_LOOKUP_COST 5         /* as many permutes again to part the channels and join them */
+#define RS_CHANNEL_LOOKUP_COST 5       /* as many permutes again to part the channels and join them */
 #define RS_FUSED_VECTOR_COST 0.7       /* a shuffle of each vector, half hidden behind the formula */
 #define RS_FUSED_CALLS 2               /* setting up the channels costs as much as a second call */
-#define RS_LAID_OUT_FLOATS_A_CYCLE 4.0 /* writing constants along a row, with 16-byte stores */
-#define RS_LAID_OUT_RUN_COST 2         /* and starting each run of one constant */
-#define RS_FIRST_LAYING_SHARE 0.1      /* constants that are laid out only once just break ties */
+#define RS_EXPANDED_FLOATS_A_CYCLE 4.0 /* writing constants along a row, with 16-byte stores */
+#define RS_EXPANDED_RUN_COST 2         /* and starting each run of one constant */
+#define RS_FIRST_EXPANSION_SHARE 0.1   /* constants that are laid out only once just break ties */
 
 /* Staging. A direct kernel overlaps its work with the wait for memory, but stages take turns. */
 #define RS_STAGED_FORMULA_FACTOR 1.1
@@ -61,9 +61,9 @@
 #define RS_STAGED_BYTES_A_CYCLE 6.0    /* plus its bytes at this rate */
 
 /* Coming back to a source line. */
-#define RS_L1_LINES 256        /* half of a 32 KiB cache: the destination takes the rest */
-#define RS_MISSED_LINE_COST 6  /* from L2, with several misses in flight */
-#define RS_CROWDED_LINE_COST 2 /* lines that would fit may still share a set */
+#define RS_L1_LINES 256         /* half of a 32 KiB cache: the destination takes the rest */
+#define RS_MISSED_LINE_COST 6   /* from L2, with several misses in flight */
+#define RS_CONFLICT_LINE_COST 2 /* lines that would fit may still share a set */
 
 /* Producers, which have no choice of plans: these say how many threads they are worth, and whether to listen
  * for Ctrl-C. */

@@ -11,15 +11,15 @@
 
 #include "planners.h"
 
-enum { MAX_MOTIF = 256 };
+enum { MAX_PATTERN_BYTES = 256 };
 
 /* Covering a longer block would cost more than it gains. */
 enum { MAX_BLOCK_BYTES = 512 };
 
 typedef struct {
     int64_t bytes, low, high;
-    int64_t offset[MAX_MOTIF];
-} motif;
+    int64_t offset[MAX_PATTERN_BYTES];
+} byte_pattern;
 
 /* A block on its way to tables: see rs_cover. */
 typedef struct {
@@ -28,17 +28,17 @@ typedef struct {
     int32_t start[MAX_BLOCK_BYTES / RS_BLOCK128][RS_MAX_WINDOWS];
     uint8_t index[MAX_BLOCK_BYTES];
     int64_t excess; /* bytes by which a load leaves the block's source */
-} draft;
+} block_loads;
 
 /* Too large for a small stack. */
 typedef struct {
-    motif motif;
+    byte_pattern pattern;
     int32_t wanted[MAX_BLOCK_BYTES];
-    draft exact; /* with loads for each segment, which stay within the block */
-    draft wide;  /* with whole-vector or shared loads */
+    block_loads exact; /* with loads for each segment, which stay within the block */
+    block_loads wide;  /* with whole-vector or shared loads */
 } workspace;
 
-static void repeat_motif(motif *m, const rs_loop *loop) {
+static void extend_pattern(byte_pattern *m, const rs_loop *loop) {
     for (int64_t i = m->bytes; i < m->bytes * loop->n; i++) m->offset[i] = m->offset[i - m->bytes] + loop->step[RS_SRC];
     m->bytes *= loop->n;
     m->low += rs_min(0, (loop->n - 1) * loop->step[RS_SRC]);
@@ -46,15 +46,16 @@ static void repeat_motif(motif *m, const rs_loop *loop) {
 }
 
 /* A block of `iterations` repeats, without its tables. */
-static rs_gather sketch(const motif *m, const rs_loop *repeat, int64_t iterations, const rs_kernels *kernels) {
-    const int64_t bytes = iterations * m->bytes, reach = (iterations - 1) * repeat->step[RS_SRC];
+static rs_gather describe_block(const byte_pattern *m, const rs_loop *repeat, int64_t repeats,
+                                const rs_kernels *kernels) {
+    const int64_t bytes = repeats * m->bytes, reach = (repeats - 1) * repeat->step[RS_SRC];
     rs_gather g = {.kernels = kernels,
                    .vectors = (int)rs_ceil_div(bytes, kernels->vector),
-                   .iterations = iterations,
+                   .repeats = repeats,
                    .last = bytes - kernels->vector,
                    .low = m->low + rs_min(0, reach),
                    .extent = m->high - m->low + rs_abs(reach) + 1};
-    if (kernels->window > 1 && g.extent <= kernels->window * kernels->segment && g.vectors <= 4 &&
+    if (kernels->shuffle_registers > 1 && g.extent <= kernels->shuffle_registers * kernels->segment && g.vectors <= 4 &&
         bytes % kernels->vector == 0)
         g.loading = RS_SHARED_LOADS;
     return g;
@@ -70,17 +71,18 @@ static double block_cost(rs_gather g, int loads) {
     if (g.loading == RS_CROSSED_LOADS) picks += RS_BLOCK128_SWAP_COST;
     g.loads = loads;
     if (rs_gather_is_held(&g))
-        return g.vectors * (RS_HELD_VECTOR_COST + picks) + (g.kernels->window > 1 ? RS_SHARED_BLOCK_COST : 0);
+        return g.vectors * (RS_HELD_VECTOR_COST + picks) +
+               (g.kernels->shuffle_registers > 1 ? RS_SHARED_BLOCK_COST : 0);
     return RS_TABLE_BLOCK_COST + g.vectors * (RS_TABLE_VECTOR_COST + RS_TABLE_PICK_FACTOR * picks);
 }
 
 static double row_cost(const rs_gather *g, int loads, int64_t n) {
     return (g->extent < g->kernels->segment ? RS_CALL_COST : RS_ROW_COST) +
-           (double)rs_ceil_div(n, g->iterations) * block_cost(*g, loads);
+           (double)rs_ceil_div(n, g->repeats) * block_cost(*g, loads);
 }
 
 /* Chooses the repeats in a block. Gives `iterations` of 0 if no number will do. */
-static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_kernels *kernels) {
+static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, const rs_kernels *kernels) {
     enum { USUAL_LOADS = 2 };        /* a guess, since only covering the block tells */
     const double LEAST_GAIN = 0.999; /* a longer block needs more registers, so it must not win by rounding */
     const int64_t most = repeat->step[RS_DST] == m->bytes ? repeat->n : 1;
@@ -88,10 +90,10 @@ static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_ke
     double best_cost = 0;
     const int most_vectors = (int)rs_min(RS_MAX_GATHER_VECTORS, MAX_BLOCK_BYTES / kernels->vector);
     for (int64_t vectors = 1, tried = 0; vectors <= most_vectors && tried < most; vectors++) {
-        const int64_t iterations = rs_min(most, vectors * kernels->vector / m->bytes);
-        if (iterations == tried || iterations * m->bytes < kernels->vector) continue;
-        tried = iterations;
-        const rs_gather g = sketch(m, repeat, iterations, kernels);
+        const int64_t repeats = rs_min(most, vectors * kernels->vector / m->bytes);
+        if (repeats == tried || repeats * m->bytes < kernels->vector) continue;
+        tried = repeats;
+        const rs_gather g = describe_block(m, repeat, repeats, kernels);
         if (g.extent < kernels->segment && (repeat->step[RS_SRC] != 0 || repeat->n == 1)) continue;
         double cost = row_cost(&g, USUAL_LOADS, repeat->n);
         if (g.loading == RS_SHARED_LOADS) {
@@ -101,7 +103,7 @@ static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_ke
             const int loads = (int)rs_ceil_div(g.extent, g.vectors * kernels->segment);
             cost = fmin(cost, row_cost(&own, loads, repeat->n));
         }
-        if (best.iterations && cost > best_cost * LEAST_GAIN) continue;
+        if (best.repeats && cost > best_cost * LEAST_GAIN) continue;
         best = g;
         best_cost = cost;
     }
@@ -110,12 +112,12 @@ static rs_gather choose_block(const motif *m, const rs_loop *repeat, const rs_ke
 
 /* Lists where each byte of a block lies. A load of a whole vector has its later segments further on, so their bytes
  * count from there. Gives the highest. */
-static int32_t list_bytes(const rs_gather *g, const motif *m, int64_t step, int32_t *wanted) {
-    const int segments = g->kernels->vector / g->kernels->segment;
+static int32_t list_bytes(const rs_gather *g, const byte_pattern *m, int64_t step, int32_t *wanted) {
+    const int spans = g->kernels->vector / g->kernels->segment;
     int32_t highest = INT32_MIN;
-    for (int i = 0; i < g->vectors * segments; i++) {
-        const int own = i % segments, place = g->loading == RS_CROSSED_LOADS ? 1 - own : own;
-        const int64_t first = rs_min(i / segments * g->kernels->vector, g->last) + place * g->kernels->segment;
+    for (int i = 0; i < g->vectors * spans; i++) {
+        const int own = i % spans, position = g->loading == RS_CROSSED_LOADS ? 1 - own : own;
+        const int64_t first = rs_min(i / spans * g->kernels->vector, g->last) + position * g->kernels->segment;
         int64_t byte = first % m->bytes, base = first / m->bytes * step;
         if (g->loading >= RS_STRAIGHT_LOADS) base -= own * g->kernels->segment;
         for (int k = 0; k < g->kernels->segment; k++) {
@@ -130,7 +132,7 @@ static int32_t list_bytes(const rs_gather *g, const motif *m, int64_t step, int3
 }
 
 /* Shared loads need no search: they follow each other from the block's lowest byte. Gives their number. */
-static int share_loads(draft *d, const int32_t *wanted) {
+static int share_loads(block_loads *d, const int32_t *wanted) {
     const rs_gather *g = &d->block;
     const int loads = (int)rs_ceil_div(g->extent, g->kernels->segment);
     for (int i = 0; i < g->vectors * g->kernels->vector; i++) d->index[i] = (uint8_t)(wanted[i] - g->low);
@@ -140,11 +142,11 @@ static int share_loads(draft *d, const int32_t *wanted) {
 }
 
 /* Finds the loads of a whole block. False if it takes too many. */
-static bool cover_block(workspace *w, draft *d, int64_t step) {
+static bool find_loads(workspace *w, block_loads *d, int64_t step) {
     rs_gather *g = &d->block;
     if (g->extent >= RS_FARTHEST_PICK / 2) return false;
     const int bytes = g->vectors * g->kernels->vector, padded = (int)rs_round_up(bytes, RS_VALUE_BLOCK);
-    const int32_t highest = list_bytes(g, &w->motif, step, w->wanted);
+    const int32_t highest = list_bytes(g, &w->pattern, step, w->wanted);
     for (int i = bytes; i < padded; i++) w->wanted[i] = highest;
     d->group = g->loading >= RS_STRAIGHT_LOADS ? g->kernels->vector : g->kernels->segment;
     const int64_t last_inside = g->low + rs_max(g->extent - d->group, 0);
@@ -161,10 +163,10 @@ static bool cover_block(workspace *w, draft *d, int64_t step) {
 }
 
 /* Gives the block with its tables, all in one allocation. */
-static rs_gather *tabulate(const draft *d) {
+static rs_gather *make_tables(const block_loads *d) {
     rs_gather block = d->block;
-    const int segments = block.kernels->vector / block.kernels->segment;
-    const size_t loads = (size_t)(block.vectors * block.loads * segments),
+    const int spans = block.kernels->vector / block.kernels->segment;
+    const size_t loads = (size_t)(block.vectors * block.loads * spans),
                  indexes = (size_t)(block.vectors * block.kernels->vector);
     block.bytes = sizeof block + RS_CACHE_LINE + indexes + loads * sizeof *block.offset;
     uint8_t *memory = malloc(block.bytes);
@@ -178,26 +180,25 @@ static rs_gather *tabulate(const draft *d) {
 }
 
 /* Whether wide loads cover the block, and any that leave it stay within the neighbouring blocks. */
-static bool cover_widely(workspace *w, const rs_gather *block, const rs_loop *repeat) {
+static bool find_wide_loads(workspace *w, const rs_gather *block, const rs_loop *repeat) {
     const int64_t step = repeat->step[RS_SRC];
     w->wide.block = *block;
     if (block->kernels->vector > block->kernels->segment && block->extent >= block->kernels->segment)
         w->wide.block.loading = step < 0 ? RS_CROSSED_LOADS : RS_STRAIGHT_LOADS;
-    if (w->wide.block.loading == RS_OWN_LOADS || !cover_block(w, &w->wide, step)) return false;
-    return !w->wide.excess ||
-           (w->wide.excess <= block->iterations * rs_abs(step) && repeat->n >= 3 * block->iterations);
+    if (w->wide.block.loading == RS_OWN_LOADS || !find_loads(w, &w->wide, step)) return false;
+    return !w->wide.excess || (w->wide.excess <= block->repeats * rs_abs(step) && repeat->n >= 3 * block->repeats);
 }
 
 /* Loop 0 of `whole` repeats the motif. False if narrower kernels might do what these cannot. */
-static bool offer_gather(rs_search search, const rs_nest *whole, workspace *w, const rs_kernels *kernels) {
+static bool consider_gather(rs_search search, const rs_nest *whole, workspace *w, const rs_kernels *kernels) {
     enum { TILE_REACH = 8192 }; /* source bytes that stay in the L1 cache until the next row uses them */
     const rs_loop repeat = whole->loop[0];
-    const rs_gather block = choose_block(&w->motif, &repeat, kernels);
-    if (!block.iterations) return false;
+    const rs_gather block = choose_block(&w->pattern, &repeat, kernels);
+    if (!block.repeats) return false;
     rs_nest *nest = rs_borrow_copy(&search, whole);
     const int reuse = rs_find_reuse(nest, 1);
     /* Across a transpose, words that each need a load of their own are faster copied one by one. */
-    const bool is_word = w->motif.bytes >= 4 && w->motif.bytes <= RS_BLOCK128;
+    const bool is_word = w->pattern.bytes >= 4 && w->pattern.bytes <= RS_BLOCK128;
     if (reuse > 0 && is_word && rs_abs(repeat.step[RS_SRC]) >= RS_CACHE_LINE) return true;
     if (reuse > 0) rs_nest_sink(nest, reuse, 1);
     const double calls = (double)rs_nest_iterations(nest, 2), rows = (double)rs_nest_iterations(nest, 1);
@@ -206,45 +207,45 @@ static bool offer_gather(rs_search search, const rs_nest *whole, workspace *w, c
     const int64_t step = repeat.step[RS_SRC];
     w->exact.block = block;
     w->exact.block.loading = RS_OWN_LOADS;
-    if (!cover_block(w, &w->exact, step)) return false;
+    if (!find_loads(w, &w->exact, step)) return false;
     const double exact_cost = row_cost(&w->exact.block, w->exact.block.loads, repeat.n);
     const double wide_cost =
-        cover_widely(w, &block, &repeat) ? row_cost(&w->wide.block, w->wide.block.loads, repeat.n) : exact_cost;
+        find_wide_loads(w, &block, &repeat) ? row_cost(&w->wide.block, w->wide.block.loads, repeat.n) : exact_cost;
     const bool wide = wide_cost < exact_cost, interior = wide && w->wide.excess;
     const double cost = rs_revisit_cost(nest) + rows * (wide ? wide_cost : exact_cost) +
                         calls * (interior ? RS_INTERIOR_CALLS : RS_GATHER_CALLS) * RS_CALL_COST;
-    rs_plan *plan = rs_would_win(search, cost) ? rs_plan_draft(RS_GATHER, "gather", nest, cost) : NULL;
+    rs_plan *plan = rs_would_win(search, cost) ? rs_plan_new(RS_GATHER, "gather", nest, cost) : NULL;
     if (!plan) return true;
-    plan->table = tabulate(wide && !interior ? &w->wide : &w->exact);
+    plan->table = make_tables(wide && !interior ? &w->wide : &w->exact);
     if (!plan->table) {
         rs_plan_free(plan);
         return true;
     }
     if (interior) {
-        plan->table->interior = tabulate(&w->wide);
+        plan->table->interior = make_tables(&w->wide);
         plan->table->margin = rs_ceil_div(w->wide.excess, rs_abs(step));
     }
-    plan->itemsize = w->motif.bytes;
-    plan->least[0] = block.iterations;
-    if (reuse > 0) rs_plan_tile(plan, 0, rs_max(1, TILE_REACH / rs_abs(step) / block.iterations) * block.iterations);
+    plan->itemsize = w->pattern.bytes;
+    plan->least[0] = block.repeats;
+    if (reuse > 0) rs_plan_tile(plan, 0, rs_max(1, TILE_REACH / rs_abs(step) / block.repeats) * block.repeats);
     rs_plan_accept(search, plan);
     return true;
 }
 
-void rs_offer_gathers(rs_search search, const rs_nest *whole, int64_t itemsize) {
+void rs_consider_gathers(rs_search search, const rs_nest *whole, int64_t itemsize) {
     workspace *w = rs_worth_searching(search, RS_GATHER_SEARCH_COST) ? malloc(sizeof *w) : NULL;
     if (!w) return;
     rs_nest *nest = rs_borrow_copy(&search, whole);
-    motif *m = &w->motif;
+    byte_pattern *m = &w->pattern;
     m->bytes = itemsize;
     m->low = 0;
     m->high = itemsize - 1;
     for (int64_t i = 0; i < itemsize; i++) m->offset[i] = i;
     while (rs_worth_searching(search, RS_GATHER_SEARCH_COST)) {
         const rs_kernels *kernels = search.kernels;
-        while (kernels->vector && !offer_gather(search, nest, w, kernels)) kernels = kernels->narrower;
-        if (nest->loop[0].step[RS_DST] != m->bytes || nest->loop[0].n > MAX_MOTIF / m->bytes) break;
-        repeat_motif(m, &nest->loop[0]);
+        while (kernels->vector && !consider_gather(search, nest, w, kernels)) kernels = kernels->narrower;
+        if (nest->loop[0].step[RS_DST] != m->bytes || nest->loop[0].n > MAX_PATTERN_BYTES / m->bytes) break;
+        extend_pattern(m, &nest->loop[0]);
         rs_nest_drop(nest, 1);
         rs_nest_pad(nest);
     }

@@ -5,7 +5,7 @@
 
 typedef struct {
     uint8_t tiles[RS_TILE_BYTES];
-    float laid_out[RS_LAID_OUT_FLOATS];
+    float expanded[RS_EXPANDED_FLOATS];
 } rs_scratch;
 
 /* What stays with a thread from one tile to the next. */
@@ -14,8 +14,8 @@ typedef struct {
     rs_worker worker;
     unsigned iterations; /* of all loops so far, if the seat has a watch */
     rs_prefetch ahead;   /* the next tile's source */
-    bool laid_out;       /* memory->laid_out holds the constants for these indices: */
-    int64_t laid_out_at[RS_OPERANDS];
+    bool expanded;       /* memory->expanded holds the constants for these indices: */
+    int64_t expanded_at[RS_OPERANDS];
 } rs_thread_state;
 
 /* One pass over a plan's tiles, with loop `cut`, unless that is -1, cut down to [first, end). */
@@ -33,4 +33,4 @@ typedef struct {
 void rs_run_pass(const rs_pass *pass, const int64_t *origin);
 
 /* constants.c: one tile of a plan of RS_VALUE, whose streams are `at` these places. */
-void rs_run_value(const rs_pass *pass, const int64_t *at, rs_loop2d *loop2d);
+void rs_run_value(const rs_pass *pass, const int64_t *at, rs_loop2d *loops);

@@ -3,7 +3,7 @@
 
 #include "planners.h"
 
-rs_plan *rs_plan_draft(rs_strategy strategy, const char *name, const rs_nest *nest, double cost) {
+rs_plan *rs_plan_new(rs_strategy strategy, const char *name, const rs_nest *nest, double cost) {
     rs_plan *plan = malloc(sizeof *plan);
     if (!plan) return NULL;
     memset(plan, 0, offsetof(rs_plan, period_loop));
@@ -20,13 +20,13 @@ rs_plan *rs_plan_draft(rs_strategy strategy, const char *name, const rs_nest *ne
     return plan;
 }
 
-void rs_plan_accept(rs_search search, rs_plan *draft) {
+void rs_plan_accept(rs_search search, rs_plan *plan) {
     rs_plan_free(*search.best);
-    *search.best = draft;
+    *search.best = plan;
 }
 
-rs_plan *rs_offer_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost) {
-    rs_plan *plan = rs_would_win(search, cost) ? rs_plan_draft(strategy, name, nest, cost) : NULL;
+rs_plan *rs_consider_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost) {
+    rs_plan *plan = rs_would_win(search, cost) ? rs_plan_new(strategy, name, nest, cost) : NULL;
     if (plan) rs_plan_accept(search, plan);
     return plan;
 }
@@ -48,10 +48,10 @@ size_t rs_plan_bytes(const rs_plan *plan) {
     return bytes;
 }
 
-void rs_plan_tile(rs_plan *plan, int index, int64_t iterations) {
+void rs_plan_tile(rs_plan *plan, int index, int64_t length) {
     const int64_t n = plan->nest.loop[index].n;
-    iterations = rs_max(iterations, plan->least[index]);
-    plan->tile[index] = n < iterations + iterations / 2 ? n : iterations;
+    length = rs_max(length, plan->least[index]);
+    plan->tile[index] = n < length + length / 2 ? n : length;
 }
 
 int rs_count_whole_loops(const rs_plan *plan) {
@@ -78,7 +78,7 @@ double rs_revisit_cost(const rs_nest *nest) {
     if (rs_abs(far->step[RS_SRC]) < RS_CACHE_LINE) return 0;
     const double run = (double)near->n * (double)rs_min(rs_abs(near->step[RS_SRC]), RS_CACHE_LINE);
     const double lines = (double)far->n * (run < RS_CACHE_LINE ? 1 : run / RS_CACHE_LINE);
-    const double line_cost = lines > RS_L1_LINES ? RS_MISSED_LINE_COST : RS_CROWDED_LINE_COST;
+    const double line_cost = lines > RS_L1_LINES ? RS_MISSED_LINE_COST : RS_CONFLICT_LINE_COST;
     for (int i = 2; i < nest->count; i++)
         if (nest->loop[i].step[RS_SRC] != 0 && rs_abs(nest->loop[i].step[RS_SRC]) < RS_CACHE_LINE)
             return lines * (double)rs_nest_iterations(nest, 2) * line_cost;

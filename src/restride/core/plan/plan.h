@@ -14,7 +14,7 @@ typedef enum {
 } rs_strategy;
 
 /* A thread's scratch memory: one tile or two of half the size, and constants laid out along a row. */
-enum { RS_TILE_BYTES = 96 << 10, RS_LAID_OUT_FLOATS = (RS_SCRATCH_BYTES - RS_TILE_BYTES) / sizeof(float) };
+enum { RS_TILE_BYTES = 96 << 10, RS_EXPANDED_FLOATS = (RS_SCRATCH_BYTES - RS_TILE_BYTES) / sizeof(float) };
 
 enum { RS_MAX_PERIOD_LOOPS = 4, RS_MAX_STAGES = 3 };
 
@@ -37,7 +37,7 @@ typedef struct rs_plan {
     rs_look_up_kernel *look_up; /* if set, `value` only makes its tables */
     int64_t group;              /* values in one turn of loop 0 */
     int64_t period, cycle;      /* see rs_constants */
-    int64_t laid_out;           /* the floats in each column of constants that have a period */
+    int64_t expanded;           /* the floats in each column of constants that have a period */
     rs_loop channels;           /* of a fused kernel; else it has no turns */
     int period_loops;           /* the loops that lay out the constants */
 

@@ -38,16 +38,16 @@ RS_INLINE bool rs_can_look_up(rs_search search, const rs_formula *f) {
 }
 
 /* A plan that hands the two inner loops whole to a kernel; NULL when memory runs out. */
-rs_plan *rs_plan_draft(rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
+rs_plan *rs_plan_new(rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
 
 /* Makes a finished draft the best plan. */
-void rs_plan_accept(rs_search search, rs_plan *draft);
+void rs_plan_accept(rs_search search, rs_plan *plan);
 
 /* Both at once, for a plan that the caller cannot fail to finish. NULL unless it is the best so far. */
-rs_plan *rs_offer_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
+rs_plan *rs_consider_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
 
 /* Cuts loop `index` into even tiles of at most about `iterations`. */
-void rs_plan_tile(rs_plan *plan, int index, int64_t iterations);
+void rs_plan_tile(rs_plan *plan, int index, int64_t length);
 
 /* How many of the inner loops one tile takes whole. */
 int rs_count_whole_loops(const rs_plan *plan);
@@ -61,7 +61,7 @@ int rs_find_reuse(const rs_nest *nest, int first);
 double rs_revisit_cost(const rs_nest *nest);
 
 /* Each takes a simplified nest. */
-void rs_offer_moves(rs_search search, const rs_nest *nest, int64_t itemsize);
-void rs_offer_gathers(rs_search search, const rs_nest *nest, int64_t itemsize);
-void rs_offer_values(rs_search search, const rs_nest *nest, const rs_formula *formula);
-void rs_offer_staged(rs_search search, const rs_nest *nest, int64_t itemsize, const rs_formula *formula);
+void rs_consider_moves(rs_search search, const rs_nest *nest, int64_t itemsize);
+void rs_consider_gathers(rs_search search, const rs_nest *nest, int64_t itemsize);
+void rs_consider_values(rs_search search, const rs_nest *nest, const rs_formula *formula);
+void rs_consider_staged(rs_search search, const rs_nest *nest, int64_t itemsize, const rs_formula *formula);

@@ -31,22 +31,22 @@ static buffer buffer_after(const staging *s, stage_order order, int stage) {
 }
 
 /* The most turns that a tile is rounded to: whole vectors of bytes, on the widest kernels. */
-enum { ROUNDED_ITERATIONS = 32 };
+enum { TILE_ROUNDING = 32 };
 
 /* Lengthens the tile along loop i, towards `wanted` turns but to no more than `room`.
  * Returns whether it now holds the whole loop. */
 static bool grow(const rs_nest *nest, int i, int64_t wanted, int64_t room, int64_t *tile) {
     const int64_t n = nest->loop[i].n;
-    int64_t iterations = rs_max(tile[i], rs_min(wanted, room));
-    if (n <= rs_max(iterations, rs_min(iterations + iterations / 2, room))) {
+    int64_t length = rs_max(tile[i], rs_min(wanted, room));
+    if (n <= rs_max(length, rs_min(length + length / 2, room))) {
         tile[i] = n;
         return true;
     }
     /* Whole vectors; and even tiles, since the last one overlaps the one before. */
     int64_t unit = 1;
-    if (iterations >= RS_BLOCK128) unit = iterations >= 2 * ROUNDED_ITERATIONS ? ROUNDED_ITERATIONS : RS_BLOCK128;
-    iterations = iterations / unit * unit;
-    tile[i] = rs_ceil_div(rs_ceil_div(n, rs_ceil_div(n, iterations)), unit) * unit;
+    if (length >= RS_BLOCK128) unit = length >= 2 * TILE_ROUNDING ? TILE_ROUNDING : RS_BLOCK128;
+    length = length / unit * unit;
+    tile[i] = rs_ceil_div(rs_ceil_div(n, rs_ceil_div(n, length)), unit) * unit;
     return false;
 }
 
@@ -66,14 +66,14 @@ static int closest_loop(const rs_nest *nest, int side, const bool *taken) {
 }
 
 /* A tile takes whole cache lines from the other side, and then grows in the buffers' order. */
-static void choose_tile(const staging *s, int64_t buffered_size, bool operands, int64_t *tile) {
+static void choose_tile(const staging *s, int64_t buffered_size, bool streamed, int64_t *tile) {
     /* Half of the L1 cache; or a quarter if the next tile is fetched early. */
     enum { USUAL_BYTES = 16384, PREFETCHING_BYTES = 8192, L1_LIMIT = 24576 };
     /* Rows should be worth starting. If the formula reads or writes them in place, they gain more by being long
      * than the tile loses by lying in the L2 cache. 1024 would crowd the buffer's rows into few cache sets. */
-    enum { ROW_ITERATIONS = 256, STREAMED_ROW_ITERATIONS = 960 };
+    enum { ROW_LENGTH = 256, STREAMED_ROW_LENGTH = 960 };
     const rs_nest *nest = s->nest;
-    const int64_t limit = (operands ? RS_TILE_BYTES : L1_LIMIT) / buffered_size;
+    const int64_t limit = (streamed ? RS_TILE_BYTES : L1_LIMIT) / buffered_size;
     bool taken[RS_MAX_LOOPS] = {false};
     for (int i = 0; i < nest->count; i++) tile[i] = 1;
     for (int64_t run = rs_max(RS_BLOCK128, RS_CACHE_LINE / s->size[s->other]); run > 1;) {
@@ -85,9 +85,8 @@ static void choose_tile(const staging *s, int64_t buffered_size, bool operands, 
     const bool prefetches = s->formula && rs_value_prefetches(s->formula->src, s->formula->dst);
     const int64_t usual = (prefetches ? PREFETCHING_BYTES : USUAL_BYTES) / buffered_size;
     /* Two thirds of the limit leave room for grow() to take a whole loop. */
-    const int64_t wanted =
-        rs_min(limit * 2 / 3,
-               rs_max(usual, volume(nest, tile) / tile[0] * (operands ? STREAMED_ROW_ITERATIONS : ROW_ITERATIONS)));
+    const int64_t wanted = rs_min(
+        limit * 2 / 3, rs_max(usual, volume(nest, tile) / tile[0] * (streamed ? STREAMED_ROW_LENGTH : ROW_LENGTH)));
     for (int i = 0; i < nest->count; i++) {
         const int64_t others = volume(nest, tile) / tile[i];
         if (!grow(nest, i, wanted / others, limit / others, tile)) break;
@@ -96,8 +95,8 @@ static void choose_tile(const staging *s, int64_t buffered_size, bool operands, 
 
 /* Makes one side of a tile's nest the buffer, if there is one. */
 static void lay_out_buffer(rs_nest *nest, int side, buffer b) {
-    for (int place = 0; b.size && place < nest->count; place++) {
-        rs_loop *loop = &nest->loop[(place + b.planar) % nest->count];
+    for (int k = 0; b.size && k < nest->count; k++) {
+        rs_loop *loop = &nest->loop[(k + b.planar) % nest->count];
         loop->step[side] = b.size;
         b.size *= loop->n;
     }
@@ -117,8 +116,8 @@ static void add_stage(rs_search search, const staging *s, stage_order order, rs_
     lay_out_buffer(nest, RS_DST, buffer_after(s, order, stage));
     rs_nest_simplify(nest, RS_DST);
     search.best = &plan->stage[stage];
-    if (converts) rs_offer_values(search, nest, s->formula);
-    else rs_offer_moves(search, nest, s->size[stage < order.formula_stage ? RS_SRC : RS_DST]);
+    if (converts) rs_consider_values(search, nest, s->formula);
+    else rs_consider_moves(search, nest, s->size[stage < order.formula_stage ? RS_SRC : RS_DST]);
 }
 
 /* If tiles follow each other through the source, the next one can be fetched during the formula. */
@@ -135,14 +134,14 @@ static void find_next_tile(rs_plan *plan) {
     plan->next_tile_step = step;
 }
 
-static void offer(rs_search search, const staging *s, stage_order order) {
+static void consider(rs_search search, const staging *s, stage_order order) {
     if (!rs_worth_searching(search, RS_STAGED_SEARCH_COST)) return;
     const int64_t in_size = order.formula_stage > 0 ? s->size[RS_SRC] : 0;
     const int64_t out_size = order.formula_stage != order.stages - 1 ? s->size[RS_DST] : 0;
-    rs_plan *plan = rs_plan_draft(RS_STAGED, "staged", s->nest, 0);
+    rs_plan *plan = rs_plan_new(RS_STAGED, "staged", s->nest, 0);
     if (!plan) return;
-    const bool operands = s->formula && order.stages == 2 && s->nest->loop[0].n > RS_BLOCK128;
-    choose_tile(s, rs_max(in_size, out_size), operands, plan->tile);
+    const bool streamed = s->formula && order.stages == 2 && s->nest->loop[0].n > RS_BLOCK128;
+    choose_tile(s, rs_max(in_size, out_size), streamed, plan->tile);
     if (in_size) find_next_tile(plan);
     double tiles = 1;
     for (int i = 0; i < s->nest->count; i++) {
@@ -178,22 +177,22 @@ static bool is_one_run(const staging *s) {
 }
 
 /* The plans whose buffers are in the order that the nest has now. */
-static void offer_in_order(rs_search search, const staging *s) {
+static void consider_in_order(rs_search search, const staging *s) {
     const stage_order both_moves = {s->formula ? 3 : 2, s->formula ? 1 : 2, {false, false}};
-    if (s->formula && starts_dense(s, RS_DST)) offer(search, s, (stage_order){2, 1, {false}});
-    if (s->formula && starts_dense(s, RS_SRC)) offer(search, s, (stage_order){2, 0, {false}});
-    offer(search, s, both_moves);
+    if (s->formula && starts_dense(s, RS_DST)) consider(search, s, (stage_order){2, 1, {false}});
+    if (s->formula && starts_dense(s, RS_SRC)) consider(search, s, (stage_order){2, 0, {false}});
+    consider(search, s, both_moves);
 
     /* Pixels by way of planes: a zip does part of a quarter turn or of depth-to-space, and a table needs planes. */
     if (s->nest->count < (rs_can_look_up(search, s->formula) ? 2 : 3) || s->nest->loop[0].n > RS_BLOCK128) return;
-    offer(search, s, (stage_order){both_moves.stages, both_moves.formula_stage, {true, true}});
+    consider(search, s, (stage_order){both_moves.stages, both_moves.formula_stage, {true, true}});
     if (!s->formula) return;
-    offer(search, s, (stage_order){2, 0, {true}});
-    offer(search, s, (stage_order){2, 1, {true}});
-    if (starts_dense(s, RS_DST)) offer(search, s, (stage_order){3, 2, {true, false}});
+    consider(search, s, (stage_order){2, 0, {true}});
+    consider(search, s, (stage_order){2, 1, {true}});
+    if (starts_dense(s, RS_DST)) consider(search, s, (stage_order){3, 2, {true, false}});
 }
 
-void rs_offer_staged(rs_search search, const rs_nest *nest, int64_t itemsize, const rs_formula *formula) {
+void rs_consider_staged(rs_search search, const rs_nest *nest, int64_t itemsize, const rs_formula *formula) {
     if (nest->count == 0 || !rs_worth_searching(search, RS_STAGED_SEARCH_COST)) return;
     const double bytes = (double)rs_nest_iterations(nest, 0) * (double)itemsize;
     if (!formula && !rs_would_win(search, RS_STAGED_MOVE_START_COST + bytes / RS_STAGED_BYTES_A_CYCLE)) return;
@@ -201,8 +200,8 @@ void rs_offer_staged(rs_search search, const rs_nest *nest, int64_t itemsize, co
         rs_borrow_copy(&search, nest), RS_SRC, {itemsize, formula ? rs_size(formula->dst) : itemsize}, formula};
     if (formula && is_one_run(&s) && !rs_can_look_up(search, formula)) return;
 
-    offer_in_order(search, &s);
+    consider_in_order(search, &s);
     rs_nest_simplify(s.nest, RS_SRC);
     s.other = RS_DST;
-    offer_in_order(search, &s);
+    consider_in_order(search, &s);
 }

@@ -1,13 +1,13 @@
 /* Walks a plan's loops, and hands each tile to its kernel or its stages. */
 #include "pass.h"
 
-static __attribute__((noinline)) void run_stages(const rs_pass *p, const int64_t *at, const rs_loop2d *loop2d) {
+static __attribute__((noinline)) void run_stages(const rs_pass *p, const int64_t *at, const rs_loop2d *loops) {
     const int64_t origin[RS_OPERANDS] = {0, 0, at[RS_CONSTANTS], at[RS_CONSTANTS + 1], at[RS_CONSTANTS + 2]};
     const rs_plan *plan = p->plan;
-    const uint8_t *src = loop2d->src;
+    const uint8_t *src = loops->src;
     p->thread->ahead = (rs_prefetch){(uintptr_t)src + (uintptr_t)plan->next_tile, plan->next_tile_step};
     for (int i = 0; i < plan->stages; i++) {
-        uint8_t *dst = i + 1 < plan->stages ? p->thread->memory->tiles + i * (RS_TILE_BYTES / 2) : loop2d->dst;
+        uint8_t *dst = i + 1 < plan->stages ? p->thread->memory->tiles + i * (RS_TILE_BYTES / 2) : loops->dst;
         rs_run_pass(&(rs_pass){plan->stage[i], src, dst, p->formula, p->thread, .cut = -1}, origin);
         src = dst;
     }
@@ -16,14 +16,14 @@ static __attribute__((noinline)) void run_stages(const rs_pass *p, const int64_t
 RS_INLINE void run_tile(const rs_pass *p, const int64_t *at, int64_t n, int64_t rows) {
     const rs_plan *plan = p->plan;
     const rs_loop *loop = plan->nest.loop;
-    rs_loop2d loop2d = {p->src + at[RS_SRC],  p->dst + at[RS_DST],  n,
-                        loop[0].step[RS_SRC], loop[0].step[RS_DST], rows,
-                        loop[1].step[RS_SRC], loop[1].step[RS_DST], plan->itemsize};
+    rs_loop2d loops = {p->src + at[RS_SRC],  p->dst + at[RS_DST],  n,
+                       loop[0].step[RS_SRC], loop[0].step[RS_DST], rows,
+                       loop[1].step[RS_SRC], loop[1].step[RS_DST], plan->itemsize};
     switch (plan->strategy) {
-    case RS_MOVE: plan->move(&loop2d); break;
-    case RS_GATHER: plan->table->kernels->gather(&loop2d, plan->table); break;
-    case RS_VALUE: rs_run_value(p, at, &loop2d); break;
-    case RS_STAGED: run_stages(p, at, &loop2d); break;
+    case RS_MOVE: plan->move(&loops); break;
+    case RS_GATHER: plan->table->kernels->gather(&loops, plan->table); break;
+    case RS_VALUE: rs_run_value(p, at, &loops); break;
+    case RS_STAGED: run_stages(p, at, &loops); break;
     }
 }
 
@@ -34,10 +34,10 @@ RS_INLINE bool is_one_tile(const rs_pass *p, int count) {
 
 /* A task is cut from one loop, so it is long if all of a large nest's loops are short. */
 RS_INLINE bool must_stop(rs_thread_state *thread) {
-    enum { ITERATIONS_BETWEEN_ASKING = 256 }; /* a turn may be shorter than a look at the clock */
+    enum { ITERATIONS_PER_CHECK = 256 }; /* a turn may be shorter than a look at the clock */
     if (!thread->worker.interrupts) return false;
-    return ++thread->iterations % ITERATIONS_BETWEEN_ASKING ? thread->worker.interrupts->stopped
-                                                            : rs_must_stop(thread->worker);
+    return ++thread->iterations % ITERATIONS_PER_CHECK ? thread->worker.interrupts->stopped
+                                                       : rs_must_stop(thread->worker);
 }
 
 /* Runs loop `level` and those inside it. `rows` is the extent of the tile along the loop outside. */

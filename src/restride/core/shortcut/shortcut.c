@@ -15,10 +15,10 @@
 
 /* What a search costs, in the elements over which its shortcut saves as much; for each channel. */
 enum {
-    BYTES_PRICE = 2048,     /* a few candidates, each run on 256 bytes; they save a cycle an element */
-    TIE_PRICE = 96,         /* for each level: 8 floats through both formulas; it saves a third of a cycle */
-    POWERS_PRICE = 2048,    /* nothing to prove, but a formula to build and keep */
-    LEAST_PER_CHANNEL = 64, /* with fewer elements than this, even recognising the constants costs too much */
+    BYTES_BREAK_EVEN = 2048,  /* a few candidates, each run on 256 bytes; they save a cycle an element */
+    TIE_BREAK_EVEN = 96,      /* for each level: 8 floats through both formulas; it saves a third of a cycle */
+    POWERS_BREAK_EVEN = 2048, /* nothing to prove, but a formula to build and keep */
+    LEAST_PER_CHANNEL = 64,   /* with fewer elements than this, even recognising the constants costs too much */
 };
 
 /* A formula that is being tried, and where its next constants go. */
@@ -147,7 +147,7 @@ typedef struct {
 } line;
 
 /* Without its roundings, a formula is a straight line. */
-static line straighten(const rs_formula *f, int64_t channel) {
+static line as_line(const rs_formula *f, int64_t channel) {
     const rs_column *column = f->column;
     line l = {1, 0};
     for (rs_ops ops = f->ops; ops; ops >>= 4) {
@@ -173,7 +173,7 @@ static bool try_affine(const search *s, candidate *c) {
     float *intercept = add_column(c, s->channels, s->operand);
     bool proven = true;
     for (int64_t channel = 0; proven && channel < s->channels; channel++) {
-        const line l = straighten(s->exact, channel);
+        const line l = as_line(s->exact, channel);
         slope[channel] = (float)l.slope;
         proven = false;
         for (size_t i = 0; !proven && i < tries; i++) {
@@ -194,12 +194,12 @@ static bool try_for_ties(const search *s, candidate *c) {
     return all(scale, is_moderate) && rs_agrees_near_ties(s->exact, rewrite(s->exact, SPLIT_QUANTIZING, c), s->kernels);
 }
 
-double rs_shortcut_price(const rs_formula *formula, const rs_kernels *kernels, double elements) {
+double rs_shortcut_break_even(const rs_formula *formula, const rs_kernels *kernels, double elements) {
     const search s = choose_search(formula, kernels);
     const double channels = (double)s.channels;
     if (s.method == NOTHING || elements < LEAST_PER_CHANNEL * channels) return 0;
-    if (s.method == TIES) return channels * TIE_PRICE * (1 << 8 * rs_size(formula->dst));
-    return channels * (s.method == BYTES ? BYTES_PRICE : POWERS_PRICE);
+    if (s.method == TIES) return channels * TIE_BREAK_EVEN * (1 << 8 * rs_size(formula->dst));
+    return channels * (s.method == BYTES ? BYTES_BREAK_EVEN : POWERS_BREAK_EVEN);
 }
 
 rs_shortcut *rs_find_shortcut(const rs_formula *formula, const rs_kernels *kernels) {

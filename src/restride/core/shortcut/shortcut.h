@@ -12,7 +12,7 @@ typedef struct {
 
 /* After how many elements, in one job or in many like this one of `elements`, a search for a shortcut has
  * paid for itself; 0 if it never will. It does not look at the constants. */
-double rs_shortcut_price(const rs_formula *formula, const rs_kernels *kernels, double elements);
+double rs_shortcut_break_even(const rs_formula *formula, const rs_kernels *kernels, double elements);
 
 /* The cheapest form of `formula` that is proven on `kernels`, which may be the same; NULL if memory runs out. */
 rs_shortcut *rs_find_shortcut(const rs_formula *formula, const rs_kernels *kernels);

@@ -56,7 +56,7 @@ static void scatter(int size, const uint8_t *src, int64_t step, const uint16_t *
     else scatter_as(4, src, step, index, n, pixels);
 }
 
-void rs_mend_boundary(rs_boundary *boundary, rs_row_context *context, const rs_warping *warping, uint8_t *pixels) {
+void rs_fix_boundary(rs_boundary *boundary, rs_row_context *context, const rs_warping *warping, uint8_t *pixels) {
     const int size = rs_group_size(&context->image), taps = rs_taps_of(warping->cubic);
     uint8_t fill[RS_WARP_GROUP];
     for (int c = 0; c < size; c++) fill[c] = context->image.fill[c * context->image.fill_step];

@@ -22,4 +22,4 @@ void rs_find_boundary(rs_boundary *, const rs_warping *, const rs_locator *, rs_
                       int64_t count);
 
 /* Puts those right, among the tile's dense pixels. */
-void rs_mend_boundary(rs_boundary *, rs_row_context *, const rs_warping *, uint8_t *pixels);
+void rs_fix_boundary(rs_boundary *, rs_row_context *, const rs_warping *, uint8_t *pixels);

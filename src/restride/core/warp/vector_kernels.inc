@@ -1,6 +1,6 @@
 /* The kernels of a warp, written over the primitives of isa/primitives.md. */
 
-enum { INTS = VEC / 4, DOUBLES = VEC / 8, BLOCK128_PIXELS = RS_BLOCK128 / RS_WARP_GROUP };
+enum { INTS = VEC / 4, DOUBLES = VEC / 8, PIXELS_PER_BLOCK = RS_BLOCK128 / RS_WARP_GROUP };
 
 typedef int16_t shorts __attribute__((vector_size(VEC)));
 
@@ -8,11 +8,11 @@ INLINE uints load_uints(const int32_t *p) { return (uints)v_load((const uint8_t 
 
 /* The same 16 bytes in every lane. */
 #if VEC == 16
-#define IN_BLOCKS128(...) ((octets){__VA_ARGS__})
+#define IN_EACH_BLOCK(...) ((octets){__VA_ARGS__})
 #elif VEC == 32
-#define IN_BLOCKS128(...) ((octets){__VA_ARGS__, __VA_ARGS__})
+#define IN_EACH_BLOCK(...) ((octets){__VA_ARGS__, __VA_ARGS__})
 #else
-#define IN_BLOCKS128(...) ((octets){__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__})
+#define IN_EACH_BLOCK(...) ((octets){__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__})
 #endif
 
 enum { NONE = 0x80 };

@@ -28,7 +28,7 @@ typedef struct {
 
 _Static_assert(sizeof(tile_memory) <= RS_SCRATCH_BYTES && (int)RS_TAPS_WINDOW_BYTES <= WINDOW_BYTES, "it must fit");
 
-typedef enum { AXIS_ALIGNED, IN_PLACE, RECTANGLE, BOUNDARY, TAPS, FILL, WAYS } way;
+typedef enum { AXIS_ALIGNED, IN_PLACE, RECTANGLE, BOUNDARY, TAPS, FILL, STRATEGIES } strategy;
 
 typedef struct {
     rs_row_source row_source;
@@ -38,7 +38,7 @@ typedef struct {
     rs_locator locator;
     rs_axis_aligned *axis_aligned; /* or NULL */
     int64_t width;
-    bool used[WAYS];
+    bool used[STRATEGIES];
 
     /* For the group that is being made: */
     bool suits_kernels;
@@ -57,15 +57,14 @@ static uint8_t *corner_of(const warper *w, rs_tile tile) {
 }
 
 /* From the tile's dense pixels to its place in the band. */
-static void deliver(const warper *w, rs_tile tile) {
+static void copy_to_output(const warper *w, rs_tile tile) {
     const rs_kernels *kernels = w->context->kernels;
     const int64_t channels = w->context->image.channels, planes = w->context->image.planes, row = tile.width * channels;
     const uint8_t *src = w->memory->pixels;
     if (planes > 1) {
         const int64_t count = rs_max(pixels_in(tile), kernels->move_vector + 1);
-        const rs_loop2d loop2d = {src, w->memory->planes[0], count,        planes, 1, planes,
-                                  1,   RS_TILE_PIXELS,       .itemsize = 1};
-        (kernels->move_vector ? kernels->deinterleave : kernels->elements)(&loop2d);
+        const rs_loop2d loops = {src, w->memory->planes[0], count, planes, 1, planes, 1, RS_TILE_PIXELS, .itemsize = 1};
+        (kernels->move_vector ? kernels->deinterleave : kernels->elements)(&loops);
         src = w->memory->planes[0];
     }
     for (int64_t plane = 0; plane < planes; plane++) {
@@ -113,11 +112,11 @@ static void fill_tile(const warper *w, rs_tile tile) {
     const int size = rs_group_size(image);
     for (int c = 0; c < size; c++) w->memory->pixels[c] = image->fill[c * image->fill_step];
     rs_repeat_bytes(w->memory->pixels, size, pixels_in(tile) * size);
-    deliver(w, tile);
+    copy_to_output(w, tile);
 }
 
 /* `sampling` is NULL for a tile that goes tap by tap. */
-static void make_tile(const warper *w, rs_tile tile, way how, const rs_sampling *sampling) {
+static void make_tile(const warper *w, rs_tile tile, strategy how, const rs_sampling *sampling) {
     tile_memory *memory = w->memory;
     int32_t rows[2][WINDOW_ROWS], *const list[] = {memory->list[RS_X], memory->list[RS_Y]};
     rs_addressing addressing;
@@ -131,13 +130,13 @@ static void make_tile(const warper *w, rs_tile tile, way how, const rs_sampling 
     const bool lies_in_row_block = tile.width == w->width && s.channels == w->pixel_bytes;
     uint8_t *dst = lies_in_row_block ? corner_of(w, tile) : memory->pixels;
     rs_blend_tile(w->kernels, &s, &addressing, dst);
-    if (how == BOUNDARY) rs_mend_boundary(&memory->boundary, w->context, w->warping, dst);
-    if (!lies_in_row_block) deliver(w, tile);
+    if (how == BOUNDARY) rs_fix_boundary(&memory->boundary, w->context, w->warping, dst);
+    if (!lies_in_row_block) copy_to_output(w, tile);
 }
 
 /* Blocks */
 
-static void make_tiles(warper *w, rs_tile block, way how, const rs_sampling *sampling) {
+static void make_tiles(warper *w, rs_tile block, strategy how, const rs_sampling *sampling) {
     const int taps = rs_taps_of(w->warping->cubic);
     const int64_t most_pixels = how == TAPS ? RS_MOST_TAPS / (taps * taps) : RS_TILE_PIXELS;
     const int64_t right = block.left + block.width, bottom = block.top + block.height;
@@ -260,12 +259,12 @@ static void make(rs_row_source *row_source, int64_t y, int64_t count, rs_rows ou
 }
 
 static void print(const rs_row_source *row_source, rs_text *text) {
-    static const char *const ways[] = {"axis-aligned", "in place", "rectangle", "boundary", "taps", "fill"};
+    static const char *const names[] = {"axis-aligned", "in place", "rectangle", "boundary", "taps", "fill"};
     const warper *w = (const warper *)row_source;
     rs_say(text, "%s_%s[%s", w->warping->perspective ? "perspective" : "affine", w->warping->cubic ? "cubic" : "linear",
            w->kernels->name);
-    for (int how = 0; how < WAYS; how++)
-        if (w->used[how]) rs_say(text, ", %s", ways[how]);
+    for (int how = 0; how < STRATEGIES; how++)
+        if (w->used[how]) rs_say(text, ", %s", names[how]);
     rs_say(text, "]");
 }
 

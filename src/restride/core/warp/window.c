@@ -61,8 +61,8 @@ bool rs_sample_in_place(const rs_image *image, bool cubic, rs_bounds bounds, rs_
 static void interleave_row(const rs_row_context *context, rs_rows planes, int64_t count, uint8_t *pixels) {
     const rs_kernels *kernels = context->kernels;
     const int64_t channels = context->image.planes;
-    const rs_loop2d loop2d = {planes.data, pixels, channels, planes.plane_step, 1, count, 1, channels, .itemsize = 1};
-    (kernels->move_vector && count >= kernels->move_vector ? kernels->interleave : kernels->elements)(&loop2d);
+    const rs_loop2d loops = {planes.data, pixels, channels, planes.plane_step, 1, count, 1, channels, .itemsize = 1};
+    (kernels->move_vector && count >= kernels->move_vector ? kernels->interleave : kernels->elements)(&loops);
 }
 
 /* A rectangle */
@@ -170,7 +170,7 @@ rs_sampling rs_sample_rectangle(rs_row_context *context, const rs_warping *warpi
 /* Taps. The window is as high as a pixel's taps, which lie side by side with those of the others. */
 
 typedef struct {
-    int32_t place[2][RS_MOST_TAPS];
+    int32_t coordinate[2][RS_MOST_TAPS];
     uint8_t is_outside[RS_MOST_TAPS];
     uint8_t planes[RS_WARP_GROUP][RS_MOST_TAPS];
     uint8_t pixels[RS_MOST_TAPS * RS_WARP_GROUP + RS_OVERRUN];
@@ -191,8 +191,8 @@ static bool list_taps(const rs_image *image, bool cubic, int32_t *const *positio
             for (int32_t x = left; x < left + taps; x++, k++) {
                 const int32_t nearest_x = (int32_t)rs_clamp(x, 0, last_x);
                 const bool outside = (nearest_x != x) | (nearest_y != y);
-                w->place[RS_X][k] = nearest_x;
-                w->place[RS_Y][k] = nearest_y;
+                w->coordinate[RS_X][k] = nearest_x;
+                w->coordinate[RS_Y][k] = nearest_y;
                 w->is_outside[k] = outside;
                 any_outside |= outside;
             }
@@ -210,7 +210,8 @@ rs_sampling rs_sample_taps(rs_row_context *context, const rs_warping *warping, i
     assert(all <= RS_MOST_TAPS);
     const bool any_outside = list_taps(image, warping->cubic, position, count, w);
     const rs_rows planes = {w->planes[0], 0, RS_MOST_TAPS}, pixels = {w->pixels, 0, 0};
-    image->encoding->read_scattered(context, w->place[RS_X], w->place[RS_Y], all, image->planes > 1 ? planes : pixels);
+    image->encoding->read_scattered(context, w->coordinate[RS_X], w->coordinate[RS_Y], all,
+                                    image->planes > 1 ? planes : pixels);
     if (image->planes > 1) interleave_row(context, planes, all, w->pixels);
     for (int64_t k = 0; any_outside && !warping->repeats_edge && k < all; k++)
         for (int c = 0; w->is_outside[k] && c < size; c++) w->pixels[k * size + c] = image->fill[c * image->fill_step];

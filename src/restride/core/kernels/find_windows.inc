@@ -1,14 +1,14 @@
 /* rs_kernels.cover: the tables of shuffles, for gathers and picks alike. */
 
 /* An index is one byte. */
-enum { MOST_WINDOWS = SEGMENT == 64 ? 4 : RS_MAX_WINDOWS };
+enum { MOST_WINDOWS = SHUFFLE_SPAN == 64 ? 4 : RS_MAX_WINDOWS };
 
 /* Covers `vectors` vectors of offsets, from the lowest upwards. Gives each byte's index in `place`. */
-INLINE int cover_group(int vectors, const int32_t *offset, int32_t last_start, int32_t *start, vint *place) {
+INLINE int find_group_windows(int vectors, const int32_t *offset, int32_t last_start, int32_t *start, vint *index) {
     ints wanted[BLOCK_VECTORS];
     EACH(i, vectors) {
         wanted[i] = (ints)v_load((const uint8_t *)(offset + i * FLOATS));
-        place[i] = i_splat(0);
+        index[i] = i_splat(0);
     }
     /* Windows that this group does not need load what it reads anyway. */
     const int32_t idle = offset[0] < last_start ? offset[0] : last_start;
@@ -24,29 +24,30 @@ INLINE int cover_group(int vectors, const int32_t *offset, int32_t last_start, i
         const int32_t lowest = covered + (int32_t)nearest, first = lowest < last_start ? lowest : last_start;
         EACH(i, vectors) {
             const ints done = wanted[i] < covered;
-            place[i] = (vint)((done & (ints)place[i]) | (~done & (wanted[i] + (windows * SEGMENT - first))));
+            index[i] = (vint)((done & (ints)index[i]) | (~done & (wanted[i] + (windows * SHUFFLE_SPAN - first))));
         }
         start[windows] = first;
-        covered = first + SEGMENT;
+        covered = first + SHUFFLE_SPAN;
     }
 }
 
-INLINE int cover_groups(int group, const rs_cover c) {
+INLINE int find_all_windows(int group, const rs_cover c) {
     int most = 0;
     for (int64_t i = 0; i < c.bytes && most <= MOST_WINDOWS; i += BLOCK) {
-        vint place[BLOCK_VECTORS];
+        vint index[BLOCK_VECTORS];
         EACH(k, BLOCK / group) {
             int32_t *start = c.start + (i / group + k) * RS_MAX_WINDOWS;
-            const int windows =
-                cover_group(group / FLOATS, c.wanted + i + k * group, c.last_start, start, place + k * group / FLOATS);
+            const int windows = find_group_windows(group / FLOATS, c.wanted + i + k * group, c.last_start, start,
+                                                   index + k * group / FLOATS);
             most = (int)rs_max(most, windows);
         }
-        i_store_block(RS_U8, c.index + i, place);
+        i_store_block(RS_U8, c.index + i, index);
     }
     return most <= MOST_WINDOWS ? most : 0;
 }
 
-KERNEL int cover(const rs_cover *c) {
-    assert(c->bytes % BLOCK == 0 && (c->group == SEGMENT || c->group == VEC));
-    return c->group == SEGMENT || SEGMENT == VEC ? cover_groups(SEGMENT, *c) : cover_groups(VEC, *c);
+KERNEL int find_windows(const rs_cover *c) {
+    assert(c->bytes % BLOCK == 0 && (c->group == SHUFFLE_SPAN || c->group == VEC));
+    return c->group == SHUFFLE_SPAN || SHUFFLE_SPAN == VEC ? find_all_windows(SHUFFLE_SPAN, *c)
+                                                           : find_all_windows(VEC, *c);
 }
