@@ -77,13 +77,13 @@ def test_transposes(dtype):
         (11, 1024),
         (300, 333),
         (333, 300),
-    ):  # rows that crowd a cache
+    ):  # rows that conflict in a cache
         check_move(noise(shape, dtype).T)
         check_move(noise(shape, dtype)[3:, 5:].T)
 
 
 @pytest.mark.parametrize("dtype", BITS)
-def test_transposes_that_ask_for_the_next_tile(dtype):
+def test_transposes_that_prefetch_the_next_tile(dtype):
     line = 64 // np.dtype(dtype).itemsize
     for short in (line, line + 3, 11 * line - 1):
         long = 6200 * line // short
@@ -127,7 +127,7 @@ def per_channel(channels):
         (2, np.s_[:, ::2]),
     ],
 )
-def test_bytes_of_pixels_to_planes(channels, index):
+def test_interleaved_bytes_to_planar(channels, index):
     for width in FUSED_WIDTHS:
         x = noise((3, 5 * width + 1, channels), "uint8")[index][:, :width]
         norm = per_channel(x.shape[-1])
@@ -138,7 +138,7 @@ def test_bytes_of_pixels_to_planes(channels, index):
 
 
 @pytest.mark.parametrize("channels", [2, 3, 4])
-def test_floats_between_pixels_and_planes(channels):
+def test_floats_between_interleaved_and_planar(channels):
     quant = rs.Quant(np.linspace(0.01, 0.02, channels), np.arange(channels), "C")
     for width in FUSED_WIDTHS:
         planes = noise((channels, 2, width + 1), "int16")[..., 1:].astype("float32") / 9000
@@ -153,14 +153,14 @@ def test_floats_between_pixels_and_planes(channels):
 
 
 @pytest.mark.parametrize("pattern", ["CHW", "HWC", "CHW->HWC", "CHW->CWH"])
-@pytest.mark.parametrize("strange", [np.nan, 1e30, -np.inf])
-def test_a_strange_value_anywhere_in_a_long_job(pattern, strange):
+@pytest.mark.parametrize("special", [np.nan, 1e30, -np.inf])
+def test_nan_or_overflow_anywhere_in_a_long_job(pattern, special):
     quant = rs.Quant([0.02, 0.03, 0.04], [1, 2, 3], "C")
     for height, width in ((1, 13001), (9, 1100)):
         shape = (3, height, width + 1) if pattern[0] == "C" else (height, width + 1, 3)
         for places in ([0], [-1], [4100, 20000], np.s_[::7]):
             x = noise(shape, "int16").astype("float32") / 9000
-            x.flat[places] = strange
+            x.flat[places] = special
             check_conversion(x[:, :, 1:] if pattern[0] == "C" else x[:, 1:], pattern, "int8", quantize=quant)
 
 
@@ -174,7 +174,7 @@ def test_bytes_to_bytes_by_tables(pattern):
 
 @pytest.mark.parametrize("pattern", ["HWC", "HWC->CHW"])
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
-def test_pixels_of_bytes_by_a_table_for_each_channel(pattern, channels):
+def test_interleaved_bytes_by_a_table_for_each_channel(pattern, channels):
     kept = [np.s_[:], np.s_[::-1], np.s_[-2::-1], np.s_[::2], np.s_[-1:]]
     for width, step, index in itertools.product((63, 64, 65, 200), (1, -1, 2), kept):
         x = noise((40, width * abs(step) + 1, channels), "uint8")[:, 1:][:, ::step, index]

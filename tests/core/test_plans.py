@@ -12,7 +12,7 @@ from restride._engine import engine
 pytestmark = pytest.mark.skipif(not VECTOR_ISAS, reason="the portable kernels have little to choose from")
 
 IMAGENET = rs.Norm((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), 255)
-PIXELS, PLANES = np.zeros((224, 224, 3), np.uint8), np.zeros((3, 224, 224), np.float32)
+INTERLEAVED, PLANAR = np.zeros((224, 224, 3), np.uint8), np.zeros((3, 224, 224), np.float32)
 
 
 @pytest.fixture
@@ -28,20 +28,20 @@ def as_for_users():
     ("view", "kernel"),
     [
         (np.zeros((64, 2000), "uint8")[:, 5:], "rows"),
-        (PIXELS[..., ::-1], "gather"),
-        (PIXELS[:, ::-1], "gather"),
-        (PIXELS[::2, ::2], "gather"),
+        (INTERLEAVED[..., ::-1], "gather"),
+        (INTERLEAVED[:, ::-1], "gather"),
+        (INTERLEAVED[::2, ::2], "gather"),
         (np.zeros((64, 64, 4), "uint8")[..., :3], "gather"),
-        (PLANES[..., ::2], "gather"),
-        (PLANES[..., ::-1], "gather"),
+        (PLANAR[..., ::2], "gather"),
+        (PLANAR[..., ::-1], "gather"),
         (np.broadcast_to(np.uint8([1, 2, 3]), (999, 3)), "gather"),
         (np.broadcast_to(np.float32([[1], [2]]), (2, 999)), "fill"),
         (np.zeros((4096, 3), "uint8").T, "deinterleave"),
         (np.zeros((3, 4096), "uint8").T, "interleave"),
         (np.zeros((200, 200), "uint32").T, "transpose"),
         (np.zeros((7, 4096), "uint8").T, "transpose_short"),
-        (np.rot90(PIXELS), "transpose_padded"),
-        (PIXELS.astype("float32").transpose(1, 0, 2), "elements"),
+        (np.rot90(INTERLEAVED), "transpose_padded"),
+        (INTERLEAVED.astype("float32").transpose(1, 0, 2), "elements"),
     ],
 )
 def test_moves(view, kernel):
@@ -52,10 +52,10 @@ def test_moves(view, kernel):
 @pytest.mark.parametrize(
     ("view", "avx2_loads", "neon_loads"),
     [
-        (PIXELS[..., ::-1], "straight", "shared"),
-        (PIXELS[:, ::-1], "crossed", "shared"),
-        (PLANES[..., ::2], "straight", "shared"),
-        (PLANES[..., ::-1], "crossed", "own"),
+        (INTERLEAVED[..., ::-1], "straight", "shared"),
+        (INTERLEAVED[:, ::-1], "crossed", "shared"),
+        (PLANAR[..., ::2], "straight", "shared"),
+        (PLANAR[..., ::-1], "crossed", "own"),
     ],
 )
 def test_gathers_load_whole_vectors(view, avx2_loads, neon_loads, vectors):
@@ -63,7 +63,7 @@ def test_gathers_load_whole_vectors(view, avx2_loads, neon_loads, vectors):
     assert settled_job(lambda: rs.copy(view), vectors).details == [wanted]
 
 
-def test_a_quarter_turn_into_planes_is_staged():
+def test_a_quarter_turn_into_planar_is_staged():
     (kernels,) = settled_job(lambda: rs.copy(np.zeros((512, 512, 3), "uint8").T)).kernels
     assert kernels in ("deinterleave+transpose", "gather+transpose")
 
@@ -85,13 +85,19 @@ SWAPPED_BYTES_TO_BYTES = {"neon": "deinterleave+table+interleave", "avx512": "pi
 SUBPIXELS = np.zeros((3, 2, 2, 90, 320), np.float32)
 STANDARDIZE = {"normalize": rs.Norm(1, 3)}
 CONVERSIONS = [
-    (PIXELS, "HWC", {"normalize": rs.Norm(114, 58), **TO_INT8}, "affine", "table" if HAS_TABLES else "value"),
-    (PIXELS.astype("float32"), "HWC->CHW", {"normalize": IMAGENET}, "div sub div", "value_to_planar"),
+    (INTERLEAVED, "HWC", {"normalize": rs.Norm(114, 58), **TO_INT8}, "affine", "table" if HAS_TABLES else "value"),
+    (INTERLEAVED.astype("float32"), "HWC->CHW", {"normalize": IMAGENET}, "div sub div", "value_to_planar"),
     *[(np.zeros((99, 99, n), "f4"), "HWC->CHW", STANDARDIZE, "sub div", "value_to_planar") for n in (2, 3, 4)],
     *[(np.zeros((n, 99, 99), "f4"), "CHW->HWC", STANDARDIZE, "sub div", "value_to_interleaved") for n in (2, 3, 4)],
-    (PLANES, "CHW->HWC", {"normalize": IMAGENET}, "div sub div", "value_to_interleaved"),
-    (PLANES, "CHW", {"normalize": IMAGENET, "dtype": "float16"}, "div sub div", "value"),
-    (PIXELS.astype("float32"), "HWC", {"normalize": IMAGENET, "dtype": "float16"}, "div sub div", "periodic_value"),
+    (PLANAR, "CHW->HWC", {"normalize": IMAGENET}, "div sub div", "value_to_interleaved"),
+    (PLANAR, "CHW", {"normalize": IMAGENET, "dtype": "float16"}, "div sub div", "value"),
+    (
+        INTERLEAVED.astype("float32"),
+        "HWC",
+        {"normalize": IMAGENET, "dtype": "float16"},
+        "div sub div",
+        "periodic_value",
+    ),
     (
         SUBPIXELS,
         "CABHW->HAWBC",
@@ -107,27 +113,27 @@ CONVERSIONS = [
         "interleave+interleave+value",
     ),
     (rows(16384, 85), "LC->CL", {"dequantize": rs.Quant(0.1, 3), "dtype": "float16"}, "sub mul", "transpose+value"),
-    (PIXELS[..., ::-1], "HWC->CHW", {"normalize": rs.Norm(divide=255)}, "split_mul", "value_to_planar"),
-    (PIXELS, "HWC->CHW", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_planar"),
-    (PIXELS, "HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "periodic_value"),
-    (PIXELS, "HWC", {"normalize": rs.Norm(128, 128)}, "affine", "value"),
-    (PIXELS[..., ::-1], "HWC", {"normalize": IMAGENET, **TO_INT8}, "affine", SWAPPED_BYTES_TO_BYTES),
-    (PIXELS, "HWC", {"quantize": rs.Quant(1, -128), "dtype": "int8"}, "flip", "value"),
+    (INTERLEAVED[..., ::-1], "HWC->CHW", {"normalize": rs.Norm(divide=255)}, "split_mul", "value_to_planar"),
+    (INTERLEAVED, "HWC->CHW", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_planar"),
+    (INTERLEAVED, "HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "periodic_value"),
+    (INTERLEAVED, "HWC", {"normalize": rs.Norm(128, 128)}, "affine", "value"),
+    (INTERLEAVED[..., ::-1], "HWC", {"normalize": IMAGENET, **TO_INT8}, "affine", SWAPPED_BYTES_TO_BYTES),
+    (INTERLEAVED, "HWC", {"quantize": rs.Quant(1, -128), "dtype": "int8"}, "flip", "value"),
     (
-        PIXELS,
+        INTERLEAVED,
         "HWC",
         {"normalize": rs.Norm(divide=255), "quantize": rs.Quant(1 / 255), "dtype": "uint8"},
         "same",
         "rows",
     ),
-    (PLANES, "CHW", TO_INT8, "split_quantize", "value"),
-    (PLANES, "CHW->HWC", TO_INT8, "split_quantize", "value_to_interleaved"),
-    (PIXELS.astype("float32"), "HWC->CHW", TO_INT8, "split_quantize", "value_to_planar"),
-    (PLANES, "CHW->HWC", {"denormalize": rs.Norm(divide=255), "dtype": "uint8"}, "mul", "value_to_interleaved"),
-    (PLANES.astype("uint8"), "CHW->HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_interleaved"),
-    (PLANES, "CHW", {"normalize": rs.Norm(1, 4)}, "sub mul", "value"),
-    (PLANES, "CHW", STANDARDIZE, "sub div", "value"),
-    (PLANES, "CHW", {"dtype": "float16"}, "", "value"),
+    (PLANAR, "CHW", TO_INT8, "split_quantize", "value"),
+    (PLANAR, "CHW->HWC", TO_INT8, "split_quantize", "value_to_interleaved"),
+    (INTERLEAVED.astype("float32"), "HWC->CHW", TO_INT8, "split_quantize", "value_to_planar"),
+    (PLANAR, "CHW->HWC", {"denormalize": rs.Norm(divide=255), "dtype": "uint8"}, "mul", "value_to_interleaved"),
+    (PLANAR.astype("uint8"), "CHW->HWC", {"normalize": IMAGENET}, "split_mul sub split_mul", "value_to_interleaved"),
+    (PLANAR, "CHW", {"normalize": rs.Norm(1, 4)}, "sub mul", "value"),
+    (PLANAR, "CHW", STANDARDIZE, "sub div", "value"),
+    (PLANAR, "CHW", {"dtype": "float16"}, "", "value"),
     (rows(255, 6400), "CL->LC", {"dequantize": rs.Quant(0.1, 3)}, "sub mul", "transpose+value"),
     (rows(500, 768), None, {"dequantize": scales(500)}, "mul", "value"),
     (rows(500, 768), None, {"dequantize": scales(768, 1)}, "mul", "periodic_value"),
@@ -152,12 +158,12 @@ def test_common_formulas_have_vector_kernels_of_their_own(src, axes, steps, form
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)
 def test_rare_formulas_share_one_kernel(vectors):
-    job = settled_job(lambda: rs.convert(PLANES, denormalize=rs.Norm(1, 3), normalize=rs.Norm(2, 5)), vectors)
+    job = settled_job(lambda: rs.convert(PLANAR, denormalize=rs.Norm(1, 3), normalize=rs.Norm(2, 5)), vectors)
     assert job.details == [f"value[{vectors.removesuffix('-nodot')}, any formula]"]
 
 
 def test_a_border_is_converted_once_and_then_filled():
-    job = settled_job(lambda: rs.convert(PIXELS, "HWC->CHW", normalize=IMAGENET, pad={"H": (9, 9)}, fill=114))
+    job = settled_job(lambda: rs.convert(INTERLEAVED, "HWC->CHW", normalize=IMAGENET, pad={"H": (9, 9)}, fill=114))
     assert job.kernels == ["value_to_planar", "fill", "fill"]
 
 
@@ -170,7 +176,7 @@ def test_a_job_prints_its_loops_and_tiles():
     assert "rows | 1992/1992 300/300 |" in texts_of(lambda: rs.copy(np.zeros((300, 2000), np.uint8)[:, 8:]))[0]
 
 
-@pytest.mark.skipif(BEST == "neon", reason="NEON converts NaN rightly at once")
+@pytest.mark.skipif(BEST == "neon", reason="NEON converts NaN correctly the first time")
 def test_a_nan_is_confined_to_a_tile_of_its_job():
     (text,) = texts_of(lambda: rs.convert(np.zeros(1 << 20, np.float32), **TO_INT8))
     assert "] | 1048576/65536 " in text
@@ -179,33 +185,33 @@ def test_a_nan_is_confined_to_a_tile_of_its_job():
 @pytest.mark.usefixtures("as_for_users")
 class TestSearchesArePaidFor:
     @pytest.mark.parametrize("dtype", ["float32", "uint8", "int8"])
-    def test_a_slice_of_a_few_thousand_elements_is_walked_until_it_repeats(self, dtype):
+    def test_a_slice_of_a_few_thousand_elements_gets_no_plan_until_it_repeats(self, dtype):
         x = np.zeros((40, 200), dtype)
         ran = [jobs_of(lambda: rs.strided_slice(x, [0, 0], [30, 200], [1, 2])) for _ in range(100)]
         assert ran[0] == ran[1] == []
         assert [(job.settled, job.kernels) for job in ran[-1]] == [(True, ["gather"])]
 
-    def test_a_tiny_slice_is_always_walked(self):
-        assert jobs_of(lambda: [rs.copy(PLANES[:, :4, :8:2]) for _ in range(5000)]) == []
+    def test_a_tiny_slice_never_gets_a_plan(self):
+        assert jobs_of(lambda: [rs.copy(PLANAR[:, :4, :8:2]) for _ in range(5000)]) == []
 
     def test_a_large_job_gets_its_plan_and_shortcut_at_once(self):
-        (job,) = jobs_of(lambda: rs.convert(PIXELS[..., ::-1], "HWC", normalize=IMAGENET, **TO_INT8))
+        (job,) = jobs_of(lambda: rs.convert(INTERLEAVED[..., ::-1], "HWC", normalize=IMAGENET, **TO_INT8))
         assert (job.formula, job.kernels) == ("affine", [SWAPPED_BYTES_TO_BYTES])
 
     def test_a_small_job_gets_them_when_it_has_repeated(self):
-        jobs = jobs_of(lambda: [rs.convert(PIXELS[:9, :40, ::-1], "HWC", normalize=IMAGENET) for _ in range(400)])
+        jobs = jobs_of(lambda: [rs.convert(INTERLEAVED[:9, :40, ::-1], "HWC", normalize=IMAGENET) for _ in range(400)])
         assert jobs[0][:2] == (False, "div sub div")
         assert jobs[-1][:2] == (True, "split_mul sub split_mul")
 
     def test_a_new_scale_keeps_the_plan_and_is_not_proven(self):
-        x = PLANES[0, :9]
+        x = PLANAR[0, :9]
         jobs = jobs_of(lambda: [rs.convert(x, quantize=rs.Quant(1 + i), dtype="int8") for i in range(900)])
         assert {job.formula for job in jobs} == {"quantize"}
         assert jobs[-1].settled
 
     def test_a_new_shape_keeps_the_shortcut(self):
-        rs.convert(PIXELS, "HWC->CHW", normalize=IMAGENET)
-        (job,) = jobs_of(lambda: rs.convert(PIXELS[:11, :13], "HWC->CHW", normalize=IMAGENET))
+        rs.convert(INTERLEAVED, "HWC->CHW", normalize=IMAGENET)
+        (job,) = jobs_of(lambda: rs.convert(INTERLEAVED[:11, :13], "HWC->CHW", normalize=IMAGENET))
         assert job[:2] == (False, "split_mul sub split_mul")
 
     def test_no_python_frame_is_on_the_way(self):
@@ -213,7 +219,7 @@ class TestSearchesArePaidFor:
             rs.Tensor.zeros(rs.Layout((21, 9, 9), "int8", "CHW4c"), quant=scales(21, "C")),
             rs.StridedSliceLayer(),
         )
-        layer.configure(PLANES, np.int32([0]), np.int32([1]), None, np.empty_like(PLANES[:1]))
+        layer.configure(PLANAR, np.int32([0]), np.int32([1]), None, np.empty_like(PLANAR[:1]))
         buffer, called = bytes(200), []
         sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code.co_name))
         try:

@@ -16,7 +16,7 @@ FILTERS = "filter_horizontal[best]+filter_vertical[best]"
 PICKED_SAMPLES = "pick_y[windows]+pick_uv[windows]"
 NARROWED = "narrow_y[best]+narrow_u[best]+narrow_v[best]"
 PICKED_WORDS = "+".join(f"pick_{plane}[windows]+narrow_{plane}[best]" for plane in ("y", "uv"))
-TURNED = "transpose_y[alone]+transpose_u[shared]+transpose_v[shared]"
+ROTATED = "transpose_y[alone]+transpose_u[shared]+transpose_v[shared]"
 
 # "best" is the instruction set in use, and "windows" any vector kernel that picks by a table.
 RESIZES = [
@@ -45,38 +45,38 @@ RESIZES = [
     (P010, None, None, "narrow_y[best]+narrow_uv[best]+decode[best, shared pairs]"),
     (I010, None, None, f"{NARROWED}+decode[best, shared chroma]"),
     (P010, (120, 200), "opencv-linear", f"{PICKED_WORDS}+decode[best, own pairs]+pick_rows[best]"),
-    (NV12.rot90(), (300, 180), "opencv-linear", f"{TURNED}+decode[best, shared chroma]+mean_of_four[best, adjacent]"),
-    (NV12.rot90(-1), None, None, f"{TURNED}+decode[best, shared chroma]"),
+    (NV12.rot90(), (300, 180), "opencv-linear", f"{ROTATED}+decode[best, shared chroma]+mean_of_four[best, adjacent]"),
+    (NV12.rot90(-1), None, None, f"{ROTATED}+decode[best, shared chroma]"),
     (I420.rot90(), None, None, "transpose_y[alone]+transpose_u[alone]+transpose_v[alone]+decode[best, shared chroma]"),
 ]
 
 
-def pattern_of(maker, isa):
-    pattern = re.escape(maker).replace("best", isa)
+def pattern_of(row_source, isa):
+    pattern = re.escape(row_source).replace("best", isa)
     return pattern.replace(r"\[windows", r"\[(avx2|avx512|neon|neon-nodot), windows").replace("windows", r"\d windows")
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)
-@pytest.mark.parametrize(("src", "size", "method", "maker"), RESIZES)
-def test_makers(src, size, method, maker, vectors):
+@pytest.mark.parametrize(("src", "size", "method", "row_source"), RESIZES)
+def test_row_sources(src, size, method, row_source, vectors):
     resize = size and rs.Resize(size, method)
     job = settled_job(lambda: rs.convert(src, "HWC->CHW", resize=resize, normalize=IMAGENET), vectors)
-    assert re.fullmatch(pattern_of(maker, vectors), job.details[-1])
+    assert re.fullmatch(pattern_of(row_source, vectors), job.details[-1])
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)
 @pytest.mark.parametrize(
-    ("src", "maker"),
+    ("src", "row_source"),
     [
         (NV12, "decode[best, shared pairs, two rows of pixels]"),
         (I420[..., ::-1], "decode[best, shared chroma, two rows of pixels]"),
         (YUYV, f"{PICKED_SAMPLES}+decode[best, shared pairs, pixels]"),
     ],
 )
-def test_a_frame_is_decoded_straight_to_pixels(src, maker, vectors):
+def test_a_frame_is_decoded_straight_to_interleaved(src, row_source, vectors):
     job = settled_job(lambda: rs.convert(src), vectors)
     assert len(job.kernels) == 1
-    assert re.fullmatch(pattern_of(maker, vectors), job.details[-1])
+    assert re.fullmatch(pattern_of(row_source, vectors), job.details[-1])
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)

@@ -1,4 +1,4 @@
-"""A job takes subnormal numbers for zero, for speed, only where no byte of its result can show that."""
+"""A job flushes subnormal numbers to zero, for speed, only where no byte of its result can show that."""
 
 import signal
 
@@ -36,7 +36,7 @@ STEPS = [
 @pytest.mark.parametrize(("hides", "steps"), STEPS)
 @pytest.mark.parametrize("resize", [None, rs.Resize((333, 64), "linear")], ids=["", "resized"])
 def test_tiny_values(hides, steps, resize, isa):
-    # Floats hide nothing, and neither does a call of a few elements.
+    # Neither a float result nor a call of a few elements flushes anything.
     floats = rs.convert(MASK, "HW", resize=resize)
     wanted = np.vstack([rs.convert(row[None], "HW", **steps) for row in floats])
     results = []
@@ -49,7 +49,7 @@ def test_tiny_values(hides, steps, resize, isa):
 @pytest.mark.skipif(not IS_X86_64, reason="knows x86's flags only")
 @pytest.mark.parametrize("resize", [None, rs.Resize((160, 64), "linear")], ids=["", "resized"])
 def test_the_mode_is_set(resize):
-    """To put it back clears the flag that tiny values raise."""
+    """Restoring the mode clears the underflow flag that subnormal numbers raise."""
 
     def leaves_flag(scale):
         out, quant = np.empty((160 if resize else 144, 64), np.uint8), rs.Quant(scale)

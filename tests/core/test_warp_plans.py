@@ -1,4 +1,4 @@
-"""Which kernels a warp gets, and how it comes by its taps. Any other way gives the same bytes, far more slowly."""
+"""Which kernels a warp gets, and how it reads its taps. Any other strategy gives the same bytes, far more slowly."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from support.warps import turned
 import restride as rs
 
 FRAME = np.zeros((720, 1280, 4), np.uint8)
-RGB, PLANES = FRAME[..., :3].copy(), FRAME.transpose(2, 0, 1).copy().transpose(1, 2, 0)
+RGB, PLANAR = FRAME[..., :3].copy(), FRAME.transpose(2, 0, 1).copy().transpose(1, 2, 0)
 NV12 = rs.Yuv(FRAME, "NV12", (720, 1280))
 MIDDLE, CORNER = (640, 360), (0, 0)
 
@@ -17,7 +17,7 @@ MIDDLE, CORNER = (640, 360), (0, 0)
 @pytest.mark.parametrize("filter", ["linear", "cubic"])
 @pytest.mark.parametrize("kind", ["affine", "perspective"])
 @pytest.mark.parametrize(
-    ("src", "scale", "centre", "ways"),
+    ("src", "scale", "centre", "strategies"),
     [
         (RGB[..., ::-1], 1.5, MIDDLE, "in place"),
         (RGB[::-1, ::-1], 4, MIDDLE, "in place"),
@@ -25,34 +25,34 @@ MIDDLE, CORNER = (640, 360), (0, 0)
         (RGB[..., :1].copy(), 1, MIDDLE, "in place"),
         (RGB, 1, CORNER, "in place, rectangle, fill"),
         (RGB, 1, (-500, 0), "fill"),
-        (PLANES, 1, MIDDLE, "rectangle"),
+        (PLANAR, 1, MIDDLE, "rectangle"),
         (NV12, 1.5, MIDDLE, "rectangle"),
         (NV12, 3.5, MIDDLE, "rectangle"),
         (NV12, 7.5, (640, -250), "rectangle, taps, fill"),
         (RGB, 9, MIDDLE, "in place, rectangle, boundary"),
     ],
 )
-def test_ways(src, scale, centre, ways, kind, filter, vectors):
+def test_strategies(src, scale, centre, strategies, kind, filter, vectors):
     matrix = np.vstack([turned(30, scale, centre, (112, 112)), [0, 0, 1]])[: 2 if kind == "affine" else 3]
     job = settled_job(lambda: rs.convert(src, "HWC", warp=rs.Warp(matrix, 112, f"opencv4-{filter}")), vectors)
-    assert job.details[-1] == f"{kind}_{filter}[{vectors.removesuffix('-nodot')}, {ways}]"
+    assert job.details[-1] == f"{kind}_{filter}[{vectors.removesuffix('-nodot')}, {strategies}]"
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)
 @pytest.mark.parametrize(
-    ("src", "degrees", "centre", "border", "ways"),
+    ("src", "degrees", "centre", "border", "strategies"),
     [
         (RGB[..., ::-1], 0, MIDDLE, "fill", "axis-aligned"),
-        (PLANES, 180, MIDDLE, "fill", "axis-aligned"),
+        (PLANAR, 180, MIDDLE, "fill", "axis-aligned"),
         (NV12, 0, CORNER, "edge", "axis-aligned"),
         (RGB, 0, CORNER, "fill", "axis-aligned, rectangle, fill"),
         (np.zeros((720, 1280, 9), np.uint8), 30, MIDDLE, "fill", "in place"),
     ],
 )
-def test_ways_of_linear_warps(src, degrees, centre, border, ways, vectors):
+def test_strategies_of_linear_warps(src, degrees, centre, border, strategies, vectors):
     warp = rs.Warp(turned(degrees, 1.7, centre, (112, 112)), 112, "opencv4-linear", border=border)
     job = settled_job(lambda: rs.convert(src, "HWC", warp=warp), vectors)
-    assert job.details[-1] == f"affine_linear[{vectors.removesuffix('-nodot')}, {ways}]"
+    assert job.details[-1] == f"affine_linear[{vectors.removesuffix('-nodot')}, {strategies}]"
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)

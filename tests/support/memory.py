@@ -1,4 +1,4 @@
-"""Buffers that lie flush against unreadable pages, with noise in every gap."""
+"""Buffers that touch unreadable guard pages, with noise in every gap."""
 
 import mmap
 

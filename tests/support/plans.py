@@ -12,7 +12,7 @@ VECTOR_ISAS = [name for name in engine.supported_isas() if name != "scalar"]
 class Ran(NamedTuple):
     settled: bool
     formula: str  # its operations
-    details: list  # of each part, such as "deinterleave+value[avx2]"; and last, for a producer, its maker
+    details: list  # of each part, such as "deinterleave+value[avx2]"; last comes the row source, if any
 
     @property
     def kernels(self):
@@ -36,7 +36,7 @@ def working_memory(call):
 
 
 def jobs_of(call):
-    """The jobs that a call runs. A walk is none."""
+    """The jobs that a call runs. A small copy runs without one."""
     jobs = []
     for text in texts_of(call):
         head, *parts = text.splitlines()

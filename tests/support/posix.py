@@ -38,7 +38,7 @@ def float_mode(name):
 
 
 def set_alarm(after, every=0):
-    """Has ALARM sent after so many seconds, whoever holds the GIL then. 0 takes it back."""
+    """Sends ALARM after so many seconds, whoever holds the GIL then. 0 cancels it."""
     signal.setitimer(signal.ITIMER_REAL, after, every)
 
 
@@ -53,7 +53,7 @@ def sparse_memory(size):
 
 
 def repeated_memory(piece, pieces):
-    """The address of one piece of memory, over and over."""
+    """Maps one piece of memory many times in a row, and returns the first address."""
     libc.mmap.restype = ctypes.c_void_p
     libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
     start, fixed = libc.mmap(None, pieces * piece, 0, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0), 0x10
@@ -79,5 +79,5 @@ def cpus_of(thread):
 
 
 def confine_to(cpus):
-    """The calling thread."""
+    """Sets the affinity of the calling thread."""
     os.sched_setaffinity(0, cpus)

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* Chunks double, so there are few, and the C library keeps them for the next call instead of unmapping them.
- * With assertions on, each take is a chunk of its own, where the sanitizer can watch its ends. */
+/* Chunks double in size, so there are few, and the C library keeps them for the next call instead of unmapping them.
+ * With assertions on, each allocation is a chunk of its own, so that the sanitizer can guard its ends. */
 #ifdef NDEBUG
 enum { FIRST_CHUNK_BYTES = 96 << 10, GROWTH = 2 };
 #else

@@ -1,4 +1,4 @@
-/* Memory that is taken a little at a time, and given back all at once. */
+/* An arena allocator: memory is allocated a little at a time, and freed all at once. */
 #pragma once
 
 #include <setjmp.h>
@@ -13,17 +13,18 @@
 /* It starts as all zeros. */
 typedef struct {
     struct rs_chunk *newest;
-    int64_t taken;   /* in all, since it was last emptied */
-    jmp_buf *escape; /* its owner sets this before anything is taken */
+    int64_t taken;   /* the bytes allocated since it was last emptied */
+    jmp_buf *escape; /* where to jump on failure; the owner sets this before allocating */
 } rs_arena;
 
-/* Gives up whatever is being built in the arena, which needs no tidying: all that it holds lies there. */
+/* Abandons the work by a longjmp. Nothing needs cleaning up, since all that the work has allocated lies in the
+ * arena. */
 RS_INLINE _Noreturn void rs_escape(const rs_arena *arena) { longjmp(*arena->escape, 1); }
 
-/* Room for `count` things of `size` bytes, aligned to a cache line. If memory runs out, it escapes. */
+/* Allocates `count` items of `size` bytes, aligned to a cache line. If memory runs out, it calls rs_escape. */
 void *rs_take(rs_arena *arena, int64_t count, int64_t size);
 
-/* How much had been taken at some time. */
+/* The state of an arena, to rewind it to later. */
 typedef struct {
     struct rs_chunk *newest;
     int64_t used, taken;
@@ -31,10 +32,10 @@ typedef struct {
 
 rs_arena_mark rs_mark_arena(const rs_arena *arena);
 
-/* Takes back all that came after the mark, which needs something to have come before it. */
+/* Frees all that was allocated after the mark. Something must have been allocated before it. */
 void rs_rewind_arena(rs_arena *arena, rs_arena_mark mark);
 
-/* Takes everything back, but keeps the largest chunk for what comes next. */
+/* Frees everything, but keeps the largest chunk for later allocations. */
 void rs_arena_empty(rs_arena *arena);
 
 void rs_arena_free(rs_arena *arena);

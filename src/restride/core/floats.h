@@ -17,7 +17,7 @@ RS_INLINE float rs_bits_float(uint32_t bits) {
     return value;
 }
 
-/* As (double)value, which gives 0 for a subnormal if the thread treats those as zero. */
+/* Widens a float exactly. A cast would give 0 for a subnormal if the thread treats those as zero. */
 RS_INLINE double rs_widen(float value) {
     const uint32_t bits = rs_float_bits(value), magnitude = bits & 0x7fffffffu;
     if (magnitude >= rs_float_bits(0x1p-126f)) return value;
@@ -25,8 +25,9 @@ RS_INLINE double rs_widen(float value) {
     return bits >> 31 ? -tiny : tiny;
 }
 
-/* To the nearest integer, ties to even, for |value| < 2^22: floats around this sum are whole numbers, in the
- * order of their bits. Unlike a cast, it is defined for whatever lies past the end of a row. */
+/* Rounds to the nearest integer, ties to even, for |value| < 2^22. It works because floats near this sum are
+ * consecutive whole numbers. Unlike a cast, it is defined for any value, such as those that lie past the end of a
+ * row. */
 RS_INLINE int32_t rs_round_small(float value) {
     return (int32_t)(rs_float_bits(value + 0x1.8p23f) - rs_float_bits(0x1.8p23f));
 }

@@ -3,8 +3,9 @@
 
 #include "types.h"
 
-/* Every operation, as X(name, columns, printed name). Each takes so many of the next columns of constants, here named
- * a, b and c. Those from SPLIT_MUL on are shortcuts, which only shortcut.c puts in. They need a fused multiply-add. */
+/* Every operation, as X(name, columns, printed name). A column is an array of constants, and each operation takes the
+ * next few, which are named a, b and c here. The operations from SPLIT_MUL on are shortcuts, which only shortcut.c
+ * uses. They need a fused multiply-add. */
 #define RS_OPERATIONS(X) \
     X(END, 0, "end")                       /* of the list */ \
     X(ADD, 1, "add")                       /* v + a */ \
@@ -44,7 +45,7 @@ enum { RS_MAX_COLUMNS = 16 };
 typedef struct {
     const float *values; /* borrowed */
     int64_t length;      /* 1 for a scalar */
-    int operand;         /* the nest's stream that indexes `values`; 0 for a scalar */
+    int operand;         /* the loop nest's operand that indexes `values`; 0 for a scalar */
 } rs_column;
 
 typedef struct {

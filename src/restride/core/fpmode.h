@@ -25,7 +25,8 @@ RS_INLINE rs_fpmode rs_fpmode_get(void) { return rs_fpmode_with_flags() & ~0x3fu
 #define RS_FPMODE_DEFAULT 0x1f80u
 #define RS_FPMODE_FLUSH_TO_ZERO 0x9fc0u /* see tiny.h */
 
-/* Converting NaN or too large a float to an integer raises this flag, which stays. Valgrind, for one, keeps none. */
+/* Converting NaN or too large a float to an integer raises this sticky flag. Some emulators, such as Valgrind, never
+ * raise it. */
 #define RS_INVALID_FLAG 1u
 extern bool rs_invalid_flag_works;
 
@@ -34,7 +35,7 @@ RS_INLINE void rs_clear_invalid_flag(void) {
     if (bits & RS_INVALID_FLAG) rs_fpmode_set(bits & ~RS_INVALID_FLAG);
 }
 
-/* Whether one may have gone wrong since rs_clear_invalid_flag. */
+/* Whether a conversion may have failed since rs_clear_invalid_flag. */
 RS_INLINE bool rs_conversion_failed(void) { return rs_fpmode_with_flags() & RS_INVALID_FLAG || !rs_invalid_flag_works; }
 
 #elif defined(__aarch64__)

@@ -1,12 +1,13 @@
-/* Subnormal numbers, which the sigmoid of a segmentation mask is full of, take Intel's cores a hundred times as long as
- * others. Where no byte of the result can show it, a job takes them for zero.
+/* Flushing subnormal numbers to zero. The sigmoid of a segmentation mask is full of them, and they take Intel's cores a
+ * hundred times as long as other numbers. A job flushes them only where that cannot change a byte of its result.
  *
- * An operand that this has changed can change a sum only if that is less than 2^25 times the operand. So after the two
- * passes of a linear resize, only values under 2^-74 differ. Three factors of up to 2^16 leave those under 2^-26, which
- * rounds to the same integer as zero does; and two leave them on the same side of a threshold of 2^-16 or more.
+ * Flushing an operand can change a sum only if the sum is less than 2^25 times that operand. So after the two passes of
+ * a linear resize, only values under 2^-74 differ. Three factors of up to 2^16 leave those under 2^-26, which rounds to
+ * the same integer as zero does. Two such factors leave them on the same side of a threshold of 2^-16 or more.
  *
- * That needs each product rounded before it is added, as in lerp.inc: in a fused multiply-add, the least addend can
- * decide a tie. RS_SPLIT_QUANTIZE is one, but its addend is subnormal only where its product is tiny too. */
+ * This argument needs each product to be rounded before it is added, as in lerp.inc, because in a fused multiply-add
+ * the least addend can decide a tie. RS_SPLIT_QUANTIZE is fused, but its addend is subnormal only where its product is
+ * tiny too. */
 #pragma once
 
 #include <math.h>
@@ -29,7 +30,8 @@ RS_INLINE bool rs_can_flush_subnormals(const rs_formula *f) {
     return true;
 }
 
-/* From the default mode, for work that ends in this formula or in none. Gives what rs_keep_tiny_values needs. */
+/* Switches from the default mode to flush-to-zero, if that is safe for work that ends in formula `f`, which may be
+ * NULL. Pass the result to rs_keep_tiny_values afterwards. */
 RS_INLINE bool rs_drop_tiny_values(const rs_formula *f) {
     const bool drops = RS_FPMODE_FLUSH_TO_ZERO != RS_FPMODE_DEFAULT && rs_can_flush_subnormals(f);
     if (drops) rs_fpmode_set(RS_FPMODE_FLUSH_TO_ZERO);

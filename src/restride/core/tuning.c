@@ -6,24 +6,24 @@
 #include <cpuid.h>
 #endif
 
-/* A distance is memory's latency times the rate of a stream: about 100 ns at 20 bytes a nanosecond. A loop has more
- * streams of stores than of loads, and each is that much slower. Measured on Skylake and Ice Lake servers. */
+/* A prefetch distance is memory's latency times the rate of a stream: about 100 ns at 20 bytes a nanosecond. A loop has
+ * more streams of stores than of loads, and each is that much slower. Measured on Skylake and Ice Lake servers. */
 #define INTEL_CORES {2048, 1024, 32 << 10, 8, true}
 
-/* ARM's, whose L1 caches have only two or four ways for crowded rows. Not measured. */
+/* ARM's large cores, whose L1 caches have only two or four ways, and so suffer more from conflicts. Not measured. */
 #define LARGE_CORES {2048, 1024, 32 << 10, 8, false}
 
-/* AMD's own prefetchers follow more streams, and the L3 cache is near. So longer distances gain nothing, and asking for
- * a transpose's next tile costs more when warm than it gains when cold: a fifth for wide elements, and with crowded
- * rows up to three times the time. Measured on Zen 3. */
+/* AMD's own prefetchers follow more streams, and the L3 cache is near, so longer distances gain nothing. Prefetching a
+ * transpose's next tile costs more when warm than it gains when cold: a fifth for wide elements, and up to three times
+ * the time if rows conflict in the cache. Measured on Zen 3. */
 #define AMD_CORES {1024, 512, 32 << 10, 2, false}
 
-/* The cores that run in order stream a quarter as fast, and have as little as 128 kB of L2 cache. Not measured. */
+/* In-order cores stream a quarter as fast, and have as little as 128 kB of L2 cache. Not measured. */
 #define SMALL_CORES {512, 256, 16 << 10, 8, false}
 
 rs_tuning rs_cpu_tuning = LARGE_CORES;
 
-/* Of the core that asks. Where sizes are mixed, either tuning does for both. */
+/* This describes the core that calls it. On a CPU with large and small cores, either tuning does for both. */
 static bool runs_in_order(void) {
     enum { ARM_LIMITED = 0x41 };
     static const unsigned parts[] = {0xd03, 0xd04, 0xd05, 0xd46, 0xd80}; /* Cortex-A53, A35, A55, A510 and A520 */

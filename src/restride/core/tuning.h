@@ -5,11 +5,11 @@
 #include <stdint.h>
 
 typedef struct {
-    int64_t loads_ahead;  /* bytes from where a stream is read to what is asked for, */
-    int64_t stores_ahead; /* and from where one is written; if RS_PREFETCHES_STORES */
-    int64_t tile_bytes;   /* of a transpose's source. Two tiles of each side should leave most of the L2 cache free */
-    int64_t widest_prefetched;        /* bytes in the widest element whose transposes ask for their next tile */
-    bool prefetches_conflicting_rows; /* whether they do so even if rows crowd into one set of the L1 cache */
+    int64_t loads_ahead;       /* the prefetch distance for loads, in bytes */
+    int64_t stores_ahead;      /* the same for stores, if RS_PREFETCHES_STORES */
+    int64_t tile_bytes;        /* of a transpose's tile; two on each side should leave most of the L2 cache free */
+    int64_t widest_prefetched; /* bytes in the widest element whose transposes prefetch their next tile */
+    bool prefetches_conflicting_rows; /* whether they do so even if rows conflict in the L1 cache */
 } rs_tuning;
 
 /* On x86 a store first reads its line, and one that misses holds up all behind it. ARM's cores write whole lines

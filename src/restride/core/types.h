@@ -12,8 +12,8 @@
 
 enum { RS_CACHE_LINE = 64 };
 
-/* Every type, as X(name, C type, NumPy's kind, least, greatest, whether it is written, whether vectors take it,
- * NumPy's name). Its row is what identifies a type. The portable kernel takes them all. */
+/* Every type, as X(name, C type, NumPy's kind, least, greatest, whether it can be a result, whether vector kernels take
+ * it, NumPy's name). A type's code is its position in this list. The portable kernel takes them all. */
 #define RS_TYPES(X) \
     X(U8, uint8_t, 'u', 0, UINT8_MAX, true, true, "uint8") \
     X(I8, int8_t, 'i', INT8_MIN, INT8_MAX, true, true, "int8") \
@@ -69,12 +69,13 @@ RS_INLINE int64_t rs_ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0
 
 RS_INLINE int64_t rs_round_up(int64_t a, int64_t multiple) { return rs_ceil_div(a, multiple) * multiple; }
 
-/* Indices, or bytes: [first, end). */
+/* A range of indices or of bytes: [first, end). */
 typedef struct {
     int64_t first, end;
 } rs_range;
 
-/* On a blocked axis, `block` elements lie together, and `stride` is from one block to the next. Else `block` is 1. */
+/* How an axis lies in memory. On a blocked axis, `block` elements lie together, and `stride` is from one block to the
+ * next. On any other, `block` is 1. */
 typedef struct {
     int64_t stride, block;
 } rs_spacing;

@@ -52,7 +52,8 @@ INLINE void v_store_block128(int block, uint8_t *p, vec v) {
     store_half(p, block ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v));
 }
 
-/* The sum keeps an index below 16 as its low bits, and sets the top bit of any other, for which a shuffle gives 0. */
+/* The saturating sum keeps the low bits of an index below 16. It sets the top bit of any other, for which a shuffle
+ * gives 0. */
 INLINE void v_selectors(int loads, vec index, vec *selector) {
     EACH(k, loads)
         selector[k] =
@@ -72,7 +73,8 @@ INLINE vec by_top_bits(vec clear, vec set, vec mask) {
     return chosen;
 }
 
-/* A shuffle heeds the low four bits of an index. The next three choose among its results, one in each round. */
+/* A shuffle uses the low four bits of an index. The next three bits choose among the shuffles' results, one in each
+ * round. */
 INLINE vec v_look_up(int loads, const vec *in, vec index) {
     vec v[RS_MAX_WINDOWS];
     EACH(k, loads) v[k] = _mm256_shuffle_epi8(in[k], index);
@@ -86,37 +88,37 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
 /* An index with its top bit set gives 0. */
 INLINE vint i_look_up(vec in, vint index) { return _mm256_shuffle_epi8(in, index); }
 
-/* Pixels and planes */
+/* Interleaving and deinterleaving */
 
 #include "../kernels/squares.inc"
 
 #define INDEX_IN_BLOCK ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(0)})
 
-/* A shuffle that takes elements first, first + step, ..., going round the lane. */
+/* Gives a shuffle that takes elements first, first + step and so on, wrapping round within each 128-bit block. */
 INLINE vec rotating(uint8_t itemsize, uint8_t first, uint8_t step) {
     const octets element = INDEX_IN_BLOCK / itemsize * step + first;
     return (vec)(element * itemsize % RS_BLOCK128 + INDEX_IN_BLOCK % itemsize);
 }
 
-/* A shuffle that sorts a lane of whole pixels by channel. */
+/* Gives a shuffle that sorts a 128-bit block of whole pixels by channel. */
 INLINE vec by_channel(uint8_t itemsize, uint8_t channels) {
     const uint8_t pixels = RS_BLOCK128 / itemsize / channels;
     const octets element = INDEX_IN_BLOCK / itemsize;
     return (vec)((element % pixels * channels + element / pixels) * itemsize + INDEX_IN_BLOCK % itemsize);
 }
 
-/* All ones in the elements at places phase, phase + 3, ... */
+/* Gives all ones in elements phase, phase + 3 and so on. */
 INLINE vec every_third(uint8_t itemsize, uint8_t phase) {
     return (vec)(INDEX_IN_BLOCK / itemsize % 3 == (uint8_t)(phase % 3));
 }
 
-/* Takes elements at places a, a + 3, ... from v[0], those at b, b + 3, ... from v[1], the rest from v[2]. */
+/* Takes elements a, a + 3, ... from v[0], elements b, b + 3, ... from v[1], and the rest from v[2]. */
 INLINE vec blend3(int itemsize, const vec *v, int a, int b) {
     return _mm256_blendv_epi8(_mm256_blendv_epi8(v[2], v[1], every_third(itemsize, b)), v[0], every_third(itemsize, a));
 }
 
-/* A lane holds a power of two of elements, so three lanes of 3-channel pixels have each channel
- * once at every place: blends separate the channels, and a shuffle sorts each. */
+/* The elements of a 128-bit block are a power of two in number, so three blocks of 3-channel pixels have each channel
+ * exactly once at every index. Blends then separate the channels, and a shuffle sorts each one. */
 INLINE void v_load_deinterleaved(int itemsize, int channels, const uint8_t *src, vec *plane) {
     const int side = RS_BLOCK128 / itemsize;
     vec in[4];
@@ -142,7 +144,7 @@ INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *p
         EACH(round, channels / 2) interleave_round(itemsize, channels, plane);
         EACH(k, channels) out[k] = plane[k];
     }
-    /* Memory wants all the first lanes, then all the second ones. */
+    /* In memory, the low halves of all the vectors come first, and then the high halves. */
     EACH(k, channels) {
         const vec a = out[2 * k % channels], b = out[(2 * k + 1) % channels];
         v_store(dst + k * VEC, 2 * k + 1 < channels ? _mm256_permute2x128_si256(a, b, 0x20)
@@ -169,6 +171,6 @@ INLINE uint32_t f_greater_bits(vfloat a, vfloat b) {
 
 INLINE vfloat f_permute(vfloat v, vint index) { return _mm256_permutevar8x32_ps(v, index); }
 
-/* The minimum gives its second operand for NaN, and the conversion INT32_MIN for all that is too low. */
+/* The minimum gives its second operand for NaN, and the conversion gives INT32_MIN for anything too low. */
 INLINE __m128i round_doubles(vec v) { return _mm256_cvtpd_epi32(_mm256_min_pd((__m256d)v, _mm256_set1_pd(INT32_MAX))); }
 INLINE vec d_round_to_ints(vec a, vec b) { return _mm256_set_m128i(round_doubles(b), round_doubles(a)); }

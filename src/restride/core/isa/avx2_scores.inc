@@ -15,7 +15,7 @@ INLINE int s_first_equal(rs_type type, vec a, vec b) {
     return bits ? __builtin_ctz(bits) / rs_size(type) : -1;
 }
 
-/* There is no comparison of unsigned numbers but this. */
+/* AVX2 cannot compare unsigned numbers, so this tests whether the maximum equals the threshold. */
 INLINE vec not_greater(rs_type type, vec v, vec threshold) {
     return equal(type, s_larger(type, v, threshold), threshold);
 }

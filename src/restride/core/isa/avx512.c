@@ -11,7 +11,7 @@
 
 #include "../kernels/vector_kernels.inc"
 
-/* Only here do four tables fit in the registers. */
+/* Only AVX-512 has registers for four lookup tables. */
 #include "../kernels/table_interleaved.inc"
 
 #include "../reduce/vector_kernels.inc"
@@ -19,7 +19,7 @@
 
 static const rs_reducers reducers = RS_REDUCERS(320);
 
-/* The planners promise a move only the narrower kernels' vector. */
+/* The planners ensure only that a move's rows fill an AVX2 vector, so shorter rows go to AVX2. */
 
 static void fill_widely(const rs_loop2d *p) { (p->n * p->itemsize >= VEC ? fill : NARROWER.fill)(p); }
 static void deinterleave_widely(const rs_loop2d *p) {

@@ -104,7 +104,7 @@ INLINE bool v_differ(vec a, vec b) { return bits_of_16(_mm512_cmpeq_epi32_mask(a
 
 INLINE __mmask64 top_bits(vec v) { return _mm512_movepi8_mask(v); }
 
-/* A permute heeds the low seven bits of an index, and picks from two vectors. The top bit chooses the next two. */
+/* A permute uses the low seven bits of an index, and picks from two vectors. The top bit chooses the other two. */
 INLINE vec v_look_up(int loads, const vec *in, vec index) {
     if (loads == 1) return _mm512_permutexvar_epi8(index, in[0]);
     const vec low = _mm512_permutex2var_epi8(in[0], index, in[1]);
@@ -119,17 +119,17 @@ INLINE void v_selectors(RS_UNUSED int loads, vec index, vec *selector) { selecto
 INLINE vec v_look_up_table(const vec *table, vec index) { return v_look_up(RS_TABLE_BYTES / VEC, table, index); }
 INLINE vint i_look_up(vec in, vint index) { return _mm512_maskz_permutexvar_epi8(~top_bits(index), index, in); }
 
-/* Pixels and planes */
+/* Interleaving and deinterleaving */
 
 #define INDEX_IN_VECTOR ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(16), SIXTEEN_FROM(32), SIXTEEN_FROM(48)})
 
-/* Channel c of the pixels in `channels` vectors. */
+/* Gives channel c of the interleaved pixels in `channels` vectors. */
 INLINE vec plane_of(uint8_t itemsize, uint8_t channels, const vec *in, uint8_t c) {
     const octets element = INDEX_IN_VECTOR / itemsize * channels + c;
     return v_look_up(channels, in, (vec)(element * itemsize + INDEX_IN_VECTOR % itemsize));
 }
 
-/* Vector k of the pixels that `channels` planes make. */
+/* Gives vector k of the result of interleaving `channels` planes. */
 INLINE vec pixels_of(uint8_t itemsize, uint8_t channels, const vec *plane, uint8_t k) {
     const octets element = (INDEX_IN_VECTOR + (uint8_t)(k * VEC)) / itemsize;
     const octets index = element % channels * VEC + element / channels * itemsize + INDEX_IN_VECTOR % itemsize;
@@ -172,6 +172,6 @@ INLINE uint32_t i_least_unsigned(int count, const vint *v) {
 INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return bits_of_16(_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ)); }
 INLINE vfloat f_permute(vfloat v, vint index) { return _mm512_permutexvar_ps(index, v); }
 
-/* As for AVX2. */
+/* The minimum gives its second operand for NaN, and the conversion gives INT32_MIN for anything too low. */
 INLINE __m256i round_doubles(vec v) { return _mm512_cvtpd_epi32(_mm512_min_pd((__m512d)v, _mm512_set1_pd(INT32_MAX))); }
 INLINE vec d_round_to_ints(vec a, vec b) { return joined(round_doubles(a), round_doubles(b)); }

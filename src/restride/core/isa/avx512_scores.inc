@@ -7,7 +7,7 @@ INLINE vec max_across_blocks(rs_type type, vec v) {
     return s_larger(type, _mm512_permutexvar_epi64(_mm512_setr_epi64(2, 3, 0, 1, 6, 7, 4, 5), v), v);
 }
 
-/* A bit for each score. */
+/* These two give a bit for each score. */
 INLINE uint64_t equal(rs_type type, vec a, vec b) {
     return type == RS_F32       ? bits_of_16(_mm512_cmp_ps_mask((vfloat)a, (vfloat)b, _CMP_EQ_OQ))
            : rs_size(type) == 2 ? bits_of_32(_mm512_cmpeq_epi16_mask(a, b))

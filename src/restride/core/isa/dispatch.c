@@ -18,7 +18,7 @@ __attribute__((constructor)) static void try_flag(void) {
     rs_fpmode_set(before);
 }
 
-/* Which registers the operating system keeps for a thread. Needs OSXSAVE. */
+/* Gives the registers that the operating system saves for a thread. It needs OSXSAVE. */
 static unsigned saved_registers(void) {
     unsigned low, high;
     __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
@@ -34,7 +34,8 @@ static bool has_avx2(void) {
     return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
 }
 
-/* With VBMI's byte permutes and VNNI: Ice Lake, Zen 4 and later. Earlier CPUs slow down for wide vectors. */
+/* This also requires VBMI's byte permutes and VNNI, and so Ice Lake, Zen 4 or later. Earlier CPUs slow down for wide
+ * vectors. */
 static bool has_avx512(void) {
     const unsigned wanted_b = bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL;
     const unsigned wanted_c = bit_AVX512VBMI | bit_AVX512VNNI, zmm_saved = 0xe0;

@@ -14,7 +14,7 @@
 
 static const rs_reducers reducers = RS_REDUCERS(128);
 
-/* "neon" is the best that a CPU has. Where that has dot products, the set without them goes by another name. */
+/* "neon" names the best set that a CPU has. On a CPU with dot products, the set without them is "neon-nodot". */
 const rs_kernels rs_neon_kernels = {"neon", KERNELS, NARROWEST_KERNELS, .filter = filter};
 const rs_kernels rs_neon_dot_kernels = {"neon", KERNELS, NARROWEST_KERNELS, .filter = filter_by_dots};
 const rs_kernels rs_neon_nodot_kernels = {"neon-nodot", KERNELS, NARROWEST_KERNELS, .filter = filter};

@@ -129,7 +129,7 @@ INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
     return (vec)vsraq_n_u16(products_of_pairs(pairs, high), products_of_pairs(pairs, low), 4);
 }
 
-/* With the lefts in one half and the rights in the other, a multiplication can also add. */
+/* With the left bytes in one half and the right bytes in the other, one multiply-accumulate adds the pairs. */
 INLINE vec v_arranged(vec pairs) {
     return vqtbl1q_u8(pairs, (vec){0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15});
 }
@@ -160,12 +160,12 @@ INLINE vec w_32nds_to_bytes(vec a, vec b) {
     return vrshrn_high_n_u16(vrshrn_n_u16((uint16x8_t)a, 5), (uint16x8_t)b, 5);
 }
 
-/* With one tap in each half, a multiplication takes its weight from one element, and can also add. */
+/* With one tap in each half, a multiply-accumulate can take its weight from a single lane. */
 INLINE vec w_arranged_taps(vec pairs) {
     return vqtbl1q_u8(pairs, (vec){0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15});
 }
 
-/* Pixels and planes: ld2 to ld4 and st2 to st4 do the whole job. */
+/* Interleaving and deinterleaving, which ld2 to ld4 and st2 to st4 do by themselves */
 
 #define LOAD_DEINTERLEAVED(channels, bits, count) \
     if (itemsize * 8 == bits) { \
@@ -218,7 +218,8 @@ INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
     }
 }
 
-/* Hidden from the optimiser, which would widen each weight by itself, and regroup sums so that fewer fuse. */
+/* Hides a value from the optimizer, which would widen each weight by itself, and regroup the sums so that fewer become
+ * multiply-accumulates. */
 INLINE vec opaque(vec v) {
     __asm__("" : "+w"(v));
     return v;
@@ -255,8 +256,8 @@ INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
             : "+w"(sum) \
             : "w"(bytes), "w"(digits))
 
-/* A weight is three digits of a byte: the lowest unsigned, the others signed. For those, the pixels are made
- * signed too, by taking 128 off, and the sum of that excess is given back at the end. */
+/* A weight is split into three digits of a byte each, of which the lowest is unsigned and the others are signed. For
+ * the signed digits, the pixels are made signed by subtracting 128, and that is corrected at the end. */
 INLINE void i_weigh_fours(bool split, vint *sum, const uint8_t *line, int64_t step, int fours,
                           const rs_weight_pair *pair) {
     const vec by_digit = {0, 2, 8, 10, 1, 3, 9, 11, 4, 5, 12, 13}, minus_128 = vdupq_n_u8(0x80);
@@ -294,7 +295,7 @@ INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
     return vqmovun_high_s16(vqmovun_s16(half[0]), half[1]);
 }
 
-/* Cubic sums lie well within 16 bits. */
+/* The values fit in 16 bits, so the first narrowing need not saturate. */
 INLINE vec i_saturate_to_bytes(const vint *v) { return i_sums_to_bytes(v, 0); }
 
 INLINE vint i_add_pair_products(vint sum, vec a, vec b) {
@@ -318,7 +319,7 @@ INLINE void widen_unsigned(uint16x8_t half, vint *v) {
     v[1] = (vint)vmovl_high_u16(half);
 }
 
-/* Four bytes from `first`, as integers. An index past the vector gives 0. */
+/* Widens the four bytes from index `first` to integers. An index past the vector gives 0. */
 INLINE vint i_spread(vec v, uint32_t first) {
     return i_look_up(v, (vint)(((uints){0, 1, 2, 3} + first) | 0xffffff00u));
 }
@@ -404,7 +405,7 @@ INLINE vfloat f_permute(vfloat v, vint index) {
     return (vfloat)vqtbl1q_u8((vec)v, (vec)vmlaq_n_s32(i_splat(0x03020100), index, 0x04040404));
 }
 
-/* This minimum gives the number, if the other is NaN. */
+/* This minimum gives the other operand if one is NaN. */
 INLINE int64x2_t round_doubles(vec v) { return vcvtnq_s64_f64(vminnmq_f64((float64x2_t)v, vdupq_n_f64(INT32_MAX))); }
 INLINE vec d_round_to_ints(vec a, vec b) {
     return (vec)vqmovn_high_s64(vqmovn_s64(round_doubles(a)), round_doubles(b));

@@ -1,4 +1,4 @@
-/* The arithmetic of decode.inc for NEON, in 32-bit lanes. One instruction adds two terms and keeps the high halves, and
+/* The colour primitives for NEON, in 32-bit lanes. One instruction adds two terms and keeps the high halves, and
  * another rounds those to bytes, so 16-bit sums as on x86 would save nothing. */
 
 typedef struct {
@@ -9,7 +9,8 @@ typedef struct {
     vint y, rv, gu, gv, bu;
 } gains;
 
-/* Chroma goes to the top byte, where it has its sign. The doubled high half of its product with this is then exact. */
+/* Chroma is shuffled into the top byte of a lane, which makes it signed. The doubled high half of its product with this
+ * gain is then exact. */
 INLINE vint chroma_gain(int32_t gain) { return i_splat(gain * (1 << 7)); }
 
 INLINE gains gains_of(rs_matrix m) {
@@ -46,7 +47,7 @@ INLINE void weigh_chroma(const gains *g, vec u_bytes, sample_shuffle which_u, ve
     }
 }
 
-/* In sixteenths. */
+/* The result is in sixteenths. */
 INLINE vec colour_of(term luma, term chroma) {
     return (vec)vaddhn_high_s32(vaddhn_s32(luma.four[0], chroma.four[0]), luma.four[1], chroma.four[1]);
 }

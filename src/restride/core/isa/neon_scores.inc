@@ -1,6 +1,6 @@
 /* The primitives that compare scores, for NEON. primitives.md has their contracts. */
 
-/* The maximum that skips NaN does not skip a signalling one. So an exact one takes two instructions. */
+/* The instruction that ignores NaN does not ignore a signalling one, so an exact maximum takes two instructions. */
 #define LOOSE_BOUNDS true
 #define PREFETCHES false
 
@@ -38,7 +38,8 @@ INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) 
     *best = s_larger(type, v, *best);
 }
 
-/* Each answer is narrowed to a byte and given its bit, and sums of neighbours put eight of those together. */
+/* Each comparison is narrowed to a byte and masked to its own bit. Pairwise sums then join eight of those into a
+ * byte. */
 INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     const int size = rs_size(type);
     vec bits[4];

@@ -38,14 +38,15 @@ INLINE int32_t saturate(float v, float low, float high) {
     return (int32_t)round_even(v < high ? v : high);
 }
 
-/* To 32 or 64 bits, where float32 has no room for the limits. */
+/* Saturates to 32 or 64 bits, whose upper limits float32 cannot hold exactly. */
 INLINE uint64_t saturate_widely(float v, float low, float end, uint64_t greatest) {
     v = round_even(nan_to_zero(v));
     if (v >= end) return greatest;
     return v >= 0 ? (uint64_t)v : (uint64_t)(int64_t)(v > low ? v : low);
 }
 
-/* Gives a run in this machine's byte order, which is in `room` unless it was so already. */
+/* Gives the elements in this machine's byte order. They are swapped into `room` unless they are in that order
+ * already. */
 static const uint8_t *in_native_order(rs_type type, const uint8_t *src, int64_t n, uint8_t *restrict room) {
 #define SWAP(bits) \
     for (int64_t i = 0; rs_size(type) * 8 == bits && i < n; i++) { \
@@ -95,7 +96,7 @@ static void load_floats(rs_type type, const uint8_t *src, float *restrict v, int
     }
 }
 
-/* Only for the types that float32 would round. */
+/* This serves only the types that float32 would round. */
 static void load_doubles(rs_type type, const uint8_t *src, double *restrict v, int64_t n) {
     switch (type % RS_SWAPPED) {
     case RS_I32: LOAD(int32_t, x);
@@ -139,7 +140,8 @@ static void store_integers(rs_type type, uint8_t *dst, const int64_t *restrict v
     }
 }
 
-/* A cast with no step loses nothing that the result can hold. False if float32 sees to that. */
+/* Casts without passing through float32, where that would lose bits that the result can hold. It returns false, and
+ * does nothing, if float32 would lose none. */
 static bool cast_exactly(rs_type from, rs_type to, const uint8_t *src, uint8_t *dst, int64_t n) {
     union {
         int64_t integers[RUN];
@@ -177,7 +179,7 @@ INLINE void apply(rs_op op, bool away, float *restrict v, int64_t n, const float
         for (int64_t i = 0; i < n; i++) v[i] = round_even(nan_to_zero(v[i] / a[i * step])) + b[i * step];
 }
 
-/* One run of a row, from `phase` of the constants' period. */
+/* Converts up to RUN elements of a row, which start at `phase` of the constants' period. */
 static void convert_run(const rs_constants *c, int64_t row, int64_t phase, const uint8_t *src, uint8_t *dst,
                         int64_t n) {
     const rs_formula *f = c->formula;

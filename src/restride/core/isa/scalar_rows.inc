@@ -2,7 +2,7 @@
 
 #include "../kernels/lerp.inc"
 
-/* Elements of `size` bytes; or with `tail`, of up to twice that, as two moves that overlap. */
+/* Picks elements of `size` bytes. With `tail` they may be up to twice as long, and take two moves that overlap. */
 INLINE void pick_elements(int64_t size, bool tail, const rs_picks picks, const uint8_t *row, uint8_t *dst) {
     const int64_t last = picks.itemsize - size, pixel = picks.channels * picks.itemsize;
     for (int64_t c = 0; c < picks.channels; c++) {
@@ -74,7 +74,7 @@ static int32_t fixed_weight(const uint8_t *weights, int tap) {
     return pair->high[tap % 2] * 65536 + pair->low[tap % 2];
 }
 
-/* One group of one output. */
+/* Filters one group of STRIP elements for one output. */
 INLINE void filter_group(rs_filter_arithmetic arithmetic, const rs_filtering *f, const uint8_t *line, int taps,
                          const uint8_t *weights, uint8_t *dst) {
     const bool fixed = rs_is_fixed(arithmetic), real = rs_is_real(arithmetic);

@@ -1,17 +1,17 @@
 /* The primitives that AVX2 and AVX-512 spell alike. The including file first defines:
  *
- * MM(name), SI(name)         an intrinsic of its width; and one whose name ends in that width, as and_si256 does
- * ROUND(v, mode)             floats to whole floats
- * load_quarter, load_half    that much of a vector, into a narrower register; store_half is the inverse
- * load_doubles               two vectors of them, as one of floats
+ * MM(name), SI(name)         name an intrinsic of its width; SI is for names that end in the width, as and_si256 does
+ * ROUND(v, mode)             rounds floats to whole floats
+ * load_quarter, load_half    load that much of a vector into a narrower register; store_half is the inverse
+ * load_doubles               loads two vectors of doubles as one of floats
  * i_add_pair_products        adds to each 32-bit integer the two products of its 16-bit numbers
- * words_in_order             puts right a pack of two vectors, which works within lanes
- * bytes_in_order             and a pack of two of those
+ * words_in_order             restores the order after packing two vectors, which works within 128-bit blocks
+ * bytes_in_order             does the same after two rounds of packing
  */
 
 /* Bytes */
 
-/* Shuffles are worked out from each byte's place, and the compiler makes constants of them. */
+/* Shuffle indices are computed from each byte's position, and the compiler folds them into constants. */
 #define FOUR_FROM(i) i, i + 1, i + 2, i + 3
 #define SIXTEEN_FROM(i) FOUR_FROM(i), FOUR_FROM(i + 4), FOUR_FROM(i + 8), FOUR_FROM(i + 12)
 
@@ -59,7 +59,7 @@ INLINE __m256i load_eight_fours(const uint8_t *base, const int64_t *at) {
 
 INLINE vec w_splat(int x) { return MM(set1_epi16)((int16_t)x); }
 
-/* The instruction's weights are signed, and -128 fits where 128 does not. */
+/* The instruction takes signed weights, which can be -128 but not 128, so the high weights are negated. */
 INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
     const vec negated = MM(maddubs_epi16)(pairs, MM(sub_epi8)(SI(setzero)(), high));
     return MM(sub_epi16)(MM(srli_epi16)(MM(maddubs_epi16)(pairs, low), 4), negated);
@@ -184,7 +184,7 @@ INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *sm
 INLINE vec w_load_bytes(const uint8_t *p) { return MM(cvtepu8_epi16)(load_half(p)); }
 INLINE vec v_subtract_or_zero(vec a, vec b) { return MM(subs_epu8)(a, b); }
 
-/* A sum that saturates is above 255 either way, and what is shifted is a positive int16. */
+/* A sum that saturates would be above 255 anyway, and after the shift every value is a positive int16. */
 INLINE vec w_rounded_to_bytes(vec a, vec b, int bits) {
     const vec half = w_splat(1 << (bits - 1));
     const __m128i shift = _mm_cvtsi32_si128(bits);
@@ -215,7 +215,7 @@ INLINE vint f_to_int(vfloat v) {
     return SI(xor)(MM(cvtps_epi32)(f_nan_to_zero(v)), too_large);
 }
 
-/* Or gcc loads a value again for each use. */
+/* Without this, gcc loads a value again for each use. */
 INLINE vfloat loaded_once(vfloat v) {
 #if !defined(RS_SIMDE)
     __asm__("" : "+v"(v));

@@ -1,9 +1,9 @@
-/* The arithmetic of decode.inc for x86, in 16-bit lanes, since a 32-bit product takes Intel's cores twice as long.
+/* The colour primitives for x86, in 16-bit lanes, since a 32-bit product takes Intel's cores twice as long.
  *
- * A colour is S >> 20, and S has 29 bits. Two sums stand for it. `low` is S modulo 2^16, exactly. `rough` is about
- * S >> 14. While it is from 0 to 3 more, rough - (low >> 14) is four times S >> 16, and an excess that the last shift
- * drops. How far `rough` strays depends on how a matrix's gains round, so a test tries each of ours on all 2^24 inputs.
- */
+ * A colour is S >> 20, where the sum S has 29 bits. Two 16-bit sums stand for S: `low` is exactly S modulo 2^16, and
+ * `rough` is about S >> 14. As long as `rough` is too large by only 0 to 3, rough - (low >> 14) is four times S >> 16
+ * plus an excess that the last shift drops. The error of `rough` depends on how a matrix's gains round, so a test tries
+ * each matrix on all 2^24 inputs. */
 
 typedef struct {
     vec rough, low;
@@ -13,12 +13,12 @@ typedef struct {
     term y, rv, gu, gv, bu;
 } gains;
 
-/* Its rough part is in units of 2^bits. */
+/* The rough part of the gain is in units of 2^bits. */
 INLINE term gain_of(int32_t gain, int bits) {
     return (term){w_splat((gain + (1 << (bits - 1))) >> bits), w_splat(gain)};
 }
 
-/* Each has as many bits as it and its product have room for. */
+/* Each gain keeps as many bits as it and its product have room for. */
 INLINE gains gains_of(rs_matrix m) {
     return (gains){gain_of(m.y, 6), gain_of(m.rv, 7), gain_of(m.gu, 5), gain_of(m.gv, 5), gain_of(m.bu, 7)};
 }
@@ -33,7 +33,7 @@ INLINE sample_shuffle sample_shuffle_of(RS_UNUSED bool chroma, int step, int fir
 }
 
 INLINE term weigh_luma(const gains *g, vec bytes, sample_shuffle which) {
-    enum { HALF = 1 << (RS_MATRIX_BITS - 1 - 14), MEAN_LOSS = 2 }; /* of the products, which round down */
+    enum { HALF = 1 << (RS_MATRIX_BITS - 1 - 14), MEAN_LOSS = 2 }; /* MEAN_LOSS: the products round down */
     const vec y = MM(shuffle_epi8)(bytes, which);
     return (term){MM(add_epi16)(MM(mulhi_epu16)(y, g->y.rough), w_splat(HALF + MEAN_LOSS)),
                   MM(mullo_epi16)(MM(srli_epi16)(y, 8), g->y.low)};

@@ -15,7 +15,7 @@ INLINE vec s_larger(rs_type type, vec v, vec acc) {
 
 INLINE vec s_bound(rs_type type, vec v, vec acc) { return s_larger(type, v, acc); }
 
-/* The first lane gets the greatest scores of all the lanes. */
+/* Puts the lanewise maximum of all the 128-bit blocks in the first block. */
 INLINE vec max_across_blocks(rs_type type, vec v);
 
 INLINE float s_greatest(rs_type type, vec v) {

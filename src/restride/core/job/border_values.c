@@ -13,7 +13,7 @@ const uint8_t *rs_convert_border(rs_request *r, const rs_formula *formula, const
     const int64_t count = axis == RS_NO_AXIS ? 1 : rs_full_length(&r->axis[axis]), itemsize = r->itemsize[RS_DST];
     if (count > (int64_t)sizeof border_values->bytes / itemsize) return border;
 
-    /* Each value is a row of one element, which has its own constants. */
+    /* Each value is converted as a row of one element, so that it has its own constants. */
     rs_constants constants = {.formula = formula};
     for (int k = 0; k < formula->columns; k++) {
         constants.column[k] = formula->column[k].values;

@@ -1,5 +1,4 @@
-/* A bounded map from bytes to values, which evicts what was used longest ago.
- * It has no lock: see rs_caches. */
+/* A bounded LRU cache, keyed by bytes. It has no lock: see rs_caches. */
 #pragma once
 
 #include "../types.h"
@@ -42,15 +41,15 @@ typedef struct {
     rs_entry *newest, *oldest, *bucket[RS_CACHE_BUCKETS];
 } rs_cache;
 
-/* Both give an entry that the caller holds, and must release. It outlives its eviction until then. */
+/* The next two return an entry that the caller must release. It stays valid until then, even if it is evicted. */
 
-/* NULL if there is none. */
+/* Returns NULL if the key is not in the cache. */
 rs_entry *rs_cache_find(rs_cache *cache, const rs_key *key);
 
 /* Takes over `value`, which holds `bytes`, and replaces any entry with that key. NULL if memory runs out. */
 rs_entry *rs_cache_add(rs_cache *cache, const rs_key *key, void *value, size_t bytes, double work);
 
-/* Takes NULL too. */
+/* `entry` may be NULL. */
 void rs_entry_release(rs_entry *entry);
 
 void rs_cache_clear(rs_cache *cache);

@@ -5,7 +5,7 @@
 
 typedef struct {
     rs_job *job;
-    rs_plan **end; /* of its list */
+    rs_plan **end; /* where the job's next plan is linked */
     const rs_request *request;
     const rs_formula *formula;
     const rs_kernels *kernels;

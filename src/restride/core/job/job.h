@@ -15,16 +15,18 @@ typedef struct {
     size_t bytes;    /* that the job holds */
 } rs_job;
 
-/* See rs_choose_plan. With `runs` infinite, the job is settled. NULL when memory runs out. */
+/* Plans each part of a request: see rs_choose_plan. If `runs` is infinite, the search is complete and the job is
+ * settled. It returns NULL if memory runs out. */
 rs_job *rs_job_new(const rs_request *request, const rs_formula *formula, const rs_kernels *kernels, double runs);
 
 void rs_job_free(rs_job *job);
 
-/* print.c: for tests, and for whoever tunes a planner. A line for the formula's operations, and one for each plan: its
- * kernels, and after a bar each loop's turns and tile, innermost first, and the cost. `job` or `formula` may be NULL.
+/* print.c: describes a job, for tests and for whoever tunes a planner. The first line has the formula's operations.
+ * Each plan then has a line with its kernels, each loop's iterations and tile length from the innermost, and its cost.
+ * `job` or `formula` may be NULL.
  *
  *     settled split_mul sub split_mul
- *     unzip+value[avx2] | 50176/5024 3/3 | 114202 cycles
+ *     deinterleave+value[avx2] | 50176/5024 3/3 | 114202 cycles
  */
 void rs_print_job(const rs_job *job, const rs_formula *formula, rs_text *text);
 
@@ -35,7 +37,7 @@ typedef struct {
     uint8_t bytes[64 * sizeof(float)];
 } rs_border_values;
 
-/* If a border that passes through the formula has few distinct results, works them out and makes the
- * request move those instead. Gives the border's values. `formula` must not be a shortcut. */
+/* If the border passes through the formula and has few distinct results, this computes them and changes the request to
+ * copy those instead. It returns the border's values. `formula` must not be a shortcut. */
 const uint8_t *rs_convert_border(rs_request *request, const rs_formula *formula, const uint8_t *border,
                                  rs_border_values *border_values);

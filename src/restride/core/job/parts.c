@@ -1,8 +1,8 @@
-/* Cuts a request into parts that are plain nests of loops: the interior and the sides of the border, and
- * each of those again where a blocked axis is not evenly spaced. */
+/* Cuts a request into parts that are plain loop nests: the interior and each side of the border. Each of those is cut
+ * again where the elements of a blocked axis are not evenly spaced. */
 #include "request.h"
 
-/* How one stream moves along one axis: index i of the result is place first + i * step. */
+/* How one operand moves along one axis: index i of the result is the operand's index first + i * step. */
 typedef struct {
     rs_spacing spacing;
     int64_t itemsize, first, step;
@@ -29,18 +29,18 @@ static int64_t offset_at(const mapping *s, int64_t i) {
 
 static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : a; }
 
-/* After this many indices, the offsets repeat, further on. */
+/* After this many indices, the offsets repeat with a constant added. */
 static int64_t period_of(const mapping *s) { return s->spacing.block / gcd(s->spacing.block, rs_abs(s->step)); }
 
-/* For how many indices from i, up to `most`, the offsets are evenly spaced. */
+/* Counts the indices from i, up to `most`, whose offsets are evenly spaced. */
 static int64_t even_run(const mapping *s, int64_t i, int64_t most) {
     if (period_of(s) == 1) return most;
     const int64_t in_block = (s->first + i * s->step) % s->spacing.block;
     return rs_min(most, 1 + (s->step > 0 ? s->spacing.block - 1 - in_block : in_block) / rs_abs(s->step));
 }
 
-/* One box of the result on its way to parts. It is the interior along the axes before `border_axis`, one
- * side of the border along that, and everything along the rest; so all interior, if that is the rank. */
+/* The state of cutting one box of the result. The box is the interior along the axes before `border_axis`, one side of
+ * the border along that axis, and everything along the rest. If `border_axis` is the rank, it is the whole interior. */
 typedef struct {
     const rs_request *request;
     int border_axis;
@@ -75,7 +75,7 @@ static void find_range(const cutter *c, int axis, range *r) {
 
 static int64_t distance(const mapping *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
 
-/* Adds a loop from index i, in steps of `by` indices, unless it has only one turn. */
+/* Adds a loop from index i, in steps of `by` indices, unless it has only one iteration. */
 static void add_loop(rs_nest *nest, const range *r, int64_t i, int64_t iterations, int64_t by) {
     if (iterations == 1) return;
     assert(nest->count < RS_MAX_LOOPS);
@@ -92,7 +92,7 @@ static int64_t run_at(const range *r, int64_t i, int64_t end) {
     return even_run(&r->operand[RS_DST], i, even_run(&r->operand[RS_SRC], i, end - i));
 }
 
-/* How many runs like the one at i follow each other at even distances. */
+/* Counts the runs of this length, from i on, that follow each other at equal distances. */
 static int64_t count_like_runs(const range *r, int64_t i, int64_t run, int64_t end) {
     int64_t runs = 1;
     for (int64_t next = i + run; next < end && run_at(r, next, end) == run; next += run) {
@@ -110,8 +110,8 @@ static bool is_blocked(const cutter *c, int axis) {
 
 static bool cut_blocked_axes(cutter *c, int axis);
 
-/* Cuts indices [i, end) of a blocked axis, which repeat every `period`. Up to three loops cover each stretch:
- * along a run, over like runs, and over the repeats. */
+/* Cuts indices [i, end) of a blocked axis, which repeat every `period`. Each part gets up to three loops: along an
+ * evenly spaced run, over equal runs, and over the repeats. */
 static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t end, int64_t repeats, int64_t period) {
     rs_nest *nest = &c->nest;
     const int count = nest->count;
@@ -131,7 +131,7 @@ static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t 
     return true;
 }
 
-/* Hands over the parts that the blocked axes from `axis` on make of the nest. */
+/* Cuts the blocked axes from `axis` on, and passes each resulting part to the callback. */
 static bool cut_blocked_axes(cutter *c, int axis) {
     while (axis < c->request->rank && !is_blocked(c, axis)) axis++;
     if (axis == c->request->rank) return c->callback(c->context, &c->nest, in_border(c));

@@ -8,7 +8,7 @@
 
 static void free_job(void *job) { rs_job_free(job); }
 
-/* Together, the 4 MiB that the manual states. */
+/* Together these are the 4 MiB that the manual states. */
 void rs_caches_begin(rs_caches *caches) {
     caches->jobs = (rs_cache){.most_bytes = 3 << 20, .free_value = free_job};
     caches->shortcuts = (rs_cache){.most_bytes = 1 << 20, .free_value = free};
@@ -60,7 +60,8 @@ rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs
     const rs_key_part part[] = {{&context, sizeof context}, {request, rs_request_bytes(request)}};
     const rs_key key = rs_make_key(part, 2);
 
-    /* An entry's work is the cycles spent without the full search. That is made once they exceed its cost. */
+    /* An entry's `work` is the cycles that its runs have taken so far. The full search is made once they exceed its
+     * cost. */
     rs_cache *cache = &settings.caches->jobs;
     rs_entry *entry = rs_cache_find(cache, &key);
     const rs_job *known = entry ? entry->value : NULL;

@@ -1,5 +1,5 @@
-/* What a call pays for before it runs: a shortcut for its constants, and a job for its shapes. Each is
- * remembered apart from the other, and searched for only as far as the work so far has earned. */
+/* What a call needs before it runs: a shortcut for its constants, and a job for its shapes. Each has its own cache, and
+ * each is searched for only once the runs so far would have paid for the search. */
 #pragma once
 
 #include "cache.h"
@@ -22,17 +22,17 @@ typedef struct {
     bool eager; /* for tests: every search is made at once, whatever it costs */
 } rs_settings;
 
-/* Points `*formula` at a cheaper one, if there is one, for a job of `elements`. Gives the entry that holds
- * it, or NULL, to be released after the job. */
+/* Points `*formula` at a cheaper formula, if one is known or worth finding for a job of `elements`. It returns a cache
+ * entry or NULL, which the caller releases after the job. */
 rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_settings settings);
 
 /* How a call will use a job. */
 typedef struct {
     double runs;
-    /* If not 0, the caller can move the elements itself, and loses this many cycles by it. Then there is no job
-     * until the request has repeated enough. */
+    /* If this is not 0, the caller can copy the elements without a plan, which takes this many cycles more. There is
+     * then no job until the request has repeated often enough. */
     double walk_cost;
 } rs_use;
 
-/* Gives the entry whose value is the job, to be released after it; or NULL if memory runs out. */
+/* Returns the cache entry whose value is the job, which the caller releases afterwards; or NULL if memory runs out. */
 rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use);

@@ -12,17 +12,17 @@ typedef struct {
     int64_t stride[2]; /* of the source and the destination, in bytes; on a blocked axis, from block to block */
 } rs_axis;
 
-/* A side's blocked axis. Its index i is place first + i * step, and `size` places lie together. */
+/* The blocked axis of one side. Its index i is stored index first + i * step, and `size` of those lie together. */
 typedef struct {
     int64_t axis, size, first, step;
 } rs_blocks;
 
-/* The axis that a stream of constants runs along, and the index of the result that the first belongs to. */
+/* The axis that one operand's constants run along, and the index of the result that the first of them belongs to. */
 typedef struct {
     int64_t axis, first;
 } rs_constants_axis;
 
-/* What of the result a job writes. */
+/* Which part of the result a job writes. */
 typedef enum { RS_EVERYTHING, RS_ONLY_INTERIOR, RS_ONLY_BORDER } rs_coverage;
 
 typedef struct {
@@ -62,7 +62,7 @@ RS_INLINE void rs_keep_interior(rs_axis *axis, int64_t start, int64_t length) {
     axis->length = length;
 }
 
-/* Makes an axis one index long. The origin of a run says which. */
+/* Makes an axis one index long. The origin that is given to each run chooses the index. */
 RS_INLINE void rs_single_out(rs_axis *axis) { *axis = (rs_axis){.length = 1, .stride[RS_DST] = axis->stride[RS_DST]}; }
 
 RS_INLINE bool rs_has_border(const rs_request *r) {
@@ -73,11 +73,11 @@ RS_INLINE bool rs_has_border(const rs_request *r) {
 
 /* parts.c */
 
-/* Takes one part. Its source is the border's values if `in_border`. Returns false to stop. */
+/* Is called for each part, whose source is the border's values if `in_border`. It returns false to stop. */
 typedef bool rs_part_callback(void *context, const rs_nest *nest, bool in_border);
 
 /* Returns false if it was stopped. */
 bool rs_cut_into_parts(const rs_request *request, rs_part_callback *callback, void *context);
 
-/* Adds to `origin` how far the destination and the constants have come at index i of an axis of the result. */
+/* Adds to `origin` the offsets of the destination and the constants at index i of an axis of the result. */
 void rs_advance_origin(const rs_request *request, int axis, int64_t i, int64_t *origin);

@@ -1,37 +1,38 @@
-/* Runs a value kernel on any patch.
+/* Runs a formula's kernel on any rs_loop2d.
  *
- * On x86, guarding each conversion to integer against NaN and overflow costs as much as the formula. So kernels
- * convert unguarded, and the processor says afterwards whether that went wrong. If so, the patch is done again in
- * short portions, and those that go wrong are done a third time, by a careful but slow kernel. */
+ * On x86, checking each conversion to integer for NaN and overflow costs as much as the formula itself. So kernels
+ * convert without checks, and a flag of the processor says afterwards whether a conversion failed. If one did, the
+ * loops are run again in short portions, and each portion that fails is run a third time by a slow kernel that
+ * checks. */
 #include "../fpmode.h"
 #include "prefetch.h"
 
-/* Elements: enough to be worth a call, and few enough that one NaN costs little. A fused portion has this many of each
- * channel, which lie on the stack. */
+/* The elements in a portion: enough to be worth a call, and few enough that one NaN costs little. A fused portion has
+ * this many of each channel, and its copies lie on the stack. */
 enum { PORTION = 1024, FUSED_PORTION = 512 };
 
-/* For what is in the cache already. */
+/* Data that is converted again is in the cache already. */
 static const rs_prefetch_distance NO_PREFETCH = {0, 0};
 
 static bool is_fused(const rs_formula_kernels *how) {
     return how->style == RS_TO_PLANAR || how->style == RS_TO_INTERLEAVED;
 }
 
-/* The constants from another row on or, for a fused kernel, another channel. */
+/* Gives the constants that start at a later row or, for a fused kernel, at a later channel. */
 static rs_constants constants_from(const rs_constants *c, int64_t row) {
     rs_constants moved = *c;
     for (int k = 0; k < c->formula->columns; k++) moved.column[k] += row * c->pitch[k];
     return moved;
 }
 
-/* Wide kernels need more than the contract of a value kernel promises. */
+/* Wide kernels need longer rows and periods than other value kernels do. */
 static bool suits_wide_kernel(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c) {
     if (p->n < RS_WIDE_BLOCK || (how->style == RS_PERIODIC && c->period < RS_WIDE_BLOCK)) return false;
     const bool picks = how->style == RS_TO_PLANAR && rs_size(c->formula->src) == 1;
     return !picks || rs_pixels_fit_window(RS_WIDEST_SHUFFLE_SPAN, p->src_step, c->channels);
 }
 
-/* False if a conversion went wrong. */
+/* Returns false if a conversion to integer failed. */
 static bool convert_unchecked(const rs_formula_kernels *how, const rs_loop2d *p, const rs_constants *c,
                               rs_prefetch_distance ahead) {
     rs_value_kernel *kernel = how->wide_kernel && suits_wide_kernel(how, p, c) ? how->wide_kernel : how->kernel;
@@ -40,7 +41,7 @@ static bool convert_unchecked(const rs_formula_kernels *how, const rs_loop2d *p,
     return !how->checked_kernel || !rs_conversion_failed();
 }
 
-/* A row and a channel at a time, through dense copies. */
+/* Does a fused kernel's work with the checked kernel, on a dense copy of one channel of one row at a time. */
 static __attribute__((noinline)) void fuse_checked(const rs_formula_kernels *how, const rs_loop2d *p,
                                                    const rs_constants *c) {
     const int64_t from = rs_size(c->formula->src), to = rs_size(c->formula->dst);
@@ -59,7 +60,7 @@ static __attribute__((noinline)) void fuse_checked(const rs_formula_kernels *how
     }
 }
 
-/* Portions are whole periods, and the last of a row takes in a remainder of less than a block. */
+/* A portion is a whole number of periods. The last one of a row also takes any remainder shorter than a block. */
 static __attribute__((noinline)) void convert_in_portions(const rs_formula_kernels *how, rs_loop2d p,
                                                           const rs_constants *c, rs_prefetch_distance ahead) {
     const bool fused = is_fused(how);
@@ -81,7 +82,7 @@ static __attribute__((noinline)) void convert_in_portions(const rs_formula_kerne
     }
 }
 
-/* Rows shorter than a block bounce through one. */
+/* A row that is shorter than a block is copied into a whole block, converted there, and copied back. */
 static __attribute__((noinline)) void convert_short_rows(const rs_formula_kernels *how, const rs_loop2d *p,
                                                          const rs_constants *c) {
     const rs_formula *f = c->formula;

@@ -1,4 +1,5 @@
-/* The formula on one block: load it, widen it to float32, apply each operation, narrow, store. */
+/* Applies a formula to BLOCK elements: loads them, widens them to float32, applies each operation, narrows and
+ * stores. */
 
 enum { FLOATS = VEC / 4, BLOCK_VECTORS = BLOCK / FLOATS };
 
@@ -7,8 +8,8 @@ enum { MOST_FIXED_OPS = 3, MOST_FIXED_COLUMNS = 5 };
 /* Constants that repeat after this many vectors, as those of 2, 3 or 4 channels do, can stay in registers. */
 enum { CYCLE = 3 };
 
-/* A row's constants: `held` vectors of each or, if that is 0, where each column's period starts.
- * With the arrays inside it, clang would keep all of this in memory. */
+/* A row's constants. Each column has `held` vectors in registers; if `held` is 0, `column` points to each column's
+ * period in memory. The arrays lie outside this struct, because clang would otherwise keep all of it in memory. */
 typedef struct {
     int held;
     vfloat (*vector)[CYCLE];
@@ -34,7 +35,7 @@ INLINE void load_floats(rs_type type, const uint8_t *src, vfloat *v) {
     }
 }
 
-/* For bfloat16, as rs_float_to_bfloat. */
+/* This rounds to bfloat16 as rs_float_to_bfloat does. */
 INLINE void store_floats(rs_type type, uint8_t *dst, const vfloat *v) {
     if (type != RS_BF16) {
         f_store_block(type, dst, v);
@@ -61,7 +62,7 @@ INLINE void quantize_to_bytes(rs_type type, uint8_t *dst, const vfloat *v, const
     i_store_sums(type, dst, whole, zero_point);
 }
 
-/* Each vector of the block becomes `value`, which is in terms of v[i]. */
+/* Replaces each vector of the block by `value`, which is an expression in v[i]. */
 #define BECOME(value) \
     EACH(i, BLOCK_VECTORS) v[i] = (value)
 
@@ -93,7 +94,7 @@ INLINE bool apply(rs_op op, rs_type type, uint8_t *dst, vfloat *v, const row_con
     return false;
 }
 
-/* The types and operations of one copy of a kernel. */
+/* The types and operations that one specialization of a kernel is compiled for. */
 typedef struct {
     rs_type from, to;
     rs_ops ops;

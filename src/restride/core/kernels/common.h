@@ -1,29 +1,29 @@
-/* What the .inc files share. The including file first defines VEC (bytes in a vector), SHUFFLE_SPAN (bytes that
- * a shuffle of one register reaches across), TARGET (the attribute that enables its instructions) and the
- * types vec, vint and vfloat. */
+/* What the .inc files share. The including file first defines VEC, SHUFFLE_SPAN and the types vec, vint and vfloat,
+ * which isa/primitives.md explains, and TARGET, the attribute that enables its instructions. */
 #pragma once
 
 #include "prefetch.h"
 
 #define KERNEL static TARGET __attribute__((noinline))
 
-/* A template: callers pass constants, and the compiler makes one specialised copy for each. */
+/* Marks a template: callers pass constants, and the compiler specializes the code for each. */
 #define INLINE RS_INLINE TARGET
 
-/* A loop of constant length over an array of vectors, unrolled so that the array is registers. */
+/* A loop of constant length. It is unrolled, so that the arrays of vectors that it indexes stay in registers. */
 #define EACH(i, count) _Pragma("GCC unroll 16") for (int i = 0; i < (count); i++)
 
-/* Steps i through [0, n) by `size`, the last step moved back to end at n. Needs n >= size. */
+/* Steps i through [0, n) by `size`. The last step is moved back to end at n, and so overlaps the one before. It needs n
+ * >= size. */
 #define FLUSH_STEPS(i, n, size) \
     for (int64_t i = 0, i##_last = (n) - (size); i <= i##_last; \
          i = i == i##_last ? i + 1 : rs_min(i + (size), i##_last))
 
-/* Defines name(patch) as template(constants..., *patch). Each copy of a template must be a function
- * of its own: in one with many loops, gcc keeps even the innermost loop's values on the stack. */
+/* Defines name(p) as template(constants..., *p). Each specialization must be a function of its own, because in a
+ * function with many loops gcc keeps even the innermost loop's values on the stack. */
 #define INSTANCE(name, template, ...) \
     KERNEL void name(const rs_loop2d *p) { template(__VA_ARGS__, *p); }
 
-/* Defines name(patch) as template(itemsize, constants..., *patch), for item sizes of 1, 2, 4 and 8. */
+/* Defines name(p) as template(itemsize, constants..., *p), for item sizes of 1, 2, 4 and 8. */
 #define INSTANCES(name, template, ...) \
     INSTANCE(name##_1, template, 1, ##__VA_ARGS__) \
     INSTANCE(name##_2, template, 2, ##__VA_ARGS__) \
@@ -35,12 +35,13 @@
 
 enum { CACHE_LINE = RS_CACHE_LINE, BLOCKS128 = VEC / RS_BLOCK128, SPANS = VEC / SHUFFLE_SPAN };
 
-/* The elements that a value kernel converts at a time, and the rows in a filter's strip: at least a vector of bytes. */
+/* The elements that a value kernel converts at a time, and the rows in a filter's strip. Both are at least VEC. */
 enum { BLOCK = VEC > RS_VALUE_BLOCK ? VEC : RS_VALUE_BLOCK, STRIP = BLOCK };
 
 #include "../isa/portable.h"
 
-/* What the zips and transposes all need. */
+/* Whether the source is dense along the outer loop and the destination along the inner one. Interleaving,
+ * deinterleaving and transposing all need that. */
 INLINE bool swaps_loops(const rs_loop2d *p) {
     return 8 % p->itemsize == 0 && p->dst_step == p->itemsize && p->src_pitch == p->itemsize;
 }
@@ -48,15 +49,15 @@ INLINE bool swaps_loops(const rs_loop2d *p) {
 /* Bytes from p to the next vector boundary: 0 to VEC - 1. */
 INLINE int64_t to_boundary(const void *p) { return (int64_t)(-(uintptr_t)p % VEC); }
 
-/* p + step, hidden from the optimiser, which would keep every multiple of `step` in a register of
- * its own and run out of them. */
+/* Gives p + step, but hides the sum from the optimizer, which would keep every multiple of `step` in a register of its
+ * own and run out of registers. */
 INLINE uint8_t *advanced(const uint8_t *p, int64_t step) {
     uint8_t *next = (uint8_t *)((uintptr_t)p + (uintptr_t)step);
     __asm__("" : "+r"(next));
     return next;
 }
 
-/* The same patch, with its loops in the other order. */
+/* Gives the same elements with the inner and the outer loop exchanged. */
 INLINE rs_loop2d with_loops_swapped(rs_loop2d p) {
     return (rs_loop2d){p.src, p.dst, p.rows, p.src_pitch, p.dst_pitch, p.n, p.src_step, p.dst_step, p.itemsize};
 }

@@ -12,10 +12,10 @@ INLINE void copy_ends(int size, bool tail, const rs_loop2d p, uint8_t *dst, cons
     }
 }
 
-/* Elements of at least `size` bytes and less than twice that. */
+/* Copies elements of at least `size` bytes and less than twice that. */
 INLINE void copy_elements(int size, const rs_loop2d p) {
-    /* Into a dense row, one wider move does for two: the next element overwrites the excess. The
-     * row's two ends get exact moves, so that the excess is neither read nor written outside it. */
+    /* If the destination's row is dense, one wider move replaces two, since the next element overwrites the excess. The
+     * first and the last element get exact moves, so that nothing outside the row is read or written. */
     bool overrun = size < RS_BLOCK128 && p.dst_step == p.itemsize && rs_abs(p.src_step) >= size && p.n >= 8;
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;

@@ -1,8 +1,8 @@
 /* Copies of elements of four vectors or more, and rs_kernels.rows. The including file defines `elements`. */
 
-/* The C library knows best how to bypass the cache, and the portable kernels have no vectors of their own to offer.
- * Below that size its string instruction gains up to a quarter on CPUs with AVX-512. But AMD's can be ten times as
- * slow where the destination lies just after the source, within a page. */
+/* Whether to call memcpy. For very long copies it knows best how to bypass the cache, and it beats the portable kernels
+ * on all but short ones. In between, its string instruction gains up to a quarter on CPUs with AVX-512. But AMD's can
+ * be ten times as slow where the destination lies just after the source within a page. */
 INLINE bool suits_library(const uint8_t *dst, const uint8_t *src, int64_t bytes) {
     enum { UNCACHED_BYTES = SHUFFLE_REGISTERS ? 4 << 20 : 256, STRING_BYTES = 32 << 10, PAGE = 4096 };
     const bool follows_closely = ((uintptr_t)dst - (uintptr_t)src - 1) % PAGE < CACHE_LINE - 1;
@@ -16,7 +16,7 @@ INLINE void copy_fixed(int size, uint8_t *dst, const uint8_t *src) {
     if (size < VEC) memcpy(dst, src, (size_t)size);
 }
 
-/* NEON's loads and stores move their own pointers on. */
+/* This form lets the compiler use NEON's post-incrementing loads and stores. */
 INLINE void copy_and_advance(int size, uint8_t **dst, const uint8_t **src) {
     copy_fixed(size, *dst, *src);
     *dst = advanced(*dst, size);

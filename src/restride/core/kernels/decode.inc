@@ -3,7 +3,7 @@
  * Those take eight samples of each 128-bit block. The eight are one half of the block, or, where pixels share their
  * chroma, its even or its odd samples. */
 
-/* The constants of one copy of the kernel. */
+/* What one specialization of the kernel is compiled for. */
 typedef struct {
     bool shared, paired, to_interleaved;
     int rows;
@@ -26,7 +26,8 @@ INLINE decode_constants constants_of(decode_form f, const rs_decoding *d) {
     return c;
 }
 
-/* The terms of each half of the pixels from i on. For pairs, `u` is where they start. */
+/* Gives the chroma terms for each half of the pixels from i on. If U and V are interleaved, `u` is the lower
+ * address. */
 INLINE void weigh_chroma_at(decode_form f, const decode_constants *c, const uint8_t *u, const uint8_t *v, uint64_t i,
                             term (*colour)[3]) {
     EACH(half, 2) {
@@ -49,7 +50,8 @@ INLINE void decode_rows(decode_form f, const rs_decoding d) {
     const decode_constants c = constants_of(f, &d);
     const vec black = v_splat((uint64_t)d.matrix.black * UINT64_C(0x0101010101010101));
     const uint8_t *const u = f.paired && d.u > d.v ? d.v : d.u;
-    /* Pairs that are not shared have nearly always just been picked. */
+    /* Interleaved chroma that is not subsampled has nearly always just been written by a pick, and so is in the
+     * cache. */
     const bool prefetches = f.shared || (!f.paired && d.ahead[0]);
     const int64_t stores_ahead = f.rows == 1 ? rs_cpu_tuning.stores_ahead : f.rows * d.rgb_pitch;
     const uint64_t last = (uint64_t)d.n - VEC;
@@ -97,7 +99,7 @@ static void decode(const rs_decoding *d) {
     decode_kernel *const kernel = decode_kernels[d->shared][d->paired][d->to_interleaved][d->rows - 1];
     assert(kernel && d->n >= VEC && !(d->shared && d->n % 2));
     if (!d->to_interleaved || d->rgb[0] < d->rgb[2]) return kernel(d);
-    /* With U and V exchanged, the first colour is blue. */
+    /* To write BGR, exchange U with V and their gains, which makes the first colour blue. */
     const rs_matrix m = d->matrix;
     rs_decoding bgr = *d;
     bgr.matrix = (rs_matrix){m.black, m.y, m.bu, m.gv, m.gu, m.rv};

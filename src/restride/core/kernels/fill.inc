@@ -12,7 +12,7 @@ INLINE uint64_t repeated(int itemsize, const uint8_t *element) {
 INLINE void fill_rows(int itemsize, const rs_loop2d p) {
     const int64_t last = p.n * itemsize - VEC;
     assert(p.itemsize == itemsize && p.src_step == 0 && p.dst_step == itemsize && last >= 0);
-    /* With nothing else to do, its one stream runs as fast as loads do. */
+    /* A fill only stores, and so runs as fast as a stream of loads. It therefore takes the loads' prefetch distance. */
     const int64_t ahead = ahead_in_rows(rs_cpu_tuning.loads_ahead, p.n * itemsize, p.rows, p.dst_pitch);
     for (int64_t row = 0; row < p.rows; row++) {
         const vec v = v_splat(repeated(itemsize, p.src + row * p.src_pitch));

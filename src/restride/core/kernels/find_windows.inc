@@ -1,21 +1,23 @@
-/* rs_kernels.cover: the tables of shuffles, for gathers and picks alike. */
+/* rs_kernels.cover, which makes the shuffle tables of gathers and picks. A window is one load of SHUFFLE_SPAN bytes,
+ * and this finds the fewest windows that hold all the wanted bytes. */
 
-/* An index is one byte. */
+/* A shuffle's index is one byte, so it reaches only four windows of 64 bytes. */
 enum { MOST_WINDOWS = SHUFFLE_SPAN == 64 ? 4 : RS_MAX_WINDOWS };
 
-/* Covers `vectors` vectors of offsets, from the lowest upwards. Gives each byte's index in `place`. */
+/* Places windows greedily over `vectors` vectors of offsets, from the lowest upwards. It sets each byte's `index` among
+ * the windows, and returns their number, or MOST_WINDOWS + 1 if there are too many. */
 INLINE int find_group_windows(int vectors, const int32_t *offset, int32_t last_start, int32_t *start, vint *index) {
     ints wanted[BLOCK_VECTORS];
     EACH(i, vectors) {
         wanted[i] = (ints)v_load((const uint8_t *)(offset + i * FLOATS));
         index[i] = i_splat(0);
     }
-    /* Windows that this group does not need load what it reads anyway. */
+    /* A window that this group does not need loads bytes that the group reads anyway. */
     const int32_t idle = offset[0] < last_start ? offset[0] : last_start;
     EACH(i, MOST_WINDOWS) start[i] = idle;
     int32_t covered = -RS_FARTHEST_PICK;
     for (int windows = 0;; windows++) {
-        /* As unsigned distances, the bytes that are covered lie beyond all others. */
+        /* Bytes that are already in a window have negative distances, which as unsigned numbers exceed all others. */
         vint distance[BLOCK_VECTORS];
         EACH(i, vectors) distance[i] = (vint)(wanted[i] - covered);
         const uint32_t nearest = i_least_unsigned(vectors, distance);

@@ -1,8 +1,8 @@
-/* rs_kernels.find_formula_kernels. Common formulas get copies of the templates with the types and operations fixed; the
- * rest share a copy that reads them at run time, and are not fused. */
+/* rs_kernels.find_formula_kernels. Common formulas get specializations, which are compiled for their types and
+ * operations. The rest share a general kernel, which reads those at run time and is never fused with a shuffle. */
 
-/* The templates of specializations.inc. Each is a function, which gcc simplifies once for all its copies. With `call`
- * itself in each copy, the kernels would take about a sixth longer to compile. */
+/* The templates that specializations.inc names. Each is a function, which gcc simplifies once for all its
+ * specializations. With `call` pasted into each of those, the kernels would take about a sixth longer to compile. */
 #define TEMPLATE(name, style, call) \
     enum { name##_style = style }; \
     INLINE void name##_rows(value_form f, const rs_loop2d p, const rs_constants *c, rs_prefetch_distance ahead) { \
@@ -12,13 +12,14 @@
 /* clang-format off */
 TEMPLATE(uniform, RS_UNIFORM, value_rows(f, false, p, c, ahead))
 TEMPLATE(periodic, RS_PERIODIC, value_rows(f, true, p, c, ahead))
-/* From pixels of bytes. */
+/* From interleaved bytes to planar output. */
 TEMPLATE(picked, RS_TO_PLANAR, fused_blocks((fusing){f, ahead, .picks = true}, c->channels.count, p, c))
-/* From three planes. It must not have the types of rs_fuses_any_channels, which the next two are for. */
+/* From three planar channels to interleaved output. The types of rs_fuses_any_channels must use the next two
+ * instead. */
 TEMPLATE(interleaved, RS_TO_INTERLEAVED, fused_blocks((fusing){f, ahead, .interleaves = true}, 3, p, c))
 TEMPLATE(deinterleaved_floats, RS_TO_PLANAR, fused_floats((fusing){f, ahead, .interleaves = false}, p, c))
 TEMPLATE(interleaved_floats, RS_TO_INTERLEAVED, fused_floats((fusing){f, ahead, .interleaves = true}, p, c))
-/* Between three planes of bytes and pixels of wider elements. */
+/* Between three planar channels of bytes and interleaved wider elements. */
 TEMPLATE(deinterleaved_bytes, RS_TO_PLANAR, fused_blocks((fusing){f, ahead, .converts_interleaved = true}, 3, p, c))
 TEMPLATE(interleaved_bytes, RS_TO_INTERLEAVED, fused_blocks((fusing){f, ahead, .interleaves = true, .converts_interleaved = true}, 3, p, c))
 
@@ -33,7 +34,7 @@ TEMPLATE(interleaved_bytes, RS_TO_INTERLEAVED, fused_blocks((fusing){f, ahead, .
 #define FORM_CODE(style, from, to, ops) ((rs_ops)(ops) << 10 | (from) << 6 | (to) << 2 | (style))
 
 static rs_value_kernel *find_specialization(const rs_formula *f, rs_value_style style) {
-    const bool flips = f->ops == RS_FLIP; /* which is the same in both directions */
+    const bool flips = f->ops == RS_FLIP; /* flipping is its own inverse */
     switch (FORM_CODE(style, flips ? RS_U8 : f->src, flips ? RS_I8 : f->dst, f->ops)) {
 #define SPECIALIZE(template, from, to, first, second, third) \
     case FORM_CODE(template##_style, RS_##from, RS_##to, RS_OPS(RS_##first, RS_##second, RS_##third)): \
@@ -51,7 +52,7 @@ KERNEL void any_formula(const rs_loop2d *p, const rs_constants *c, rs_prefetch_d
 
 #if defined(NARROWER)
 
-/* The narrower kernels take short patches and the careful work. */
+/* The narrower instruction set takes short rows and the checked conversions. */
 static rs_formula_kernels find_formula_kernels(const rs_formula *f, rs_value_style style) {
     rs_formula_kernels found = NARROWER.find_formula_kernels(f, style);
     if (!rs_vectors_take(f->src, f->dst)) return found;

@@ -1,13 +1,13 @@
-/* The value kernels between pixels and planes: RS_TO_PLANAR and RS_TO_INTERLEAVED. A block of pixels goes through the
- * formula a channel at a time, so that all the planes stream through memory together. */
+/* The value kernels that also deinterleave or interleave: RS_TO_PLANAR and RS_TO_INTERLEAVED. A block of pixels goes
+ * through the formula one channel at a time, so that all the planes stream through memory together. */
 
-/* A window holds this many pixels of bytes: as many as it has room for floats. */
+/* A window is one load of SHUFFLE_SPAN bytes. It supplies this many pixels, since each byte widens to a float. */
 enum { WINDOW_PIXELS = SHUFFLE_SPAN / 4, BLOCK_WINDOWS = BLOCK / WINDOW_PIXELS };
 
 /* What each channel needs for every block. */
 typedef struct {
-    vint selector, last_selector;        /* take it from windows into 32-bit integers */
-    vfloat constant[MOST_FIXED_COLUMNS]; /* its own; or see fused_while_interleaved */
+    vint selector, last_selector;        /* shuffle its bytes from the windows into int32 lanes */
+    vfloat constant[MOST_FIXED_COLUMNS]; /* its own, except in fused_while_interleaved */
 } channel_setup;
 
 /* Where the windows of a block start, from its first pixel. The last is moved to stay within the block. */
@@ -53,7 +53,7 @@ INLINE void pick_channel(rs_type type, const vec *in, const channel_setup *setup
     }
 }
 
-/* What stays the same through a patch. */
+/* What stays the same throughout a call of the kernel. */
 typedef struct {
     value_form form;
     rs_prefetch_distance ahead;
@@ -74,8 +74,8 @@ INLINE void fused_channel(fusing how, const channel_setup *setup, uint8_t *dst, 
     finish_block(how.form, dst, v, &(row_constants){1, constant, NULL, how.away, false}, 0);
 }
 
-/* Planes of bytes are shuffled as bytes, and the formula takes the pixels as they lie. The three setups have its
- * constants for three vectors of those. */
+/* Shuffles on the side that has bytes, and applies the formula to interleaved elements. The constants then repeat every
+ * three vectors, and setup[i] holds those of vector i. */
 INLINE void fused_while_interleaved(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
     const int from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
     const rs_channels channels = how.channels;
@@ -103,14 +103,15 @@ INLINE void fused_while_interleaved(fusing how, const channel_setup *setup, uint
             deinterleave_block(1, CYCLE, CYCLE, dst + k * VEC, channels.dst_step, pixels + k * VEC * CYCLE);
 }
 
-/* Vector i of a row of pixels whose three channels have constants `pitch` apart. */
+/* Gives vector i of the constants of an interleaved row, whose three channels have their constants `pitch` apart. */
 INLINE vfloat cycled(const float *column, int64_t pitch, int i) {
     vfloat v;
     EACH(k, FLOATS) v[k] = column[(i * FLOATS + k) % CYCLE * pitch];
     return v;
 }
 
-/* Between a zip or an unzip and the formula lies a block of each channel, which the compiler keeps in registers. */
+/* One block of each channel passes between the shuffle and the formula in `blocks`, which the compiler keeps in
+ * registers. */
 INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
     enum { PITCH = BLOCK * sizeof(float) };
     const int count = (int)how.channels.count, from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
@@ -134,7 +135,7 @@ INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, co
         EACH(k, BLOCK * to_size / VEC) interleave_block(to_size, count, dst + k * VEC * count, blocks + k * VEC, PITCH);
 }
 
-/* `count` is that of the channels, and a constant unless the kernel picks. */
+/* `count` is the number of channels. It must be a compile-time constant unless how.picks is set. */
 INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_constants *c) {
     const int64_t from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
     const int64_t src_step = how.picks ? p.src_step : how.interleaves ? from_size : count * from_size;
@@ -175,7 +176,7 @@ INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_
     }
 }
 
-/* Makes a constant of the count, which is 2 to 4 for the types of rs_fuses_any_channels. */
+/* Specializes for 2, 3 and 4 channels. Only the types of rs_fuses_any_channels use this. */
 INLINE void fused_floats(fusing how, const rs_loop2d p, const rs_constants *c) {
     if (c->channels.count == 2) fused_blocks(how, 2, p, c);
     else if (c->channels.count == 3) fused_blocks(how, 3, p, c);

@@ -1,7 +1,7 @@
-/* rs_kernels.gather: any small repeating motif of bytes, by table lookup. It serves steps,
- * reversals, dropped, swapped and repeated channels, and fills of pixels. plan/gather.c makes the tables. */
+/* rs_kernels.gather, which shuffles bytes by any short pattern that repeats along a row. It serves steps, reversals,
+ * dropped, swapped and repeated channels, and fills with whole pixels. plan/gather.c makes its tables. */
 
-/* Up to this many vectors of a block, their tables can stay in registers. */
+/* If a block has no more vectors than this, its tables can stay in registers. */
 enum { HELD_VECTORS = 4 };
 
 INLINE vec gather_vector(int loads, rs_loading loading, const uint8_t *src, const int64_t *offset,
@@ -28,8 +28,8 @@ INLINE void hold_tables(int loads, const rs_gather *g, int64_t vector, held_tabl
     v_selectors(loads, v_load(g->index + vector * VEC), t->selector[slot]);
 }
 
-/* The constants of one copy of the kernel. `held` is the number of vectors in a block, or 0 to read
- * that and the tables from memory. */
+/* What one specialization is compiled for. `held` is the number of vectors in a block whose tables stay in registers,
+ * or 0 if that number and the tables are read from memory. */
 typedef struct {
     int held, loads;
     rs_loading loading;
@@ -47,7 +47,7 @@ INLINE void gather_held_block(gather_form f, const held_tables *t, uint8_t *dst,
     v_store_many(f.held, dst, out);
 }
 
-/* A block, and the way to the next. */
+/* The addresses of a block, and the steps to the next one. */
 typedef struct {
     const uint8_t *src;
     uint8_t *dst;
@@ -60,8 +60,9 @@ INLINE void advance(cursor *at) {
     at->dst = advanced(at->dst, at->dst_step);
 }
 
-/* About how many bytes of the source a held block takes. Three vectors mostly reorder as many. One vector of three
- * narrow loads is mostly a step of two, whose last load is moved back; a prefetch more would cost it a quarter. */
+/* Estimates the source bytes of a block, for prefetching. A block of three vectors usually reorders three vectors. One
+ * vector from three narrow loads is usually a step of two whose last load was moved back, and one more prefetch would
+ * slow that by a quarter. */
 INLINE int bytes_read(gather_form f) {
     if (f.loading == RS_SHARED_LOADS || (f.held == 1 && SHUFFLE_SPAN == CACHE_LINE)) return f.loads * VEC;
     return f.held > 1 ? f.held * VEC : (f.loads == 3 ? 2 : f.loads) * VEC;
@@ -78,7 +79,8 @@ INLINE void gather_held_blocks(int count, gather_form f, const held_tables *t, c
     }
 }
 
-/* The turn, within the first block, from which stores are aligned; else a whole block. */
+/* Gives the index within the first block from which stores are aligned, or a whole block's `repeats` if there is
+ * none. */
 INLINE int64_t aligned_repeat(const uint8_t *dst, int64_t step, int64_t repeats) {
     for (int64_t i = repeats; i > 0; i--)
         if (to_boundary(dst + i * step) == 0) return i;
@@ -114,7 +116,8 @@ INLINE void gather_held_rows(gather_form f, const rs_loop2d p, const rs_gather g
 
 /* Writes `count` blocks a vector at a time, so that they share the reading of each vector's tables. */
 INLINE void gather_batch(gather_form f, const rs_gather *g, const cursor start, int64_t count) {
-    /* Narrow loads mostly share a line. Those of a whole line each have their own. */
+    /* Narrow loads usually share a cache line, so one prefetch serves them. Loads of a whole line each need their
+     * own. */
     const int lines = SHUFFLE_SPAN < CACHE_LINE ? 1 : f.loads;
     for (int64_t v = 0; v < g->vectors; v++) {
         held_tables t;
@@ -134,7 +137,7 @@ INLINE void gather_batch(gather_form f, const rs_gather *g, const cursor start, 
 
 /* A last, short block is moved back, and is a batch of its own. */
 INLINE void gather_batched_rows(gather_form f, const rs_loop2d p, const rs_gather g, rs_prefetch_distance ahead) {
-    enum { BATCH = 8 }; /* blocks. Twice as many gain nothing */
+    enum { BATCH = 8 }; /* blocks; twice as many are no faster */
     const int64_t src_step = g.repeats * p.src_step, dst_step = g.repeats * p.dst_step, whole_blocks = p.n / g.repeats;
     for (int64_t row = 0; row < p.rows; row++) {
         for (int64_t block = 0, count; block * g.repeats < p.n; block += count) {
@@ -145,7 +148,7 @@ INLINE void gather_batched_rows(gather_form f, const rs_loop2d p, const rs_gathe
     }
 }
 
-/* Every form that rs_gather_is_held allows, and those that read their tables. */
+/* Every form that rs_gather_is_held allows, and those that read their tables from memory. */
 /* clang-format off */
 #define TWO_LOADS(X, held, loading) X(held, 1, loading) X(held, 2, loading)
 #define FEW_LOADS(X, held, loading) TWO_LOADS(X, held, loading) X(held, 3, loading) X(held, 4, loading)
@@ -179,7 +182,8 @@ KERNEL void gather_in_place(const rs_loop2d *p, const rs_gather *g) {
     gather_kernels[g->loading][rs_gather_is_held(g) ? g->vectors : 0][g->loads](p, g, ahead);
 }
 
-/* A fill, from less than one load's worth of source, loads from a copy of it. */
+/* Fills rows from a source that is shorter than one load. It loads from a padded copy, so as not to read past the
+ * source. */
 INLINE void gather_fill(const rs_loop2d *p, const rs_gather *g) {
     uint8_t copy[2 * SHUFFLE_SPAN] = {0};
     const int64_t together = p->src_pitch == 0 ? p->rows : 1;
@@ -191,7 +195,7 @@ INLINE void gather_fill(const rs_loop2d *p, const rs_gather *g) {
     }
 }
 
-/* The interior form, with the exact one at both ends of each row. */
+/* Runs the faster interior gather in the middle of each row, and the exact one at both ends. */
 INLINE void gather_within_rows(const rs_loop2d p, const rs_gather *g) {
     const rs_loop2d first = rs_columns_of(p, 0, g->repeats), last = rs_columns_of(p, p.n - g->repeats, g->repeats);
     const rs_loop2d middle = rs_columns_of(p, g->margin, p.n - 2 * g->margin);
@@ -209,7 +213,7 @@ KERNEL void gather(const rs_loop2d *p, const rs_gather *g) {
     } else if (p->rows < 3 || rs_abs(p->src_pitch) < g->margin * rs_abs(p->src_step)) {
         gather_within_rows(*p, g);
     } else {
-        /* Only the first and the last row can reach outside the patch. */
+        /* Only in the first and the last row could the interior gather load from outside the source. */
         const rs_loop2d between = rs_rows_of(*p, 1, p->rows - 2);
         gather_within_rows(rs_rows_of(*p, 0, 1), g);
         gather_in_place(&between, g->interior);

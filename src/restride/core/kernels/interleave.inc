@@ -1,4 +1,4 @@
-/* rs_kernels.unzip and rs_kernels.zip: between pixels of 2 to 4 channels and planes. */
+/* rs_kernels.deinterleave and rs_kernels.interleave: between interleaved and planar layouts of 2 to 4 channels. */
 
 /* Pixels have `channels` elements, of which the first `planes` are wanted. */
 INLINE void deinterleave_block(int itemsize, int channels, int planes, uint8_t *dst, int64_t pitch,
@@ -9,7 +9,7 @@ INLINE void deinterleave_block(int itemsize, int channels, int planes, uint8_t *
 }
 
 INLINE void deinterleave_planes(int itemsize, int channels, int planes, const rs_loop2d p) {
-    /* The unwanted end of the last pixel lies outside the source. */
+    /* The unwanted channels of the last pixel lie outside the source, so that pixel is copied apart. */
     const int64_t pixels = planes < channels ? p.n - 1 : p.n, last = pixels * itemsize - VEC;
     int64_t i = to_boundary(p.dst) / itemsize * itemsize;
     if (i) deinterleave_block(itemsize, channels, planes, p.dst, p.dst_pitch, p.src);
@@ -56,7 +56,8 @@ INLINE void interleave_block(int itemsize, int channels, uint8_t *dst, const uin
     v_store_interleaved(itemsize, channels, dst, plane);
 }
 
-/* The pixels from p to a vector's boundary, if one does start there. 43 is the inverse of 3, modulo VEC. */
+/* Gives the number of pixels from p to one that starts on a vector boundary, if any does. 43 is the inverse of 3 modulo
+ * VEC. */
 INLINE int64_t pixels_to_boundary(const uint8_t *p, int64_t channels, int64_t itemsize) {
     return (channels == 3 ? to_boundary(p) * 43 % VEC : to_boundary(p) / channels) / itemsize;
 }

@@ -1,4 +1,5 @@
-/* rs_kernels.lerp, in plain C that compilers vectorise. Its result, and ../tiny.h, need it unfused. */
+/* rs_kernels.lerp, in plain C that compilers vectorize. It must not use a fused multiply-add, which would change its
+ * result and break the argument in ../tiny.h. */
 
 INLINE void lerp_along(int step, const float *restrict a, const float *restrict b, const float *restrict t, int64_t n,
                        float *restrict dst) {

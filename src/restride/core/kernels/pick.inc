@@ -1,4 +1,5 @@
-/* rs_kernels.by_windows and .blend_vertical: the picks, and the blends, which weigh what they pick. */
+/* rs_kernels.by_windows and rs_kernels.blend_vertical. A pick copies chosen elements of a row, and a blend picks pairs
+ * of bytes and interpolates between them. */
 
 #if SHUFFLE_SPAN == 64
 #define WINDOW_COUNTS(X) X(1) X(2) X(3) X(4) X(RS_ADJACENT)
@@ -17,7 +18,8 @@ INLINE progress start_of_blend(const rs_blend *blend) {
     return (progress){0, blend->pairs.bytes, blend->pairs.window, blend->pairs.index, blend->high, blend->low};
 }
 
-/* False at the end. Tables go on past that, but a row may not. */
+/* Moves on by two vectors, and returns false at the end. The tables are padded beyond that end, but a source row is
+ * not, so the last step over adjacent bytes is shortened. */
 INLINE bool take_next_pair(int windows, bool weighs, progress *p) {
     const int64_t left = p->bytes - p->at - 2 * VEC, step = windows == RS_ADJACENT ? rs_min(left, 2 * VEC) : 2 * VEC;
     p->at += step;
@@ -26,7 +28,7 @@ INLINE bool take_next_pair(int windows, bool weighs, progress *p) {
     return left > 0;
 }
 
-/* Vector `half` of the pair. Two rows picked side by side share the reading of the tables. */
+/* Picks vector `half` of the current two. Two rows that are picked together read the tables only once. */
 INLINE vec pick_vector(int windows, const progress *p, int half, const uint8_t *row) {
     if (windows == RS_ADJACENT) return v_load(row + p->at + half * VEC);
     vec in[RS_MAX_WINDOWS];
@@ -38,11 +40,11 @@ INLINE vec pick_vector(int windows, const progress *p, int half, const uint8_t *
     return v_look_up(windows, in, v_load(p->index + half * VEC));
 }
 
-/* Asks for the same place of a later row, about once for each line that the pair takes. */
+/* Prefetches the same columns of a later row, about once for each cache line that the two vectors read. */
 INLINE void prefetch_pair(int windows, const progress *p, const uint8_t *later_row) {
     const int loads = windows == RS_ADJACENT ? 1 : windows;
-    const int halves = 2 * loads * VEC <= CACHE_LINE ? 1 : 2; /* 1 if the whole pair takes about a line */
-    const int lines_of_narrow_loads = loads > 2 ? SPANS : 1;  /* each segment's may then have a line to themselves */
+    const int halves = 2 * loads * VEC <= CACHE_LINE ? 1 : 2; /* 1 if both vectors together read about a line */
+    const int lines_of_narrow_loads = loads > 2 ? SPANS : 1;  /* with many loads, each span may have its own line */
     const int lines = SHUFFLE_SPAN == CACHE_LINE ? loads : lines_of_narrow_loads;
     EACH(half, halves)
         EACH(k, lines)

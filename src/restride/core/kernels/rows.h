@@ -8,47 +8,50 @@ enum { RS_OVERRUN = 128 };
 
 /* Picking: any list of elements from one row. */
 
-/* Windows serve offsets less than this far from 0, whose differences fit in int32. */
+/* A window is one load that a shuffle picks from. Windows serve only offsets closer to 0 than RS_FARTHEST_PICK, so that
+ * their differences fit in int32. */
 enum { RS_MAX_WINDOWS = 8, RS_FARTHEST_PICK = 1 << 29 };
 
-/* Stands for a number of windows where the picks are two vectors or more of adjacent bytes, and need no tables. */
+/* This takes the place of a number of windows if the picks are at least two vectors of adjacent bytes, which need no
+ * tables. */
 enum { RS_ADJACENT = RS_MAX_WINDOWS + 1 };
 
 typedef struct rs_kernels rs_kernels;
 
-/* For each pixel, for each of its channels, an element from each of its taps. */
+/* The elements to pick, in the order [pixel][channel][tap]. */
 typedef struct {
     int64_t pixels, channels, channel_step, taps, itemsize;
     const int64_t *offset;     /* [pixel][tap]: of channel 0 */
     int64_t bytes;             /* in all */
-    const rs_kernels *kernels; /* that can run them */
-    /* The same for vectors, unless `windows` is 0: each segment of the result picks from that many loads of
-     * one segment. These tables go on to a whole number of pairs of vectors. */
+    const rs_kernels *kernels; /* the instruction set that can run these picks */
+    /* The tables for the vector kernels, unless `windows` is 0. Each shuffle span of the result picks from that many
+     * windows. The tables are padded to a whole number of pairs of vectors. */
     int windows;
-    const int32_t *window; /* [vector][window][segment]: where to load from */
-    const uint8_t *index;  /* [byte]: the bytes of a segment * window + the byte within it */
+    const int32_t *window; /* [vector][window][span]: where to load from */
+    const uint8_t *index;  /* [byte]: a span's bytes * the window + the byte within it */
 } rs_picks;
 
-/* The search for the fewest windows that hold each group of bytes of a result. A window is a load of one segment. */
+/* A search for the fewest windows that hold each group of bytes of a result. A window is as long as a shuffle's
+ * span. */
 typedef struct {
     const int32_t *wanted; /* where each byte lies */
     int64_t bytes;         /* a whole number of rs_kernels.block */
-    int group;             /* bytes that share their windows: a segment or a vector */
+    int group;             /* the bytes that share their windows: a span or a vector */
     int32_t last_start;    /* no window starts after this */
-    int32_t *start;        /* the result: [group][RS_MAX_WINDOWS], */
-    uint8_t *index;        /* and as in rs_picks */
+    int32_t *start;        /* the result, as [group][RS_MAX_WINDOWS] */
+    uint8_t *index;        /* also the result, as in rs_picks */
 } rs_cover;
 
 /* Blending: OpenCV's bilinear arithmetic, whose weights are in units of 2^-11.
  *
- *     across  wide = (left * w0 + right * w1) >> 4
- *     down    byte = ((upper * w0 >> 16) + (lower * w1 >> 16) + 2) >> 2
+ *     horizontal  wide = (left * w0 + right * w1) >> 4
+ *     vertical    byte = ((upper * w0 >> 16) + (lower * w1 >> 16) + 2) >> 2
  */
 
 enum { RS_BLEND_ONE = 2048 };
 
 typedef struct {
-    rs_picks pairs; /* of bytes: left and right of each sample */
+    rs_picks pairs; /* the left and the right byte of each sample */
     /* Each byte's weight, as 16 * high + low. With `high` NULL, all four weights of a sample are a half. */
     const uint8_t *high, *low;
 } rs_blend;
@@ -66,8 +69,8 @@ typedef struct {
     void (*blend_both)(const rs_blend *, const rs_row_pair *rows, uint8_t *dst);
 } rs_pickers;
 
-/* Filtering: weighted sums of whole lines. Down an image, its rows are the lines. Across it, rs_kernels.block
- * rows are first turned into a strip, whose lines are their columns. */
+/* Filtering: weighted sums of whole lines. In the vertical pass, the lines are the image's rows. In the horizontal
+ * pass, rs_kernels.block rows are first transposed into a strip, whose lines are their columns. */
 
 typedef enum {
     RS_SPLIT_WEIGHTS,   /* bytes to bytes, by rs_weight_pair */
@@ -85,7 +88,7 @@ enum { RS_SPLIT_BITS = 22 };
 /* The weights of two taps. */
 typedef struct {
     int16_t low[2];
-    int8_t high[4]; /* both, twice */
+    int8_t high[4]; /* the two high parts, stored twice */
 } rs_weight_pair;
 
 RS_INLINE bool rs_is_fixed(rs_filter_arithmetic w) { return w == RS_SPLIT_WEIGHTS || w == RS_SHORT_WEIGHTS; }
@@ -100,8 +103,8 @@ typedef struct {
     int32_t first, taps;
 } rs_reach;
 
-/* The source of the next strip, which has more rows than a processor's own prefetcher follows. It is asked for a few
- * cache lines at a time, since a burst would fill the core's buffers for misses and stall it. */
+/* The source of the next strip, which has more rows than a processor's own prefetcher follows. It is prefetched a few
+ * cache lines at a time, since a burst would fill the core's miss buffers and stall it. */
 typedef struct {
     uintptr_t start;
     int64_t pitch, columns; /* of cache lines, in rs_kernels.block rows */
@@ -139,15 +142,15 @@ typedef struct {
     rs_matrix matrix;
     int64_t n;
     bool shared;         /* each chroma sample serves two pixels */
-    bool paired;         /* U and V are neighbours, in either order, as in NV12 */
-    bool to_interleaved; /* the colours are neighbours, with green in the middle */
+    bool paired;         /* U and V are interleaved, in either order, as in NV12 */
+    bool to_interleaved; /* the output is interleaved, with green in the middle */
     const uint8_t *y, *u, *v;
     uint8_t *rgb[3];
-    int64_t rows, y_pitch, rgb_pitch; /* 1; or 2 rows of pixels that share the same chroma */
+    int64_t rows, y_pitch, rgb_pitch; /* 1 row; or 2 interleaved ones that share their chroma */
     int64_t ahead[3];                 /* a hint: the bytes from each of y, u and v to a row that will be wanted soon */
 } rs_decoding;
 
-/* A cache line. */
+/* This is one cache line. */
 enum { RS_TRANSPOSED_BYTES = 64 };
 
 /* Element i of each of a list of runs, which are RS_TRANSPOSED_BYTES long, becomes dense line i. */

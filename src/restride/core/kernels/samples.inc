@@ -1,4 +1,5 @@
-/* rs_kernels.narrow and rs_kernels.turn, which bring the samples of deep and turned frames to `decode`. */
+/* rs_kernels.narrow and rs_kernels.transpose_runs, which prepare the samples of high-bit-depth and rotated frames for
+ * `decode`. */
 
 KERNEL void narrow(const uint8_t *src, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst) {
     assert(n >= VEC);
@@ -13,8 +14,8 @@ KERNEL void narrow(const uint8_t *src, int64_t n, int extra_bits, int64_t ahead,
 /* Wider vectors would shuffle no more bytes in a cycle. */
 static void transpose_runs(const rs_transposing *t) { NARROWER.transpose_runs(t); }
 #else
-/* It loads whole vectors and stores lanes, so that only a square's rows are being read at a time. More of them would
- * evict each other from the L1 cache if the pitch is a power of two. */
+/* This loads whole vectors and stores 128-bit blocks, so that only one square's rows are being read at a time. More
+ * rows would evict each other from the L1 cache if the pitch is a power of two. */
 INLINE void transpose_runs_of(int itemsize, const rs_transposing t) {
     const int side = RS_BLOCK128 / itemsize;
     assert(t.runs >= side);

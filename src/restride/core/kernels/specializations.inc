@@ -1,5 +1,5 @@
-/* The formulas that stand before and behind most models, as SPECIALIZE(template, from, to, three operations). Each gets
- * a copy of its template, which lengthens the build: it must pay for that. formulas.inc reads this list twice. */
+/* The formulas that most models need before and after them, as SPECIALIZE(template, from, to, three operations). Each
+ * is compiled on its own, which lengthens the build, so it must be worth that. formulas.inc reads this list twice. */
 
 /* Casts */
 SPECIALIZE(uniform, U8, F32, END, END, END)

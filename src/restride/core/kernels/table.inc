@@ -1,4 +1,4 @@
-/* rs_kernels.look_up: from bytes to bytes, any formula is a table, which stays in registers. */
+/* rs_kernels.look_up. Any formula from bytes to bytes is a table of 256 entries, which this keeps in registers. */
 
 enum { TABLE_VECTORS = RS_TABLE_BYTES / VEC };
 

@@ -1,15 +1,16 @@
-/* rs_kernels.look_up_interleaved. A vector's worth of pixels is parted into channels, each of which has its table in
- * registers, and is stored as planes or zipped again. */
+/* rs_kernels.look_up_interleaved. It deinterleaves VEC pixels, looks each channel up in a table of its own, which stays
+ * in registers, and stores the channels planar or interleaved. */
 
 enum { PIXEL_WINDOWS = RS_WIDEST_LOOKED_UP_PIXEL };
 
-/* Where the windows start, from the first pixel; and for each channel, the index that takes it from them. */
+/* Where each load starts, relative to the first pixel, and for each channel the shuffle that takes it from those
+ * loads. */
 typedef struct {
     int64_t start[PIXEL_WINDOWS];
     vec index[RS_MAX_CHANNELS];
 } channel_shuffle;
 
-/* Windows follow each other from the lowest byte, but none goes past the highest. */
+/* The loads follow each other from the lowest byte, but are moved back so as not to pass the highest. */
 INLINE channel_shuffle channel_shuffle_of(int count, int64_t pixel_step, int64_t channel_step) {
     const int64_t along_row = (VEC - 1) * pixel_step, along_pixel = (count - 1) * channel_step;
     const int64_t low = rs_min(along_row, 0) + rs_min(along_pixel, 0);

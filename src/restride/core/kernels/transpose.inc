@@ -1,13 +1,14 @@
-/* Transposes in registers: the tiles that transpose_tiles.inc cuts. */
+/* Transposes in registers, for the tiles that transpose_tiles.inc chooses. */
 
-/* In bytes. AVX2 already writes whole cache lines of wider elements, so AVX-512 leaves those to it. */
+/* The widest element that this set transposes, in bytes. AVX2 already writes whole cache lines of wider ones, so
+ * AVX-512 leaves those to it. */
 enum { WIDEST_TRANSPOSED = VEC == CACHE_LINE ? 2 : 8 };
 
 /* Writes `vectors` adjacent vectors to each of `rows` rows. `most` is a constant bound on `rows`,
  * which lets the compiler drop the shuffles that only later rows need. */
 INLINE void transpose_block(int itemsize, int vectors, int most, int64_t rows, uint8_t *dst, int64_t pitch,
                             const uint8_t *src, int64_t step) {
-    if (itemsize > WIDEST_TRANSPOSED) __builtin_trap(); /* which spares the build those copies */
+    if (itemsize > WIDEST_TRANSPOSED) __builtin_trap(); /* so that no code is generated for these sizes */
     const int side = RS_BLOCK128 / itemsize;
     vec v[CACHE_LINE / VEC][RS_BLOCK128];
     EACH(k, vectors) {
@@ -25,8 +26,7 @@ INLINE void transpose_block(int itemsize, int vectors, int most, int64_t rows, u
     }
 }
 
-/* Stores that fill a cache line at one go are much the fastest, so blocks are that wide if the
- * registers hold them. */
+/* Stores that fill a cache line at once are much the fastest, so blocks are that wide if the registers hold them. */
 INLINE int block_vectors(int itemsize) { return (int)rs_min(itemsize, CACHE_LINE / VEC); }
 
 /* Needs n >= VEC / itemsize. */
@@ -35,7 +35,7 @@ INLINE void transpose_strip(int itemsize, int most, const rs_loop2d p) {
     assert(p.n >= block);
     const uint8_t *src = p.src;
     uint8_t *dst = p.dst, *const end = dst + p.n * itemsize;
-    /* With blocks of one vector, this loop would only be a twin of the next. */
+    /* With blocks of one vector this loop is skipped, since the next one does the same. */
     for (; vectors > 1 && dst + vectors * VEC <= end; dst += vectors * VEC) {
         transpose_block(itemsize, vectors, most, p.rows, dst, p.dst_pitch, src, p.src_step);
         src = advanced(src, vectors * block * p.src_step);
@@ -47,12 +47,12 @@ INLINE void transpose_strip(int itemsize, int most, const rs_loop2d p) {
     }
 }
 
-/* Up to 1 / `part` of a square's rows. */
+/* Transposes at most 1 / `part` of a square's rows. */
 INLINE void transpose_part(int itemsize, int part, const rs_loop2d p) {
     transpose_strip(itemsize, RS_BLOCK128 / itemsize / part, p);
 }
 
-/* A square's rows or more. */
+/* Transposes at least as many rows as a square has. */
 INLINE void transpose_squares(int itemsize, const rs_loop2d p) {
     const int side = RS_BLOCK128 / itemsize;
     FLUSH_STEPS(row, p.rows, side) transpose_strip(itemsize, side, rs_rows_of(p, row, side));
@@ -65,8 +65,8 @@ INLINE void prefetch_lines(int count, const uint8_t *p, int64_t offset, int64_t 
     }
 }
 
-/* The same, where n is one cache line. The processor's own prefetcher follows only a few rows at a time,
- * and only along them, so the lines of the tiles to come are asked for here. */
+/* Does the same where n is one cache line. The processor's own prefetcher follows only a few rows at a time, and only
+ * along them, so this prefetches the lines of later tiles. */
 INLINE void transpose_narrow(int itemsize, const rs_loop2d p) {
     enum { FAR = 16 * CACHE_LINE, NEXT_LINE = 3 * CACHE_LINE / 2 };
     const int side = RS_BLOCK128 / itemsize, n = CACHE_LINE / itemsize, vectors = block_vectors(itemsize);
@@ -87,7 +87,7 @@ INLINE void transpose_narrow(int itemsize, const rs_loop2d p) {
     }
 }
 
-/* The same for n of a cache line or more, but running along the source's rows, a few at a time. */
+/* Does the same where n is a cache line or more, but runs along the source's rows, a few at a time. */
 INLINE void transpose_along_source(int itemsize, const rs_loop2d p) {
     const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize);
     FLUSH_STEPS(i, p.n, vectors * VEC / itemsize)

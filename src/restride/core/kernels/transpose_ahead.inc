@@ -1,14 +1,14 @@
-/* Transposes of patches too large for the L2 cache. Each side of a tile is many short runs of memory, more than a
- * processor's own prefetcher follows. So while one tile is turned, both sides of the next are asked for: a few lines
- * with each block, and in the order of memory. */
+/* Transposes that are too large for the L2 cache. Each side of a tile is many short runs of memory, more than a
+ * processor's own prefetcher follows. So while one tile is transposed, both sides of the next are prefetched, a few
+ * cache lines with each block, in the order of memory. */
 
-/* The lines of runs that lie `pitch` apart. */
+/* An iterator over the cache lines of runs that lie `pitch` apart. */
 typedef struct {
     uintptr_t next, end;
     int64_t bytes, pitch;
 } line_walk;
 
-/* A run that does not start on a line has one more. */
+/* A run that does not start on a cache line touches one more line. */
 INLINE line_walk walk_of(const uint8_t *start, int64_t bytes, int64_t pitch) {
     if (pitch == bytes) return (line_walk){(uintptr_t)start, UINTPTR_MAX, 0, 0};
     const uintptr_t first = (uintptr_t)start + CACHE_LINE - 1;
@@ -23,7 +23,7 @@ INLINE void prefetch_next(line_walk *w, int lines) {
     w->next = w->end - (uintptr_t)w->bytes;
 }
 
-/* Needs n of a cache line or more, and the rows of a square. */
+/* Needs n of at least a cache line, and at least a square's rows. */
 INLINE void transpose_prefetching(int itemsize, const rs_loop2d p, const rs_loop2d *next) {
     enum { LINES_AT_ONCE = 2 };
     const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize), line = CACHE_LINE / itemsize;

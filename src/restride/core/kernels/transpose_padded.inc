@@ -1,6 +1,6 @@
 /* rs_kernels.transpose_padded: elements are widened to 4 or 8 bytes on loading, and narrowed again on storing. */
 
-/* The shuffles that move each element of a lane from `from` bytes to `to`. */
+/* Gives the shuffle that changes the spacing of the elements in a 128-bit block from `from` bytes to `to`. */
 INLINE vec respacing(int64_t from, int64_t to) {
     uint8_t index[RS_BLOCK128];
     for (int i = 0, start = 0, byte = 0; i < RS_BLOCK128; i++) {
@@ -12,7 +12,7 @@ INLINE vec respacing(int64_t from, int64_t to) {
     return load_spaced(index, 0);
 }
 
-/* Loads and stores are whole lanes, so both run on past their elements. A later block overwrites that. */
+/* Loads and stores are 16 bytes long, so both run past their elements. A later block overwrites the excess. */
 INLINE void transpose_padded_block(int padded, const rs_loop2d p, vec widen, vec narrow) {
     const int side = RS_BLOCK128 / padded;
     const uint8_t *src = p.src;
@@ -31,9 +31,9 @@ INLINE void transpose_padded_block(int padded, const rs_loop2d p, vec widen, vec
     }
 }
 
-/* The length of even tiles, in whole blocks, since the last tile overlaps the one before. */
+/* Gives a length of whole blocks that cuts n into nearly equal tiles, since the last tile overlaps the one before. */
 INLINE int64_t even_tile(int64_t n, int64_t block) {
-    enum { LONGEST = 128 }; /* a few cache lines on each side, and a tile fits in the L2 cache */
+    enum { LONGEST = 128 }; /* a tile then has a few cache lines a side, and fits in the L2 cache */
     return rs_min(n, rs_round_up(rs_ceil_div(n, rs_ceil_div(n, LONGEST)), block));
 }
 
@@ -54,7 +54,7 @@ INLINE void transpose_padded_blocks(int padded, const rs_loop2d p) {
 INSTANCE(transpose_padded_to_4, transpose_padded_blocks, 4)
 INSTANCE(transpose_padded_to_8, transpose_padded_blocks, 8)
 
-/* The last rows and columns are copied one by one, so that no lane runs out of the patch. */
+/* The last rows and columns are copied one element at a time, so that no 16-byte load or store leaves the operands. */
 KERNEL void transpose_padded(const rs_loop2d *p) {
     assert(p->itemsize < 8 && 8 % p->itemsize && p->dst_step == p->itemsize && p->src_pitch == p->itemsize);
     const int64_t side = p->itemsize == 3 ? 4 : 2, margin = rs_ceil_div(RS_BLOCK128, p->itemsize) - side;

@@ -1,7 +1,7 @@
 /* rs_kernels.transpose_short: rows of the destination that are shorter than a vector. */
 
-/* Writes one lane to a square's worth of rows, and to as many from row `second` on if vectors have
- * a second lane. Rows are stored in order, so each overwrites what the one before spilled. */
+/* Writes 16 bytes to each of a square's rows. If a vector has a second 128-bit block, that goes to as many rows from
+ * row `second` on. Rows are stored in order, so each overwrites what the one before wrote past its end. */
 INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch,
                                   const uint8_t *src, int64_t step) {
     const int side = RS_BLOCK128 / itemsize;
@@ -20,15 +20,15 @@ INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t sec
     }
 }
 
-/* A block takes up to 1 / `part` of a lane from each row. */
+/* A block takes at most 16 / `part` bytes of each destination row. */
 INLINE void transpose_short_rows(int itemsize, int part, const rs_loop2d p) {
     const int most = RS_BLOCK128 / itemsize / part;
     const int64_t side = RS_BLOCK128 / itemsize, n = rs_min(p.n, side);
-    /* The last rows must not spill past the patch. */
+    /* The last rows must not write past the end of the destination, so they are copied apart. */
     int64_t safe = p.n < side ? p.rows - rs_ceil_div(side - n, n) : p.rows;
     if (safe < side) safe = 0;
     const int64_t block = rs_min(BLOCKS128 * side, safe);
-    /* Each few source rows are read for four cache lines on end. */
+    /* Each group of source rows is read for four cache lines before the next group starts. */
     const int64_t run = p.n > side ? 4 * CACHE_LINE / itemsize : safe;
     for (int64_t top = 0; top < safe; top += run) {
         const int64_t first = rs_min(top, safe - block);

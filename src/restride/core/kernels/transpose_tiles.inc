@@ -1,6 +1,7 @@
-/* rs_kernels.transpose: cuts a patch into tiles that suit the caches. */
+/* rs_kernels.transpose, which cuts its loops into tiles that suit the caches. */
 
-/* Fewer rows than a square has, so loads run on into the next columns' source. */
+/* With fewer rows than a square has, each load runs on into the source of the next columns. The last columns would read
+ * past the source, so they are copied one element at a time. */
 INLINE void transpose_few_rows(rs_loop2d p) {
     int64_t unsafe = rs_ceil_div(RS_BLOCK128 - p.rows * p.itemsize, rs_abs(p.src_step));
     if ((p.n - unsafe) * p.itemsize < VEC) unsafe = p.n;
@@ -11,7 +12,7 @@ INLINE void transpose_few_rows(rs_loop2d p) {
     elements(&edge);
 }
 
-/* Whether `count` lines that lie `step` apart crowd into one set of the L1 cache and evict each other. */
+/* Whether `count` cache lines that lie `step` apart map to the same set of the L1 cache and evict each other. */
 INLINE bool conflict_in_cache(int64_t step, int64_t count) {
     enum { WAY_BYTES = 4096, WAYS = 8, NEAR = 12 };
     for (int64_t k = 1; k * WAYS <= count; k *= 2)
@@ -19,12 +20,12 @@ INLINE bool conflict_in_cache(int64_t step, int64_t count) {
     return false;
 }
 
-/* A loop cut into tiles of a power of two of turns, but for the first and the last. */
+/* A loop that is cut into tiles. All but the first and the last have `size` iterations, which is a power of two. */
 typedef struct {
     int64_t n, size, least, phase;
 } cutting;
 
-/* If all of a side's rows start alike, the cuts fall on its cache lines. */
+/* If all rows of a side have the same alignment, the cuts fall on its cache lines. */
 INLINE cutting cut_on_lines(int shift, int64_t n, int64_t size, int64_t least, const uint8_t *start, int64_t pitch) {
     const bool worthwhile = pitch % CACHE_LINE == 0 && n << shift >= 4 * CACHE_LINE;
     return (cutting){n, size, least, worthwhile ? (int64_t)((uintptr_t)start % CACHE_LINE) >> shift : 0};
@@ -40,17 +41,17 @@ INLINE int64_t tile_length(cutting cut, int64_t i) { return rs_max(tile_end(cut,
 
 enum { BUFFERED_LINES = 128 };
 
-/* How to cut a patch into tiles, and walk them. */
+/* How to cut the loops into tiles, and in what order to visit them. */
 typedef struct {
-    /* All but transpose_short are for tiles of a cache line across, or more. With none, transpose_ahead takes those. */
+    /* Every kernel but transpose_short needs tiles at least a cache line wide. NULL stands for transpose_ahead. */
     rs_move_kernel *kernel;
     int64_t horizontal, vertical; /* a tile's bytes along a row of the destination, and along one of the source */
     bool vertical_first;          /* tiles follow each other along the source's rows */
-    bool buffered;                /* a tile's source is first copied to where its lines do not collide */
+    bool buffered;                /* a tile's source is first copied to a buffer, where its lines do not conflict */
 } tiling;
 
-/* A smaller patch is often in the L2 cache, where to ask for it would add half to its time. Many rows of wide elements
- * that lie whole pages apart would evict each other from there. */
+/* A smaller transpose is often in the L2 cache, where prefetching would add half to its time. And many rows of wide
+ * elements that lie whole pages apart would evict each other from that cache. */
 INLINE bool should_prefetch(const rs_loop2d p) {
     enum { LEAST_TILES = 12, PAGE = 4096, MANY_ROWS = 64 };
     if (p.itemsize > rs_cpu_tuning.widest_prefetched || rs_min(p.n, p.rows) * p.itemsize < CACHE_LINE) return false;
@@ -58,20 +59,21 @@ INLINE bool should_prefetch(const rs_loop2d p) {
     return p.n * p.rows * p.itemsize >= LEAST_TILES * rs_cpu_tuning.tile_bytes;
 }
 
-/* Tiles have short runs along the longer side, and keep as much of the other as they can. Where that is all of it, one
- * side of each tile is a single run. Runs of half and of twice the length were no better, over 23 shapes. */
+/* Tiles are short along the longer side, and take as much of the shorter side as fits. If that is all of it, each tile
+ * is one run of memory in one operand. Runs of half and of twice this length were no better, over 23 shapes. */
 INLINE tiling tiling_ahead(const rs_loop2d p) {
     const int64_t run = (p.itemsize > 2 ? 8 : 4) * CACHE_LINE;
     const int64_t fitting = rs_cpu_tuning.tile_bytes / run * p.itemsize; /* bytes along the shorter side */
-    /* Up to twice that is kept whole. A cut of twice that again misses it, wherever the lines start. */
+    /* A shorter side of up to twice that is not cut. A tile of twice that length again holds it whole, whatever its
+     * alignment. */
     const bool kept_whole = rs_min(p.n, p.rows) * p.itemsize <= 2 * fitting;
     const int64_t cut = kept_whole ? 4 * fitting : fitting;
     return p.n > p.rows ? (tiling){.horizontal = run, .vertical = cut} : (tiling){.horizontal = cut, .vertical = run};
 }
 
-/* The side whose rows lie further apart is best read or written a few rows at a time, in runs of several lines.
- * A crowded side must have each of its lines used whole and at once. The sizes are the best of a search over
- * shapes from 32 x 16384 to 1024 x 512, with warm caches and cold. */
+/* The side whose rows lie further apart is best read or written a few rows at a time, in runs of several cache lines.
+ * On a side whose rows conflict in the cache, each line must be used whole and at once. The sizes are the best of a
+ * search over shapes from 32 x 16384 to 1024 x 512, with warm caches and cold. */
 INLINE tiling choose_tiling(const rs_loop2d p) {
     enum { RUN = 4 * CACHE_LINE };
     const int64_t line = CACHE_LINE / p.itemsize, buffered_row = BUFFERED_LINES * p.itemsize;
@@ -83,7 +85,7 @@ INLINE tiling choose_tiling(const rs_loop2d p) {
     const tiling whole_lines = {transpose_source_tile, RUN / 2, 8 * RUN, .vertical_first = true};
     if (src_conflicts && (p.itemsize == 8 || (p.itemsize == 4 && dst_conflicts))) return whole_lines;
     if (src_conflicts && dst_conflicts) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .buffered = true};
-    /* The next tiling comes back to each source line several times, which costs most once half of them collide. */
+    /* The next tiling comes back to each source line several times, which is too slow once half of them conflict. */
     if (dst_conflicts && p.itemsize > 1 && conflict_in_cache(p.src_step, rs_min(p.n, BUFFERED_LINES / 2)))
         return whole_lines;
     if (dst_conflicts) return (tiling){transpose_tile, buffered_row, CACHE_LINE, .vertical_first = true};

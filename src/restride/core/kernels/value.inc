@@ -1,6 +1,6 @@
 /* The value kernel for rows that are dense on both sides. */
 
-/* From this length on, a row gains by one more block that aligns the rest. */
+/* From this length on, it pays to convert one extra block so that the rest of the row is aligned. */
 enum { ALIGNED_ROW = 8 * BLOCK };
 
 /* Converts the block at element i of a row. */
@@ -17,7 +17,7 @@ INLINE void block_at(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, 
     value_block(f, dst + i * rs_size(f.to), src + i * rs_size(f.from), c, phase);
 }
 
-/* Converts whole cycles from element i, which is in the first block, and gives where they end. */
+/* Converts whole cycles of the constants from element i, which is in the first block, and returns where they end. */
 INLINE int64_t value_cycles(value_form f, uint8_t *dst, const uint8_t *src, int64_t i, int64_t n,
                             const rs_constants *constants, rs_prefetch *next_tile, rs_prefetch_distance ahead) {
     vfloat vector[RS_MAX_COLUMNS][CYCLE];
@@ -54,8 +54,8 @@ INLINE void value_rows(value_form f, bool periodic, const rs_loop2d p, const rs_
             if (periodic) c.column[k] = constants->column[k];
             else c.vector[k][0] = f_splat(constants->column[k][row * constants->pitch[k]]);
         }
-        /* A head of one block lets the rest be aligned on the wider side, and a tail of one ends with the row. One
-         * loop serves all three parts, so that each copy of the kernel has the block's code only once. */
+        /* A head of one block aligns the rest on the wider side, and a tail of one block ends with the row. One loop
+         * serves head, body and tail, so that each specialization holds the block's code only once. */
         int64_t head = from_size > to_size ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
         if (BLOCKS128 == 1 || !long_rows || (periodic && !cyclic)) head = 0;
         const int64_t body =

@@ -18,7 +18,7 @@
 #if defined(NARROWER)
 #include "copy_long.inc"
 KERNEL void elements(const rs_loop2d *p) { (p->itemsize >= 4 * VEC ? copy_long_elements : NARROWER.elements)(p); }
-/* These store single lanes. */
+/* These two store single 128-bit blocks, and so gain nothing from wider vectors. */
 static void transpose_short(const rs_loop2d *p) { NARROWER.transpose_short(p); }
 static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p); }
 #else

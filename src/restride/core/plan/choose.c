@@ -1,4 +1,4 @@
-/* From a nest to its cheapest plan. */
+/* Chooses the cheapest plan for a loop nest. */
 #include <stdlib.h>
 
 #include "planners.h"
@@ -15,7 +15,7 @@ static rs_plan *plain_loop(const rs_nest *nest, int64_t itemsize, const rs_formu
     return plan;
 }
 
-/* Loops merge only where all streams agree, so clear those that no constant follows. */
+/* Loops merge only if the steps of all operands allow it, so this clears the steps of those that index no constant. */
 static void clear_unused_operands(rs_nest *nest, const rs_formula *formula) {
     bool used[RS_OPERANDS] = {false};
     for (int k = 0; formula && k < formula->columns; k++) used[formula->column[k].operand] = true;

@@ -1,4 +1,5 @@
-/* Gives a tile of a conversion its constants, laid out along a row or as tables if the plan says so, and runs it. */
+/* Runs one tile of a conversion. If the plan says so, it first expands the constants to one for each element of a row,
+ * or makes lookup tables from them. */
 #include "pass.h"
 
 /* Writes `count` runs of n copies of a constant. The stores may go up to three floats past the end. */
@@ -11,7 +12,7 @@ static float *expand_runs(const float *values, int64_t step, int64_t count, int6
     return out;
 }
 
-/* Writes the constants that loop `level` and those inside it pass. Gives where they end. */
+/* Writes the constant of each iteration of loop `level` and the loops inside it. It returns where they end. */
 static float *expand_loop(const rs_loop *loop, int level, int operand, const float *values, float *out) {
     const int64_t n = loop[level].n, step = loop[level].step[operand];
     if (level == 1 && loop[0].step[operand] == 0) return expand_runs(values, step, n, loop[0].n, out);

@@ -1,11 +1,10 @@
 /* Plans and tables for the gather kernel.
  *
- * The inner loops, as long as they fill the destination densely, form a motif: a list of source
- * offsets, one for each byte. The next loop repeats it. A block is enough repeats to fill a few
- * vectors, and each segment of it is covered with as few loads as possible. No load leaves the
- * block's own source bytes, so a block can stand anywhere in a row. Wider or shared loads are
- * cheaper but may have to, and then serve only the interior.
- */
+ * The inner loops, as long as they fill the destination densely, form a byte pattern: a list of source offsets, one for
+ * each byte. The next loop repeats that pattern. A block is enough repeats to fill a few vectors, and each shuffle span
+ * of it picks from as few loads as possible. No load leaves the block's own source bytes, so a block can stand anywhere
+ * in a row. Wider or shared loads are cheaper, but may read beyond the block, and then serve only the interior of a
+ * row. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,7 +12,7 @@
 
 enum { MAX_PATTERN_BYTES = 256 };
 
-/* Covering a longer block would cost more than it gains. */
+/* Finding the loads of a longer block would cost more than it gains. */
 enum { MAX_BLOCK_BYTES = 512 };
 
 typedef struct {
@@ -21,7 +20,7 @@ typedef struct {
     int64_t offset[MAX_PATTERN_BYTES];
 } byte_pattern;
 
-/* A block on its way to tables: see rs_cover. */
+/* A block and its loads, from which its tables are made. rs_cover explains the fields. */
 typedef struct {
     rs_gather block;
     int group;
@@ -30,11 +29,11 @@ typedef struct {
     int64_t excess; /* bytes by which a load leaves the block's source */
 } block_loads;
 
-/* Too large for a small stack. */
+/* This lies on the heap, since it is too large for a small stack. */
 typedef struct {
     byte_pattern pattern;
     int32_t wanted[MAX_BLOCK_BYTES];
-    block_loads exact; /* with loads for each segment, which stay within the block */
+    block_loads exact; /* with loads for each span, which stay within the block */
     block_loads wide;  /* with whole-vector or shared loads */
 } workspace;
 
@@ -45,7 +44,7 @@ static void extend_pattern(byte_pattern *m, const rs_loop *loop) {
     m->high += rs_max(0, (loop->n - 1) * loop->step[RS_SRC]);
 }
 
-/* A block of `iterations` repeats, without its tables. */
+/* Describes a block of `repeats` patterns, without its tables. */
 static rs_gather describe_block(const byte_pattern *m, const rs_loop *repeat, int64_t repeats,
                                 const rs_kernels *kernels) {
     const int64_t bytes = repeats * m->bytes, reach = (repeats - 1) * repeat->step[RS_SRC];
@@ -81,9 +80,9 @@ static double row_cost(const rs_gather *g, int loads, int64_t n) {
            (double)rs_ceil_div(n, g->repeats) * block_cost(*g, loads);
 }
 
-/* Chooses the repeats in a block. Gives `iterations` of 0 if no number will do. */
+/* Chooses how many patterns make a block. The result's `repeats` is 0 if no number will do. */
 static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, const rs_kernels *kernels) {
-    enum { USUAL_LOADS = 2 };        /* a guess, since only covering the block tells */
+    enum { USUAL_LOADS = 2 };        /* a guess, since only find_loads can tell */
     const double LEAST_GAIN = 0.999; /* a longer block needs more registers, so it must not win by rounding */
     const int64_t most = repeat->step[RS_DST] == m->bytes ? repeat->n : 1;
     rs_gather best = {0};
@@ -97,7 +96,7 @@ static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, cons
         if (g.extent < kernels->segment && (repeat->step[RS_SRC] != 0 || repeat->n == 1)) continue;
         double cost = row_cost(&g, USUAL_LOADS, repeat->n);
         if (g.loading == RS_SHARED_LOADS) {
-            /* A block this dense may do with fewer loads of each vector's own. */
+            /* So dense a block may need fewer loads if each vector has its own. */
             rs_gather own = g;
             own.loading = RS_OWN_LOADS;
             const int loads = (int)rs_ceil_div(g.extent, g.vectors * kernels->segment);
@@ -110,8 +109,8 @@ static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, cons
     return best;
 }
 
-/* Lists where each byte of a block lies. A load of a whole vector has its later segments further on, so their bytes
- * count from there. Gives the highest. */
+/* Lists the source offset of each byte of a block, and returns the highest. With whole-vector loads, a later span reads
+ * further on than the load starts, so that distance is subtracted from its offsets. */
 static int32_t list_bytes(const rs_gather *g, const byte_pattern *m, int64_t step, int32_t *wanted) {
     const int spans = g->kernels->vector / g->kernels->segment;
     int32_t highest = INT32_MIN;
@@ -131,7 +130,7 @@ static int32_t list_bytes(const rs_gather *g, const byte_pattern *m, int64_t ste
     return highest;
 }
 
-/* Shared loads need no search: they follow each other from the block's lowest byte. Gives their number. */
+/* Shared loads need no search, since they follow each other from the block's lowest byte. This returns their number. */
 static int share_loads(block_loads *d, const int32_t *wanted) {
     const rs_gather *g = &d->block;
     const int loads = (int)rs_ceil_div(g->extent, g->kernels->segment);
@@ -141,7 +140,7 @@ static int share_loads(block_loads *d, const int32_t *wanted) {
     return loads;
 }
 
-/* Finds the loads of a whole block. False if it takes too many. */
+/* Finds the loads of a whole block. It returns false if that needs too many. */
 static bool find_loads(workspace *w, block_loads *d, int64_t step) {
     rs_gather *g = &d->block;
     if (g->extent >= RS_FARTHEST_PICK / 2) return false;
@@ -179,7 +178,7 @@ static rs_gather *make_tables(const block_loads *d) {
     return memcpy(memory, &block, sizeof block);
 }
 
-/* Whether wide loads cover the block, and any that leave it stay within the neighbouring blocks. */
+/* Whether whole-vector or shared loads can serve the block, without reading beyond the neighbouring blocks. */
 static bool find_wide_loads(workspace *w, const rs_gather *block, const rs_loop *repeat) {
     const int64_t step = repeat->step[RS_SRC];
     w->wide.block = *block;
@@ -189,7 +188,8 @@ static bool find_wide_loads(workspace *w, const rs_gather *block, const rs_loop 
     return !w->wide.excess || (w->wide.excess <= block->repeats * rs_abs(step) && repeat->n >= 3 * block->repeats);
 }
 
-/* Loop 0 of `whole` repeats the motif. False if narrower kernels might do what these cannot. */
+/* Loop 0 of `whole` repeats the pattern. This returns false if these kernels cannot gather it, but narrower ones
+ * might. */
 static bool consider_gather(rs_search search, const rs_nest *whole, workspace *w, const rs_kernels *kernels) {
     enum { TILE_REACH = 8192 }; /* source bytes that stay in the L1 cache until the next row uses them */
     const rs_loop repeat = whole->loop[0];
@@ -197,7 +197,7 @@ static bool consider_gather(rs_search search, const rs_nest *whole, workspace *w
     if (!block.repeats) return false;
     rs_nest *nest = rs_borrow_copy(&search, whole);
     const int reuse = rs_find_reuse(nest, 1);
-    /* Across a transpose, words that each need a load of their own are faster copied one by one. */
+    /* In a transpose, elements of 4 to 16 bytes that each need a load of their own are faster copied one by one. */
     const bool is_word = w->pattern.bytes >= 4 && w->pattern.bytes <= RS_BLOCK128;
     if (reuse > 0 && is_word && rs_abs(repeat.step[RS_SRC]) >= RS_CACHE_LINE) return true;
     if (reuse > 0) rs_nest_sink(nest, reuse, 1);

@@ -1,10 +1,11 @@
-/* Plans for moves that need no table: rows, single elements, fills, zips and transposes. */
+/* Plans for moves that need no table: rows, single elements, fills, interleaving and transposes. A move copies elements
+ * without changing their bits. */
 #include "planners.h"
 
 /* From this length on, a run is a row that threads may split, not one wide element. */
 enum { ROW_BYTES = 1024 };
 
-/* Gives the plan if it is the best so far. */
+/* Returns the plan if it is the best so far, and else NULL. */
 static rs_plan *consider(rs_search search, const char *name, rs_move_kernel *kernel, const rs_nest *nest,
                          int64_t itemsize, double call_cost) {
     const double cost = (double)rs_nest_iterations(nest, 2) * (RS_CALL_COST + call_cost) + rs_revisit_cost(nest);
@@ -15,7 +16,7 @@ static rs_plan *consider(rs_search search, const char *name, rs_move_kernel *ker
     return plan;
 }
 
-/* Notes the smallest patch that the kernel of an accepted offer takes. */
+/* Records the smallest tile that a plan's kernel takes. `plan` may be NULL. */
 static void set_least_size(rs_plan *plan, int64_t n, int64_t rows) {
     if (!plan) return;
     plan->least[0] = n;
@@ -44,7 +45,7 @@ static void consider_elements(rs_search search, const rs_nest *whole, int64_t it
     const rs_loop *inner = &nest->loop[0], *outer = &nest->loop[1];
     const int reuse = rs_find_reuse(nest, 1);
     if (reuse > 0) rs_nest_sink(nest, reuse, 1);
-    /* A very short inner loop is all overhead: run the next one inside it, a cache-sized tile at a time. */
+    /* A very short inner loop is all overhead, so the next loop runs inside it, a cache-sized tile at a time. */
     const bool swap = inner->n < SHORT_LOOP && outer->n >= 4 * inner->n && itemsize < RS_BLOCK128;
     if (swap) rs_nest_sink(nest, 1, 0);
     const double cost =
@@ -61,7 +62,7 @@ static double square_row_cost(int64_t itemsize) {
     return itemsize == 2 ? RS_WORD_SQUARE_ROW_COST : RS_WIDE_SQUARE_ROW_COST;
 }
 
-/* The two inner loops swap, and each element is moved as one of the next power of two of bytes. */
+/* The two inner loops are exchanged, and each element is padded to the next power of two of bytes while it is moved. */
 static void consider_padded_transpose(rs_search search, const rs_nest *nest, int64_t itemsize) {
     const int64_t block = search.kernels->move_vector / (itemsize == 3 ? 4 : 8);
     const double edges = (double)(nest->loop[0].n + nest->loop[1].n) * RS_PADDED_EDGE_COST;
@@ -69,7 +70,7 @@ static void consider_padded_transpose(rs_search search, const rs_nest *nest, int
     consider(search, "transpose_padded", search.kernels->transpose_padded, nest, itemsize, cost);
 }
 
-/* Loop 0 is dense in the destination, and loop `horizontal` in the source. */
+/* Loop 0 is dense in the destination, and loop `dense_in_src` in the source. */
 static void consider_transposes(rs_search search, const rs_nest *whole, int dense_in_src, int64_t itemsize) {
     rs_nest *nest = rs_borrow_copy(&search, whole);
     if (nest->loop[dense_in_src].step[RS_SRC] < 0) rs_nest_reverse(nest, dense_in_src);

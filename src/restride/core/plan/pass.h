@@ -12,13 +12,13 @@ typedef struct {
 typedef struct {
     rs_scratch *memory;
     rs_worker worker;
-    unsigned iterations; /* of all loops so far, if the seat has a watch */
+    unsigned iterations; /* of all loops so far; counted only if the worker checks for interrupts */
     rs_prefetch ahead;   /* the next tile's source */
     bool expanded;       /* memory->expanded holds the constants for these indices: */
     int64_t expanded_at[RS_OPERANDS];
 } rs_thread_state;
 
-/* One pass over a plan's tiles, with loop `cut`, unless that is -1, cut down to [first, end). */
+/* One pass over a plan's tiles. Unless `cut` is -1, that loop runs only over [first, end). */
 typedef struct {
     const rs_plan *plan;
     const uint8_t *src;
@@ -29,8 +29,8 @@ typedef struct {
     int64_t first, end;
 } rs_pass;
 
-/* tiles.c: with each stream moved on by `origin`. */
+/* tiles.c: runs a pass, with each operand moved on by its entry of `origin`. */
 void rs_run_pass(const rs_pass *pass, const int64_t *origin);
 
-/* constants.c: one tile of a plan of RS_VALUE, whose streams are `at` these places. */
+/* constants.c: runs one tile of an RS_VALUE plan. `at` has each operand's offset. */
 void rs_run_value(const rs_pass *pass, const int64_t *at, rs_loop2d *loops);

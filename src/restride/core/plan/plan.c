@@ -1,4 +1,4 @@
-/* The life of a plan, and what the planners share. */
+/* Making and freeing plans, and what the planners share. */
 #include <stdlib.h>
 
 #include "planners.h"

@@ -1,5 +1,5 @@
-/* Each planner offers the plans that it can make, with an estimate of their cycles, and the cheapest stays.
- * Calls run one way: choose.c, staged.c, then value.c or move.c, then gather.c; and all use plan.c. */
+/* Each planner considers the plans that it can make, estimates their cycles, and keeps one if it is the cheapest so
+ * far. Calls run one way: from choose.c to staged.c, to value.c or move.c, to gather.c. All of them use plan.c. */
 #pragma once
 
 #include <math.h>
@@ -7,7 +7,7 @@
 #include "costs.h"
 #include "plan.h"
 
-/* It is passed by value, so the nests that a planner borrows are free again when it returns. */
+/* The state of a search. It is passed by value, so the nests that a planner borrows are free again when it returns. */
 typedef struct {
     rs_plan **best; /* starts as NULL */
     const rs_kernels *kernels;
@@ -23,7 +23,7 @@ RS_INLINE rs_nest *rs_borrow_copy(rs_search *search, const rs_nest *nest) {
     return search->spare++;
 }
 
-/* Whether the best plan so far leaves enough to gain. */
+/* Whether the best plan so far is slow enough to justify a search that takes `cost` cycles. */
 RS_INLINE bool rs_worth_searching(rs_search search, double cost) {
     return !*search.best || (*search.best)->cost * search.runs > cost;
 }
@@ -32,28 +32,28 @@ RS_INLINE bool rs_would_win(rs_search search, double cost) {
     return cost < (*search.best ? (*search.best)->cost : INFINITY);
 }
 
-/* Whether a formula could be a table, and the kernels look up in one. */
+/* Whether a formula goes from bytes to bytes, and these kernels can run it as a lookup table. */
 RS_INLINE bool rs_can_look_up(rs_search search, const rs_formula *f) {
     return f && search.kernels->look_up && rs_size(f->src) == 1 && rs_size(f->dst) == 1 && f->columns > 0;
 }
 
-/* A plan that hands the two inner loops whole to a kernel; NULL when memory runs out. */
+/* Makes a plan that gives a kernel the two inner loops whole. It returns NULL if memory runs out. */
 rs_plan *rs_plan_new(rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
 
-/* Makes a finished draft the best plan. */
+/* Makes a finished plan the best one, and frees the one before. */
 void rs_plan_accept(rs_search search, rs_plan *plan);
 
-/* Both at once, for a plan that the caller cannot fail to finish. NULL unless it is the best so far. */
+/* Does both, for a plan that the caller cannot fail to finish. It returns NULL unless the plan is the best so far. */
 rs_plan *rs_consider_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
 
-/* Cuts loop `index` into even tiles of at most about `iterations`. */
+/* Cuts loop `index` into tiles of `length` iterations, unless it is less than half as long again as one tile. */
 void rs_plan_tile(rs_plan *plan, int index, int64_t length);
 
 /* How many of the inner loops one tile takes whole. */
 int rs_count_whole_loops(const rs_plan *plan);
 
-/* The loop from `first` outwards that steps through the source more closely than loop 0, if it comes
- * back to the same cache lines; else -1. */
+/* Finds the loop, from `first` outwards, that takes the shortest steps through the source, if they are shorter than
+ * both loop 0's and a cache line. Such a loop reads the same cache lines again. It returns -1 if there is none. */
 int rs_find_reuse(const rs_nest *nest, int first);
 
 /* The cycles lost if an outer loop comes back to source lines that the two inner ones have left,

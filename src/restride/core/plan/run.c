@@ -3,7 +3,8 @@
 #include "costs.h"
 #include "pass.h"
 
-/* A pass cut along one loop into `units`, each of `iterations` turns but the last, which takes the remainder too. */
+/* A pass that is cut along one loop into `units`. Each has `iterations` of that loop, and the last also takes the
+ * remainder. */
 typedef struct {
     rs_pass whole;
     const int64_t *origin;
@@ -19,15 +20,15 @@ static void run_units(void *context, int64_t first, int64_t end, rs_worker worke
         p.first = first * c->iterations;
         p.end = end == c->units ? p.plan->nest.loop[p.cut].n : end * c->iterations;
     }
-    /* To change the mode twice takes as long as so many bytes do. */
+    /* Changing the floating-point mode twice takes as long as converting this many bytes. */
     enum { FEW_BYTES = 4096 };
     const bool dropped = p.plan->traffic > FEW_BYTES && rs_drop_tiny_values(p.formula);
     rs_run_pass(&p, c->origin);
     rs_keep_tiny_values(dropped);
 }
 
-/* Cuts the outermost loop that gives `enough` units, or else the one that gives the most. Units share no element,
- * even where tiles overlap, and are long on both sides. */
+/* Cuts the outermost loop that gives `enough` units, or else the one that gives the most. Units share no element, even
+ * where tiles overlap, and each spans several cache lines on both sides. */
 static void choose_cut(cut_pass *c, double enough) {
     enum { LEAST_RUN_BYTES = 4 * RS_CACHE_LINE };
     const rs_plan *plan = c->whole.plan;

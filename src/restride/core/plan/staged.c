@@ -1,25 +1,25 @@
-/* Plans that pass each tile through buffers, in two or three stages: moves, and the formula if there is one.
+/* Plans that pass each tile through buffers, in two or three stages. One stage applies the formula, if there is one,
+ * and the others are moves.
  *
- * The buffers are dense, in the order of either the source or the destination, so each stage is
- * something that a kernel does well. Memory is still read once and written once. The costs see to it
- * that elements are rearranged in the narrower type.
- */
+ * The buffers are dense, in the order of either the source or the destination, so each stage is something that a kernel
+ * does well. Memory is still read once and written once. The costs favour rearranging elements in the narrower type. */
 #include "planners.h"
 
 typedef struct {
     rs_nest *nest;   /* in the buffers' order */
-    int other;       /* the side whose order that is not */
+    int other;       /* RS_SRC or RS_DST: the side that is not in the buffers' order */
     int64_t size[2]; /* of an element, on each side */
     const rs_formula *formula;
 } staging;
 
 /* The stages of a plan. All but the formula's are moves. */
 typedef struct {
-    int stages, formula_stage; /* which is `stages` if there is none */
+    int stages, formula_stage; /* formula_stage equals `stages` if there is no formula */
     bool planar[2];            /* whether each buffer has loop 0 outermost */
 } stage_order;
 
-/* What a stage reads or writes. A size of 0 means that side's own memory; any other, a buffer of such elements. */
+/* What a stage reads or writes. A size of 0 means the source or the destination itself, and any other size means a
+ * buffer of elements of that size. */
 typedef struct {
     int64_t size;
     bool planar;
@@ -30,11 +30,11 @@ static buffer buffer_after(const staging *s, stage_order order, int stage) {
     return (buffer){s->size[stage < order.formula_stage ? RS_SRC : RS_DST], order.planar[stage]};
 }
 
-/* The most turns that a tile is rounded to: whole vectors of bytes, on the widest kernels. */
+/* A long tile is rounded to a multiple of this many iterations, so that it is whole vectors of bytes. */
 enum { TILE_ROUNDING = 32 };
 
-/* Lengthens the tile along loop i, towards `wanted` turns but to no more than `room`.
- * Returns whether it now holds the whole loop. */
+/* Lengthens the tile along loop i, towards `wanted` iterations but to no more than `room`. It returns whether the tile
+ * now holds the whole loop. */
 static bool grow(const rs_nest *nest, int i, int64_t wanted, int64_t room, int64_t *tile) {
     const int64_t n = nest->loop[i].n;
     int64_t length = rs_max(tile[i], rs_min(wanted, room));
@@ -42,7 +42,7 @@ static bool grow(const rs_nest *nest, int i, int64_t wanted, int64_t room, int64
         tile[i] = n;
         return true;
     }
-    /* Whole vectors; and even tiles, since the last one overlaps the one before. */
+    /* Tiles are whole vectors, and nearly equal, since the last one overlaps the one before. */
     int64_t unit = 1;
     if (length >= RS_BLOCK128) unit = length >= 2 * TILE_ROUNDING ? TILE_ROUNDING : RS_BLOCK128;
     length = length / unit * unit;
@@ -65,12 +65,14 @@ static int closest_loop(const rs_nest *nest, int side, const bool *taken) {
     return closest;
 }
 
-/* A tile takes whole cache lines from the other side, and then grows in the buffers' order. */
+/* A tile first takes whole cache lines of the side that is not in the buffers' order, and then grows in the buffers'
+ * order. */
 static void choose_tile(const staging *s, int64_t buffered_size, bool streamed, int64_t *tile) {
-    /* Half of the L1 cache; or a quarter if the next tile is fetched early. */
+    /* A tile fills half of the L1 cache, or a quarter if the next tile is prefetched. */
     enum { USUAL_BYTES = 16384, PREFETCHING_BYTES = 8192, L1_LIMIT = 24576 };
-    /* Rows should be worth starting. If the formula reads or writes them in place, they gain more by being long
-     * than the tile loses by lying in the L2 cache. 1024 would crowd the buffer's rows into few cache sets. */
+    /* Rows should be long enough to be worth starting. If the formula streams them straight from or to memory, they
+     * gain more by being long than the tile loses by lying in the L2 cache. A length of 1024 would make the buffer's
+     * rows conflict in the cache. */
     enum { ROW_LENGTH = 256, STREAMED_ROW_LENGTH = 960 };
     const rs_nest *nest = s->nest;
     const int64_t limit = (streamed ? RS_TILE_BYTES : L1_LIMIT) / buffered_size;
@@ -93,7 +95,7 @@ static void choose_tile(const staging *s, int64_t buffered_size, bool streamed, 
     }
 }
 
-/* Makes one side of a tile's nest the buffer, if there is one. */
+/* Gives one side of a tile's nest the steps of the buffer, if that side is a buffer. */
 static void lay_out_buffer(rs_nest *nest, int side, buffer b) {
     for (int k = 0; b.size && k < nest->count; k++) {
         rs_loop *loop = &nest->loop[(k + b.planar) % nest->count];
@@ -120,7 +122,7 @@ static void add_stage(rs_search search, const staging *s, stage_order order, rs_
     else rs_consider_moves(search, nest, s->size[stage < order.formula_stage ? RS_SRC : RS_DST]);
 }
 
-/* If tiles follow each other through the source, the next one can be fetched during the formula. */
+/* If tiles follow each other through the source, the next one can be prefetched during the formula. */
 static void find_next_tile(rs_plan *plan) {
     const rs_nest *nest = &plan->nest;
     const int cut = rs_count_whole_loops(plan);
@@ -148,7 +150,7 @@ static void consider(rs_search search, const staging *s, stage_order order) {
         plan->least[i] = plan->tile[i];
         tiles *= (double)rs_ceil_div(s->nest->loop[i].n, plan->tile[i]);
     }
-    /* The formula works while it waits for memory, but a move only waits. */
+    /* A formula computes while it waits for memory, but a move only waits, so that wait is added here. */
     if (s->formula) plan->cost = (double)(volume(s->nest, plan->tile) * (in_size + out_size)) / RS_MEMORY_BYTES_A_CYCLE;
 
     const double factor = tiles * (s->formula ? RS_STAGED_FORMULA_FACTOR : RS_STAGED_MOVE_FACTOR);
@@ -176,14 +178,15 @@ static bool is_one_run(const staging *s) {
     return s->nest->count <= RS_MAX_PERIOD_LOOPS;
 }
 
-/* The plans whose buffers are in the order that the nest has now. */
+/* Considers the plans whose buffers are in the nest's present order. */
 static void consider_in_order(rs_search search, const staging *s) {
     const stage_order both_moves = {s->formula ? 3 : 2, s->formula ? 1 : 2, {false, false}};
     if (s->formula && starts_dense(s, RS_DST)) consider(search, s, (stage_order){2, 1, {false}});
     if (s->formula && starts_dense(s, RS_SRC)) consider(search, s, (stage_order){2, 0, {false}});
     consider(search, s, both_moves);
 
-    /* Pixels by way of planes: a zip does part of a quarter turn or of depth-to-space, and a table needs planes. */
+    /* These pass interleaved data through planar buffers. Interleaving can do part of a quarter turn or of
+     * depth-to-space, and a lookup table needs planar data. */
     if (s->nest->count < (rs_can_look_up(search, s->formula) ? 2 : 3) || s->nest->loop[0].n > RS_BLOCK128) return;
     consider(search, s, (stage_order){both_moves.stages, both_moves.formula_stage, {true, true}});
     if (!s->formula) return;

@@ -32,9 +32,10 @@ RS_INLINE bool is_one_tile(const rs_pass *p, int count) {
     return count <= p->plan->whole_loops && (p->cut < 0 || p->cut >= count);
 }
 
-/* A task is cut from one loop, so it is long if all of a large nest's loops are short. */
+/* A task is cut from a single loop, so it can be long if a large nest has only short loops. That is why the loops also
+ * check for an interrupt. */
 RS_INLINE bool must_stop(rs_thread_state *thread) {
-    enum { ITERATIONS_PER_CHECK = 256 }; /* a turn may be shorter than a look at the clock */
+    enum { ITERATIONS_PER_CHECK = 256 }; /* an iteration may take less time than reading the clock */
     if (!thread->worker.interrupts) return false;
     return ++thread->iterations % ITERATIONS_PER_CHECK ? thread->worker.interrupts->stopped
                                                        : rs_must_stop(thread->worker);

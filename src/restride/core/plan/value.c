@@ -1,4 +1,4 @@
-/* Plans for conversions that need no buffer: dense rows, and pixels to or from planes. */
+/* Plans for conversions that need no buffer: those of dense rows, and those between interleaved and planar layouts. */
 #include "planners.h"
 
 static bool moves_constants(const rs_loop *loop) {
@@ -28,8 +28,8 @@ static double row_cost(int64_t n, double block) {
     return RS_VALUE_ROW_COST + bounce + (double)rs_ceil_div(n, RS_VALUE_BLOCK) * block;
 }
 
-/* Cuts a plan into tiles, since one NaN has a whole tile done again: see kernels/apply_formula.c.
- * Loop 0 has `group` elements a turn. */
+/* Cuts a plan into tiles, since one NaN makes its whole tile run again: see kernels/apply_formula.c. Each iteration of
+ * loop 0 has `group` elements. */
 static void confine_nans(rs_search search, rs_plan *plan, int64_t group, const rs_formula *f) {
     /* The calls of shorter tiles would cost more than 3%. Longer ones would gain nothing. */
     enum { TILES = 4, LEAST_ELEMENTS = 8192, MOST_ELEMENTS = 65536 };
@@ -41,7 +41,7 @@ static void confine_nans(rs_search search, rs_plan *plan, int64_t group, const r
     if (plan->tile[1] > 1) rs_plan_tile(plan, 1, length / plan->tile[0]);
 }
 
-/* Gives the plan if it is the best so far. */
+/* Returns the plan if it is the best so far, and else NULL. */
 static rs_plan *consider(rs_search search, const char *name, const rs_nest *nest, int64_t group, const rs_formula *f,
                          int64_t period, double expansion_cost) {
     const double cost =
@@ -58,7 +58,8 @@ static rs_plan *consider(rs_search search, const char *name, const rs_nest *nest
     return plan;
 }
 
-/* Makes loop 0 a row of groups with the same constants: its own, or one of one turn. */
+/* Ensures that loop 0 is a dense row of groups that all have the same constants. If it is not, this inserts a loop of
+ * one iteration. */
 static void make_row(rs_nest *nest, int64_t group, const rs_formula *f) {
     if (nest->count == 0 || !is_dense(&nest->loop[0], group, f) || moves_constants(&nest->loop[0])) {
         nest->loop[nest->count] = (rs_loop){.n = 1};
@@ -67,14 +68,14 @@ static void make_row(rs_nest *nest, int64_t group, const rs_formula *f) {
     rs_nest_pad(nest);
 }
 
-/* Each row has one value of each constant. */
+/* Considers a plan in which each row has one value of each constant. */
 static void consider_uniform(rs_search search, const rs_nest *whole, const rs_formula *f) {
     rs_nest *nest = rs_borrow_copy(&search, whole);
     make_row(nest, 1, f);
     confine_nans(search, consider(search, "value", nest, 1, f, 0, 0), 1, f);
 }
 
-/* How often the constants change, if only loops from `first` outwards count: with each turn of any that moves them. */
+/* Counts how often the constants change in the loops from `first` outwards. */
 static double count_changes(const rs_nest *nest, int first) {
     while (first < nest->count && !moves_constants(&nest->loop[first])) first++;
     return (double)rs_nest_iterations(nest, first);
@@ -91,13 +92,14 @@ static void look_up_with(rs_search search, rs_plan *plan, rs_look_up_kernel *ker
     plan->least[0] = search.kernels->block;
 }
 
-/* The same rows, with the formula run only on the 256 bytes of each row's table. */
+/* Considers the same rows with a lookup table for each, so that the formula runs on only 256 bytes a table. */
 static void consider_tables(rs_search search, const rs_nest *whole, const rs_formula *f) {
     enum { MOST_TABLES = RS_EXPANDED_FLOATS * sizeof(float) / RS_TABLE_BYTES };
     rs_nest *nest = rs_borrow_copy(&search, whole);
     make_row(nest, 1, f);
     if (nest->loop[0].n < search.kernels->block) return;
-    /* The tables are made again whenever an outer loop moves the constants, or the rows take turns for room. */
+    /* The tables are made again whenever an outer loop moves the constants, or if there is no room for those of all
+     * rows. */
     const bool rows_differ = moves_constants(&nest->loop[1]);
     const bool rows_fit = !rows_differ || nest->loop[1].n <= MOST_TABLES;
     const double changes = rows_fit ? count_changes(nest, 2) : (double)rs_nest_iterations(nest, 2);
@@ -111,9 +113,9 @@ static void consider_tables(rs_search search, const rs_nest *whole, const rs_for
     if (rows_differ) plan->tile[1] = plan->least[1] = rs_min(nest->loop[1].n, MOST_TABLES);
 }
 
-/* A whole number of groups and, if that fits, of blocks, which keeps the constants aligned. */
+/* The period is a whole number of groups and, if that fits, of blocks, which keeps the constants aligned. */
 static int64_t choose_period(int64_t group, int64_t block, int64_t most) {
-    enum { LONGEST_DOUBLED = 256 }; /* beyond this, laying out costs more than alignment gains */
+    enum { LONGEST_DOUBLED = 256 }; /* beyond this, expanding costs more than alignment gains */
     int64_t period = group;
     while (period % block && 2 * period <= rs_min(most, LONGEST_DOUBLED)) period *= 2;
     return period;
@@ -124,13 +126,14 @@ static void set_period_loops(rs_plan *plan, const rs_nest *whole, int count) {
     memcpy(plan->period_loop, whole->loop, (size_t)count * sizeof(rs_loop));
 }
 
-/* The `depth` inner loops, over `group` elements, lay out the constants of every row. */
+/* Considers a plan whose constants repeat along every row, with a period of the `depth` inner loops, which have `group`
+ * elements. */
 static void consider_periodic(rs_search search, const rs_nest *whole, int depth, int64_t group, int64_t most,
                               const rs_formula *f) {
     rs_nest *nest = rs_borrow_copy(&search, whole);
     rs_nest_drop(nest, depth);
     make_row(nest, group, f);
-    /* The constants are laid out again whenever an outer loop moves them. */
+    /* The constants are expanded again whenever an outer loop moves them. */
     const double changes = count_changes(nest, 1);
     const int64_t period = choose_period(group, search.kernels->block, most);
     const double expansions = changes > 1 ? changes : 0;
@@ -148,7 +151,7 @@ static void consider_periodic(rs_search search, const rs_nest *whole, int depth,
  * This serves a long row of constants, and a constant for each of many short rows. */
 static void consider_tiled_period(rs_search search, const rs_nest *whole, int depth, int64_t group, int64_t most,
                                   const rs_formula *f) {
-    enum { SHARING_ROWS = 64 }; /* enough to make the cost of laying out small */
+    enum { SHARING_ROWS = 64 }; /* enough to make the cost of expanding small */
     rs_nest *nest = rs_borrow_copy(&search, whole);
     rs_nest_drop(nest, depth);
     rs_nest_pad(nest);
@@ -166,7 +169,8 @@ static void consider_tiled_period(rs_search search, const rs_nest *whole, int de
     plan->period_loop[depth].n = tile;
 }
 
-/* Takes loop `index` out of a nest, as the channels of the pixels that loop 0 then has. With -1, there is one. */
+/* Removes loop `index` from a nest and returns it, as the channels of the pixels that loop 0 then runs over. An index
+ * of -1 gives one channel. */
 static rs_loop take_channels(rs_nest *nest, int index) {
     const rs_loop channels = index < 0 ? (rs_loop){.n = 1} : nest->loop[index];
     if (index >= 0) {
@@ -177,7 +181,8 @@ static rs_loop take_channels(rs_nest *nest, int index) {
     return channels;
 }
 
-/* Loop 0 is pixels, and `block` the cost of a block of them. Gives the plan if it is the best so far. */
+/* Loop 0 runs over pixels, and `block` is the cost of a block of them. This returns the plan if it is the best so
+ * far. */
 static rs_plan *consider_interleaved(rs_search search, const char *name, const rs_nest *nest, rs_loop channels,
                                      double tables_cost, double block) {
     const bool rows_differ = moves_constants(&nest->loop[1]);

@@ -13,12 +13,12 @@
 
 #include "../fpmode.h"
 
-/* What a search costs, in the elements over which its shortcut saves as much; for each channel. */
+/* After how many elements, for each channel, a shortcut has saved as much time as the search for it took. */
 enum {
     BYTES_BREAK_EVEN = 2048,  /* a few candidates, each run on 256 bytes; they save a cycle an element */
     TIE_BREAK_EVEN = 96,      /* for each level: 8 floats through both formulas; it saves a third of a cycle */
     POWERS_BREAK_EVEN = 2048, /* nothing to prove, but a formula to build and keep */
-    LEAST_PER_CHANNEL = 64,   /* with fewer elements than this, even recognising the constants costs too much */
+    LEAST_PER_CHANNEL = 64,   /* with fewer elements, even looking the constants up costs too much */
 };
 
 /* A formula that is being tried, and where its next constants go. */
@@ -27,14 +27,14 @@ typedef struct {
     float *room;
 } candidate;
 
-/* Empties the candidate, and gives its formula. */
+/* Empties the candidate, and returns its formula. */
 static rs_formula *restart(candidate *c, const rs_formula *exact) {
     rs_formula_begin(&c->shortcut->formula, exact->src, exact->dst, exact->away);
     c->room = c->shortcut->constants;
     return &c->shortcut->formula;
 }
 
-/* Gives the values, for the caller to fill. */
+/* Appends a column, and returns its values for the caller to fill. */
 static float *add_column(candidate *c, int64_t length, int operand) {
     float *values = c->room;
     c->room += length;
@@ -52,7 +52,7 @@ static bool all(const rs_column *column, bool (*test)(float)) {
     return true;
 }
 
-/* Neither half of its reciprocal overflows or is subnormal. */
+/* Whether neither half of x's split reciprocal overflows or is subnormal. */
 static bool is_moderate(float x) { return fabsf(x) > 0x1p-60f && fabsf(x) < 0x1p60f; }
 
 static bool is_power_of_two(float x) {
@@ -60,7 +60,7 @@ static bool is_power_of_two(float x) {
     return is_moderate(x) && fabsf(frexpf(x, &exponent)) == 0.5f;
 }
 
-/* 1 / x as high + low. Both have the sign of x, so that an infinity does not turn into NaN. */
+/* Splits 1 / x into high + low. Both have the sign of x, so that an infinity does not turn into NaN. */
 static void split_reciprocal(float x, float *high, float *low) {
     const double inverse = 1.0 / x;
     *high = (float)inverse;
@@ -68,7 +68,7 @@ static void split_reciprocal(float x, float *high, float *low) {
     *low = *high == inverse ? *high * 0x1p-50f : (float)(inverse - *high);
 }
 
-/* What a rewrite may do beyond exact reciprocals. Each needs a proof. */
+/* Which divisions a rewrite may replace by split reciprocals. All but the first choice need a proof. */
 typedef enum { SPLIT_NOTHING, SPLIT_QUANTIZING, SPLIT_EVERYTHING } splitting;
 
 static rs_op rewritten_op(rs_op op, const rs_column *first, splitting split) {
@@ -105,7 +105,7 @@ typedef struct {
     const rs_formula *exact;
     const rs_kernels *kernels;
     int64_t channels; /* how many sets of constants it must try */
-    int operand;      /* for BYTES: the one that all constants follow */
+    int operand;      /* for BYTES: the operand that indexes all the constants */
 } search;
 
 static search choose_search(const rs_formula *f, const rs_kernels *kernels) {
@@ -146,7 +146,7 @@ typedef struct {
     double slope, intercept;
 } line;
 
-/* Without its roundings, a formula is a straight line. */
+/* Gives the straight line that a formula would be without its roundings. */
 static line as_line(const rs_formula *f, int64_t channel) {
     const rs_column *column = f->column;
     line l = {1, 0};

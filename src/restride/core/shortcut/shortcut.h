@@ -10,11 +10,12 @@ typedef struct {
     float constants[];
 } rs_shortcut;
 
-/* After how many elements, in one job or in many like this one of `elements`, a search for a shortcut has
- * paid for itself; 0 if it never will. It does not look at the constants. */
+/* Gives the number of elements after which a search for a shortcut has paid for itself, over one job or many that have
+ * `elements` each; or 0 if it never will. It does not look at the constants. */
 double rs_shortcut_break_even(const rs_formula *formula, const rs_kernels *kernels, double elements);
 
-/* The cheapest form of `formula` that is proven on `kernels`, which may be the same; NULL if memory runs out. */
+/* Gives the cheapest form of `formula` that is proven on `kernels`, which may be the formula itself; or NULL if memory
+ * runs out. */
 rs_shortcut *rs_find_shortcut(const rs_formula *formula, const rs_kernels *kernels);
 
 /* proof.c: whether a candidate gives the bits of the exact formula. */

@@ -2,7 +2,7 @@
 
 #include "../source/picks.h"
 
-/* A row of the source, blended across. */
+/* A row of the source that has been blended horizontally. */
 typedef struct {
     int64_t number; /* or -1 */
     rs_rows wide;
@@ -23,7 +23,7 @@ struct rs_axis_aligned {
 typedef struct {
     int64_t index[2];
     int fraction;
-    bool usable; /* if neither is fill */
+    bool usable; /* whether neither pixel is fill */
 } taps;
 
 static taps taps_at(const rs_axis_aligned *self, int k, int64_t x, int64_t y) {
@@ -34,13 +34,13 @@ static taps taps_at(const rs_axis_aligned *self, int k, int64_t x, int64_t y) {
                   self->repeats_edge || (whole >= 0 && whole < last)};
 }
 
-/* Terms are monotonic, so their ends tell. */
+/* The terms are monotonic, so if they are equal at both ends, they are constant. */
 static bool is_axis_aligned(const rs_locator *l, const int64_t *size) {
     return l->column[RS_Y][size[RS_HORIZONTAL] - 1] == 0 &&
            rs_row_term(l, RS_X, 0) == rs_row_term(l, RS_X, size[RS_VERTICAL] - 1);
 }
 
-/* Has a reader bring every column together that lies among those at `place`, which then count from the first. */
+/* Opens a reader for the range of columns that holds all those in `offset`, and makes those relative to its first. */
 static void open_reader(rs_axis_aligned *self, int64_t *offset, int64_t rows) {
     rs_row_context *context = self->context;
     const int64_t end = 2 * self->width;
@@ -58,7 +58,8 @@ static void open_blend(rs_axis_aligned *self, int64_t rows) {
     int64_t *offset = rs_take(&context->arena, self->width, 2 * sizeof *offset);
     uint8_t *high = rs_take(&context->arena, bytes + RS_OVERRUN, 1),
             *low = rs_take(&context->arena, bytes + RS_OVERRUN, 1);
-    /* A blend's sum loses four bits, so these weights are all in the high parts. */
+    /* A blend shifts its sum right by four bits, so these weights go wholly in the high parts, where nothing is
+     * lost. */
     memset(low, 0, (size_t)bytes);
     for (int64_t x = 0; x < self->width; x++) {
         const taps t = taps_at(self, RS_X, self->left + x, 0);
@@ -75,8 +76,8 @@ static void open_blend(rs_axis_aligned *self, int64_t rows) {
 
 rs_axis_aligned *rs_open_axis_aligned(rs_row_context *context, const rs_warping *warping, const rs_locator *l,
                                       const int64_t *size) {
-    enum { LEAST_SIDE = 16 };     /* to pay for the tables, and to fill vectors */
-    enum { MOST_SHRINKING = 16 }; /* beyond which most of a row that is read whole would be waste */
+    enum { LEAST_SIDE = 16 };     /* enough to pay for the tables, and to fill vectors */
+    enum { MOST_SHRINKING = 16 }; /* beyond this, most of each row that is read would be unused */
     if (context->plain || warping->cubic || warping->perspective || size[RS_VERTICAL] < LEAST_SIDE) return NULL;
     if (!is_axis_aligned(l, size) || fabs(l->inverse->at[RS_X][0]) > MOST_SHRINKING) return NULL;
     rs_axis_aligned *self = rs_take(&context->arena, 1, sizeof *self);
@@ -91,7 +92,7 @@ rs_axis_aligned *rs_open_axis_aligned(rs_row_context *context, const rs_warping 
     const int64_t plane_step = rs_round_up(2 * self->width * context->image.channels + RS_OVERRUN, RS_CACHE_LINE);
     for (int i = 0; i < 2; i++)
         self->held[i].wide = (rs_rows){rs_take(&context->arena, context->image.planes, plane_step), 0, plane_step};
-    /* Pixels that lie too far apart for a table are quicker by tiles. */
+    /* If the pixels lie too far apart for a shuffle table, the general warp is quicker. */
     return self->blend.pairs.kernels->vector || !context->kernels->vector ? self : NULL;
 }
 
@@ -104,7 +105,7 @@ rs_tile rs_axis_aligned_part(const rs_axis_aligned *self, rs_tile row_block) {
     return (rs_tile){self->left, top, self->width, bottom - top};
 }
 
-/* Gives row `number`, and keeps row `other` if that is held. Row `next` will be wanted soon. */
+/* Gives row `number`, blended horizontally, without evicting row `other`. It prefetches row `next`. */
 static rs_rows hold_row(rs_axis_aligned *self, int64_t number, int64_t other, int64_t next) {
     for (int i = 0; i < 2; i++)
         if (self->held[i].number == number) return self->held[i].wide;
@@ -123,7 +124,7 @@ static rs_rows hold_row(rs_axis_aligned *self, int64_t number, int64_t other, in
 }
 
 void rs_make_axis_aligned(rs_axis_aligned *self, rs_tile part, rs_rows out) {
-    enum { ROWS_AHEAD = 2 }; /* one takes less time than memory does */
+    enum { ROWS_AHEAD = 2 }; /* one row takes less time than memory's latency */
     const rs_image *image = &self->context->image;
     const int64_t samples = self->width * image->channels;
     const int64_t rows_ahead = (int64_t)rs_round_to_word(ROWS_AHEAD * self->locator->inverse->at[RS_Y][1]);

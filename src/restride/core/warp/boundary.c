@@ -5,7 +5,7 @@ RS_INLINE bool lies_within(rs_bounds bounds, int32_t x, int32_t y) {
            ((uint32_t)(y - bounds.low[RS_Y]) <= (uint32_t)(bounds.high[RS_Y] - bounds.low[RS_Y]));
 }
 
-/* The positions of which some tap is a pixel of the image. */
+/* Gives the bounds of the positions that have at least one tap inside the image. */
 static rs_bounds touching(const rs_warping *warping, const rs_locator *l) {
     const int32_t farthest = INT32_MAX >> RS_FRACTION_BITS;
     rs_bounds bounds;
@@ -20,9 +20,9 @@ void rs_find_boundary(rs_boundary *boundary, const rs_warping *warping, const rs
                       int32_t *const *position, int64_t count) {
     const rs_bounds outer = touching(warping, l);
     const int32_t *const xs = position[RS_X], *const ys = position[RS_Y];
-    /* This loop is simple enough for a compiler's vectors, and leaves the next only one test. */
+    /* The first loop is simple enough for a compiler to vectorize, and leaves the second only one test. */
     enum { INSIDE, ON_BOUNDARY, OUTSIDE };
-    enum { RUN = 8 }; /* that are passed over at once, if all are inside */
+    enum { RUN = 8 }; /* this many pixels are skipped at once if all are inside */
     uint8_t kind[RS_TILE_PIXELS + RUN];
     for (int64_t i = 0; i < count; i++) {
         const int32_t x = xs[i] >> RS_FRACTION_BITS, y = ys[i] >> RS_FRACTION_BITS;

@@ -13,7 +13,8 @@ static float weight_at(int fraction, int tap) {
     return d <= 1 ? (1.25f * d - 2.25f) * d * d + 1 : -0.75f * (((d - 5) * d + 8) * d - 4);
 }
 
-/* What rounding has lost goes to the largest of the last four weights, and what it has gained comes off the least. */
+/* Makes the weights add up to 1 as OpenCV does. A shortfall is added to the largest of the lower right four, and an
+ * excess is taken from the least of them. */
 static void make_whole(int16_t (*weights)[4], int lack) {
     int16_t *chosen = &weights[2][2];
     for (int i = 1; i < 4; i++) {

@@ -3,7 +3,7 @@
 
 #include "matrix.h"
 
-/* The means of both sets, and sums of products of what is left without them. */
+/* The means of both sets of points, and the sums of products of their deviations from those means. */
 typedef struct {
     double point_mean[2], target_mean[2];
     double spread[2][2]; /* of the points' x and y with themselves */
@@ -39,7 +39,7 @@ static inline void rs_match_means(const rs_moments *s, rs_map *m) {
         m->at[k][2] = s->target_mean[k] - (m->at[k][0] * s->point_mean[0] + m->at[k][1] * s->point_mean[1]);
 }
 
-/* A turn, a scale and a shift, by least squares. */
+/* Fits a rotation, a scale and a shift, by least squares. */
 static inline bool rs_fit_similarity(const double *point, const double *target, int64_t count, rs_map *m) {
     const rs_moments s = rs_moments_of(point, target, count);
     const double spread = s.spread[0][0] + s.spread[1][1];
@@ -49,7 +49,7 @@ static inline bool rs_fit_similarity(const double *point, const double *target, 
     return spread > s.noise;
 }
 
-/* Any linear map and a shift, by least squares. */
+/* Fits any linear map and a shift, by least squares. */
 static inline bool rs_fit_affine(const double *point, const double *target, int64_t count, rs_map *m) {
     const rs_moments s = rs_moments_of(point, target, count);
     const double xx = s.spread[0][0], xy = s.spread[0][1], yy = s.spread[1][1];
@@ -59,7 +59,7 @@ static inline bool rs_fit_affine(const double *point, const double *target, int6
         m->at[k][1] = (s.shared[k][1] * xx - s.shared[k][0] * xy) / determinant;
     }
     rs_match_means(&s, m);
-    /* On one line, the determinant is only the rounding of the sums, or that of the means. */
+    /* If the points lie on one line, the determinant is only the rounding error of the sums or of the means. */
     return !rs_vanishes(determinant, (double)count * xx * yy) && determinant > s.noise * (xx + yy);
 }
 
@@ -71,8 +71,8 @@ static inline rs_map rs_multiply(const rs_map *a, const rs_map *b) {
     return product;
 }
 
-/* The matrix that takes the three unit vectors and their sum to four points, which count from the last so that few
- * digits cancel. False if three of them lie on a line. */
+/* Finds the matrix that takes the three unit vectors and their sum to four points. The points are taken relative to the
+ * last, so that few digits cancel. It returns false if three of them lie on a line. */
 static inline bool rs_map_to_corners(const double *point, rs_map *m) {
     double x[3], y[3], all = 0, all_size = 0;
     for (int i = 0; i < 3; i++) {
@@ -93,7 +93,7 @@ static inline bool rs_map_to_corners(const double *point, rs_map *m) {
     return !rs_vanishes(all, all_size);
 }
 
-/* For four points. The last entry is 1, as in OpenCV, unless the source's origin lies on the horizon. */
+/* Fits four points. The last entry is 1, as in OpenCV, unless the source's origin lies on the horizon. */
 static inline bool rs_fit_perspective(const double *point, const double *target, RS_UNUSED int64_t count, rs_map *m) {
     rs_map to_points, to_targets;
     if (!rs_map_to_corners(point, &to_points) || !rs_map_to_corners(target, &to_targets)) return false;

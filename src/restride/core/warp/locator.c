@@ -45,13 +45,13 @@ static extent affine_extent(const rs_locator *l, rs_tile tile) {
     return e;
 }
 
-/* The most by which rounding can move a row's sum, anywhere in a tile: a few units in the last place of its terms. */
+/* Bounds the rounding error of a matrix row's sum anywhere in a tile, as a few units in the last place of its terms. */
 static double rounding_of(const double *row, rs_tile tile) {
     const double magnitudes[] = {fabs(row[0]), fabs(row[1]), fabs(row[2])};
     return rs_along_row(magnitudes, (double)corner_x(tile, 3), (double)corner_y(tile, 3)) * 0x1p-49;
 }
 
-/* A tile that the horizon does not cross lies within its corners, but for rounding. */
+/* Unless the horizon crosses a tile, its corners bound it, up to rounding errors. */
 static extent perspective_extent(const rs_locator *l, rs_tile tile) {
     const rs_map *m = l->inverse;
     const double w_rounding = rounding_of(m->at[2], tile);

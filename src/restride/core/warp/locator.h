@@ -1,4 +1,4 @@
-/* Where the pixels of one item's canvas lie in the source. */
+/* Finds where the result's pixels lie in the source, for one matrix. */
 #pragma once
 
 #include "kernels.h"
@@ -9,7 +9,7 @@ typedef struct {
     bool perspective;
     int64_t block;       /* for a perspective: the columns in each of OpenCV's blocks */
     int32_t *column[2];  /* for an affine map: each column's terms */
-    rs_bounds outermost; /* from these on, a position has no tap inside the image */
+    rs_bounds outermost; /* at and beyond these, a position has no tap inside the image */
 } rs_locator;
 
 void rs_open_locator(rs_locator *, rs_row_context *, const rs_warping *, int64_t item, const int64_t *size);
@@ -20,8 +20,8 @@ RS_INLINE int32_t rs_row_term(const rs_locator *l, int k, int64_t y) {
     return rs_round_to_word(term * (1 << RS_TERM_BITS)) + (1 << (RS_TERM_BITS - RS_FRACTION_BITS - 1));
 }
 
-/* Bounds for the whole parts of a tile's positions. Any that lie beyond them have no tap inside the image, and none
- * gains one by being clamped. */
+/* Gives bounds for the whole parts of a tile's positions. A position that lies beyond them has no tap inside the image,
+ * and still has none once it is clamped to them. */
 rs_bounds rs_bound_tile(const rs_locator *, rs_tile);
 
 /* Whether no position within `bounds` has a tap inside the image. */

@@ -11,7 +11,7 @@ typedef struct {
     double at[3][3];
 } rs_map;
 
-/* Whether a sum is no more than the rounding of its terms, whose magnitudes add up to `size`. NaN is too. */
+/* Whether a sum is NaN, or no larger than the rounding error of its terms, whose magnitudes add up to `size`. */
 RS_INLINE bool rs_vanishes(double sum, double size) { return !(fabs(sum) > size * 0x1p-50); }
 
 static inline bool rs_is_finite_map(const rs_map *m, int rows) {
@@ -67,8 +67,8 @@ static inline void rs_map_point(const rs_map *m, int rows, const double *point, 
     for (int k = 0; k < 2; k++) mapped[k] = (float)(rs_along_row(m->at[k], point[0], point[1]) / w);
 }
 
-/* Positions in 1024ths of a pixel must fit in 32 bits. A column's term alone may wrap; its sum with a row's is right.
- */
+/* Positions in 1024ths of a pixel must fit in 32 bits. A column's term alone may wrap, but its sum with a row's term is
+ * still right. */
 enum { RS_FARTHEST_POSITION = 1 << 20 };
 
 /* Whether an affine inverse takes a pixel of a result of `size`, its height and width, further than that. */

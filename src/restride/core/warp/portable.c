@@ -1,7 +1,7 @@
 /* The kernels of a warp in plain C, and so the reference for the vector ones. */
 #include "kernels.h"
 
-/* NaN goes to the top, as in OpenCV. */
+/* NaN becomes INT32_MAX, as in OpenCV. */
 static int32_t round_position(double position) {
     if (!(position < INT32_MAX)) return INT32_MAX;
     return position > INT32_MIN ? rs_round_to_word(position) : INT32_MIN;

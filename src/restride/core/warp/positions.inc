@@ -1,5 +1,5 @@
-/* rs_warp_kernels.project and rs_warp_kernels.aim. The last vector of a row runs on into the next, which overwrites it.
- */
+/* rs_warp_kernels.project and rs_warp_kernels.find_addresses. The last vector of a row runs on into the next row, which
+ * then overwrites it. */
 
 typedef double doubles __attribute__((vector_size(VEC)));
 typedef int64_t double_bits __attribute__((vector_size(VEC)));
@@ -29,7 +29,8 @@ KERNEL void project(const rs_map *inverse, int64_t block, rs_tile tile, int32_t 
     }
 }
 
-/* The four bytes of rs_addressing are a constant, plus 255 * x, plus 255 * 4 * y in the upper half. */
+/* Packs the four weights of rs_addressing. As one integer, they are a constant, plus 255 * x, plus 255 * 4 * y in the
+ * upper half. */
 INLINE uints linear_fraction(const uints *f) {
     const uints both = f[RS_X] | f[RS_Y] << 18;
     return (both << 8) - both + (RS_WHOLE | 4 * RS_WHOLE << 16);
@@ -63,7 +64,7 @@ KERNEL void find_addresses(const rs_sampling *s, const rs_addressing *a) {
     else if (a->row[RS_X]) find_row_addresses(true, false, *s, *a);
     else if (s->cubic) find_row_addresses(false, true, *s, *a);
     else find_row_addresses(false, false, *s, *a);
-    /* The other kernels take whole blocks. Beyond the end, those read what the first pixel does. */
+    /* The sampling kernels take whole blocks, so the lists are padded with copies of the first pixel's entries. */
     const int64_t count = a->width * a->height;
     const vec offset = (vec)i_splat(a->offset[0]), fraction = (vec)i_splat(a->fraction[0]);
     EACH(i, BLOCK / INTS) {

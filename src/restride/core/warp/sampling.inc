@@ -2,7 +2,7 @@
  * samples from it, however they lie. Gather instructions are no faster than single loads, and on many CPUs far slower.
  */
 
-/* Where those samples lie within their load. */
+/* Gives the offsets of samples within their load. */
 INLINE octets offsets_in_load(const rs_sampling *s, octets tap, octets channel) {
     const int step = rs_taps_lie_apart(s) ? RS_TAP_BYTES : s->step[RS_X];
     const int along_row = (rs_taps_of(s->cubic) - 1) * step, along_pixel = (s->channels - 1) * s->channel_step;
@@ -10,7 +10,7 @@ INLINE octets offsets_in_load(const rs_sampling *s, octets tap, octets channel) 
     return tap * (uint8_t)step + channel * (uint8_t)s->channel_step + first;
 }
 
-/* The shuffle that makes a lane of four pixels of four bytes dense. */
+/* Gives the shuffle that packs a 128-bit block of four 4-byte pixels down to `channels` bytes each. */
 INLINE vec packing_of(int channels) {
     if (channels == 1) return (vec)IN_EACH_BLOCK(0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     if (channels == 2) return (vec)IN_EACH_BLOCK(0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0);
@@ -18,7 +18,7 @@ INLINE vec packing_of(int channels) {
     return (vec)IN_EACH_BLOCK(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
-/* Gives where they end. */
+/* Packs and stores the pixels, and returns where they end. */
 INLINE uint8_t *store_pixels(uint8_t *dst, vec pixels, vec packing, int64_t block_bytes) {
     const vec dense = v_shuffle(pixels, packing);
     EACH(block, BLOCKS128) v_store_block128(block, dst + block * block_bytes, dense);
@@ -31,7 +31,7 @@ INLINE shorts weigh_vertical(shorts upper, shorts lower, vec weights) {
     return upper + (shorts)w_doubled_high_product((vec)(lower - upper), weights);
 }
 
-/* One row of the taps of two pixels in each lane. */
+/* Loads one row of the taps of two pixels into each 128-bit block. */
 INLINE vec load_taps(bool apart, const uint8_t *row, const int64_t *at, int64_t step) {
     if (!apart) return v_load_eights(row, at);
     int64_t each[INTS];
@@ -39,7 +39,7 @@ INLINE vec load_taps(bool apart, const uint8_t *row, const int64_t *at, int64_t 
     return v_load_fours(row, each);
 }
 
-/* Two pixels to a lane, in 16 bits. */
+/* Blends two pixels in each 128-bit block, in 16-bit lanes. */
 INLINE void blend_pixels(bool apart, const rs_sampling *s, const int32_t *offset, const int32_t *fraction,
                          int64_t count, uint8_t *dst) {
     const octets tap = IN_EACH_BLOCK(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1);
@@ -80,10 +80,10 @@ KERNEL void linear_apart(const rs_sampling *s, const int32_t *offset, const int3
     blend_pixels(true, s, offset, fraction, count, dst);
 }
 
-/* One channel: each integer has a pixel's four taps. */
+/* Blends a single channel. Each 32-bit lane holds the four taps of a pixel. */
 KERNEL void linear_grey(const rs_sampling *s, const int32_t *offset, const int32_t *fraction, int64_t count,
                         uint8_t *dst) {
-    enum { SUM_BITS = 2 * RS_FRACTION_BITS + 2 }; /* the weights down are fourfold */
+    enum { SUM_BITS = 2 * RS_FRACTION_BITS + 2 }; /* the vertical weights are multiplied by 4 */
     const octets tap = IN_EACH_BLOCK(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1);
     const octets pixel = IN_EACH_BLOCK(0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12);
     const octets of_lower = IN_EACH_BLOCK(0, 0, NONE, NONE, 0, 0, NONE, NONE, 0, 0, NONE, NONE, 0, 0, NONE, NONE);
@@ -127,7 +127,7 @@ KERNEL void join_rows(const uint8_t *upper, const uint8_t *lower, int fraction, 
     }
 }
 
-/* The channels of one pixel in each lane, which lie PIXELS_PER_BLOCK apart in the lists. */
+/* Gives the channels of one pixel in each 128-bit block. Those pixels lie PIXELS_PER_BLOCK apart in the lists. */
 INLINE vint cubic_sums(const uint8_t *const *row, const vec *samples, const int32_t *offset, const int32_t *fraction) {
     vint sum = i_splat(1 << (RS_CUBIC_BITS - 1));
     EACH(half, 2) {

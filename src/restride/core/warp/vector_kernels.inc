@@ -6,7 +6,7 @@ typedef int16_t shorts __attribute__((vector_size(VEC)));
 
 INLINE uints load_uints(const int32_t *p) { return (uints)v_load((const uint8_t *)p); }
 
-/* The same 16 bytes in every lane. */
+/* Repeats 16 bytes in every 128-bit block. */
 #if VEC == 16
 #define IN_EACH_BLOCK(...) ((octets){__VA_ARGS__})
 #elif VEC == 32

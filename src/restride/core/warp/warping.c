@@ -1,21 +1,21 @@
-/* A band is halved until each block of it has a cheap way to its taps: in place, by a rectangle of the source, in place
- * but for its rim, or tap by tap. A block is then made a tile at a time. An upright warp needs that only at its
- * borders. */
+/* Makes the rows of a warp. A block of rows is halved until each piece has a cheap strategy for reading its taps: in
+ * place, from a copied rectangle of the source, in place except for its boundary, or tap by tap. Each piece is then
+ * made a tile at a time. An axis-aligned warp needs all this only at the image's edges. */
 #include "../plan/costs.h"
 #include "axis_aligned.h"
 #include "boundary.h"
 
 enum {
-    TILE_WIDTH = 64,     /* in a wide block. A turned tile then still uses most of each cache line */
+    TILE_WIDTH = 64,     /* in a wide block; a rotated tile then still uses most of each cache line */
     ROW_BLOCK_ROWS = 32, /* two tiles, so that a quarter turn comes back to few of the source's pages */
-    WINDOW_ROWS = 64,    /* for rectangles, whose corners are waste if they are turned, and most so if they are thin */
-    LEAST_BLOCK = 128,   /* pixels. Halving further would cost more than the taps of these one by one */
-    MOST_COPIED = 16,    /* source pixels for each of the result's, up to which a rectangle is cheaper than a rim; */
-    MOST_READ = 24,      /* and than the taps */
+    WINDOW_ROWS = 64,    /* for copied rectangles, since a thin rotated block uses little of its rectangle */
+    LEAST_BLOCK = 128,   /* pixels; halving further would cost more than reading their taps one by one */
+    MOST_COPIED = 16,    /* up to this many source pixels an output, a rectangle beats fixing a boundary */
+    MOST_READ = 24,      /* and up to this many, it beats reading the taps one by one */
     WINDOW_BYTES = 92 << 10,
 };
 
-/* The thread's scratch memory, which no sink keeps anything in while rows are made. */
+/* This lies in the thread's scratch memory, which nothing else uses while rows are being made. */
 typedef struct {
     int32_t list[2][RS_TILE_PIXELS + 2 * RS_WARP_SLACK]; /* positions; and then offsets and fractions */
     uint8_t pixels[RS_TILE_PIXELS * RS_WARP_GROUP + RS_OVERRUN];
@@ -33,18 +33,18 @@ typedef enum { AXIS_ALIGNED, IN_PLACE, RECTANGLE, BOUNDARY, TAPS, FILL, STRATEGI
 typedef struct {
     rs_row_source row_source;
     const rs_warping *warping;
-    rs_row_context *context; /* while a band is made, its image is one group of channels */
+    rs_row_context *context; /* while rows are made, its image is one group of channels */
     const rs_warp_kernels *kernels;
     rs_locator locator;
     rs_axis_aligned *axis_aligned; /* or NULL */
     int64_t width;
     bool used[STRATEGIES];
 
-    /* For the group that is being made: */
+    /* These describe the group of channels that is being made. */
     bool suits_kernels;
-    rs_bounds inner; /* if so */
+    rs_bounds inner; /* set only if suits_kernels */
     tile_memory *memory;
-    rs_rows out; /* row `top` of the canvas */
+    rs_rows out; /* row `top` of the result */
     int64_t top, pixel_bytes;
 } warper;
 
@@ -56,7 +56,7 @@ static uint8_t *corner_of(const warper *w, rs_tile tile) {
     return rs_row_at(w->out, 0, tile.top - w->top) + tile.left * w->pixel_bytes;
 }
 
-/* From the tile's dense pixels to its place in the band. */
+/* Copies the tile's dense pixels to their place in the output rows. */
 static void copy_to_output(const warper *w, rs_tile tile) {
     const rs_kernels *kernels = w->context->kernels;
     const int64_t channels = w->context->image.channels, planes = w->context->image.planes, row = tile.width * channels;
@@ -78,7 +78,7 @@ static void copy_to_output(const warper *w, rs_tile tile) {
     }
 }
 
-/* Leaves the tile's positions in the lists; or if it is affine, their terms in `a` and `rows`. */
+/* Puts a perspective tile's positions in the lists, or an affine tile's terms in `a` and `rows`. */
 static void locate(const warper *w, rs_tile tile, rs_addressing *a, int32_t (*rows)[WINDOW_ROWS]) {
     const rs_locator *l = &w->locator;
     int32_t *const list[] = {w->memory->list[RS_X], w->memory->list[RS_Y]};
@@ -94,7 +94,7 @@ static void locate(const warper *w, rs_tile tile, rs_addressing *a, int32_t (*ro
     }
 }
 
-/* Leaves them in the lists in either case. */
+/* Adds up an affine tile's terms, so that its positions are in the lists too. */
 static void list_positions(rs_addressing *a, int32_t *const *list) {
     for (int k = RS_X; k <= RS_Y; k++) {
         for (int64_t y = 0; a->row[k] && y < a->height; y++) {
@@ -126,7 +126,8 @@ static void make_tile(const warper *w, rs_tile tile, strategy how, const rs_samp
         rs_find_boundary(&memory->boundary, w->warping, &w->locator, sampling->bounds, list, pixels_in(tile));
     const rs_sampling s =
         sampling ? *sampling : rs_sample_taps(w->context, w->warping, list, pixels_in(tile), memory->window);
-    /* Whole rows of whole pixels lie in the band as they are made, and spill only into rows that come later. */
+    /* Whole rows with all their channels can be written straight to the output, since they overrun only into later
+     * rows. */
     const bool lies_in_row_block = tile.width == w->width && s.channels == w->pixel_bytes;
     uint8_t *dst = lies_in_row_block ? corner_of(w, tile) : memory->pixels;
     rs_blend_tile(w->kernels, &s, &addressing, dst);
@@ -155,7 +156,7 @@ static void make_tiles(warper *w, rs_tile block, strategy how, const rs_sampling
 
 static bool suits_rectangle(const warper *w, rs_tile block, rs_bounds bounds) {
     const rs_image *image = &w->context->image;
-    /* Where the kernels can read in place, only tiles across the border need one. */
+    /* If the kernels can read in place, only tiles that cross the image's edge need a rectangle. */
     if (block.width > RS_WIDEST_TILE || (w->suits_kernels && pixels_in(block) > RS_TILE_PIXELS)) return false;
     const int64_t pixels = rs_rectangle_pixels(image, w->warping->cubic, bounds);
     const int64_t most =
@@ -165,7 +166,7 @@ static bool suits_rectangle(const warper *w, rs_tile block, rs_bounds bounds) {
 
 static void make_block(warper *w, rs_tile block);
 
-/* Across its longer side. Widths stay whole vectors. */
+/* Cuts a block in two across its longer side, keeping widths whole vectors. */
 static void make_halves(warper *w, rs_tile block) {
     enum { WHOLE_VECTORS = 16 };
     rs_tile first = block, second = block;
@@ -182,7 +183,7 @@ static void make_halves(warper *w, rs_tile block) {
     make_block(w, second);
 }
 
-/* Samples as much of `bounds` in place as can be. False if that is nothing. */
+/* Sets up sampling in place for as much of `bounds` as allows it. It returns false if none does. */
 static bool sample_inner_part(const warper *w, rs_bounds bounds, rs_sampling *sampling) {
     for (int k = RS_X; w->suits_kernels && k <= RS_Y; k++) {
         bounds.low[k] = (int32_t)rs_max(bounds.low[k], w->inner.low[k]);
@@ -197,7 +198,8 @@ static void make_block(warper *w, rs_tile block) {
     const rs_bounds bounds = rs_bound_tile(&w->locator, block);
     rs_sampling sampling;
     const bool has_inner_part = sample_inner_part(w, bounds, &sampling);
-    /* All that lies beyond a repeated edge is rim, so there halves have much less of it. */
+    /* With a repeated edge, every pixel outside the image counts as boundary, so smaller blocks have far less to
+     * fix. */
     const int64_t largest_boundary = warping->repeats_edge ? LEAST_BLOCK : RS_TILE_PIXELS;
     if (!warping->repeats_edge && rs_misses_image(&w->locator, bounds)) {
         make_tiles(w, block, FILL, NULL);
@@ -215,7 +217,7 @@ static void make_block(warper *w, rs_tile block) {
     }
 }
 
-/* The maker */
+/* The row source */
 
 static void begin(rs_row_source *row_source, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
     warper *w = (warper *)row_source;
@@ -247,7 +249,7 @@ static void make(rs_row_source *row_source, int64_t y, int64_t count, rs_rows ou
     w->pixel_bytes = w->context->image.channels;
     if (!w->axis_aligned) return make_groups(w, row_block, out);
 
-    /* In an order in which each spills only into later ones. */
+    /* The five pieces are made in this order so that each overruns only into later ones. */
     const rs_tile part = rs_axis_aligned_part(w->axis_aligned, row_block);
     const int64_t right = part.left + part.width, bottom = part.top + part.height;
     w->used[AXIS_ALIGNED] |= part.height > 0;

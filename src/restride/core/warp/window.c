@@ -1,6 +1,6 @@
 #include "window.h"
 
-/* Along each coordinate, so that both together fit in 32 bits. */
+/* The limit on an offset along each coordinate, so that their sum fits in 32 bits. */
 enum { FARTHEST_OFFSET = INT32_MAX / 2 };
 
 static int64_t length_along(const rs_image *image, int k) {
@@ -16,7 +16,7 @@ static rs_bounds reach_of(rs_bounds bounds, bool cubic) {
     return bounds;
 }
 
-/* Without its place. */
+/* Describes sampling the image in place, but leaves `data` and `bounds` unset. */
 static rs_sampling sampling_of(const rs_image *image, bool cubic) {
     const int channel_step = image->channels > 1 ? (int)image->channel_step : 0;
     return (rs_sampling){
@@ -57,7 +57,7 @@ bool rs_sample_in_place(const rs_image *image, bool cubic, rs_bounds bounds, rs_
     return true;
 }
 
-/* Planes become pixels. */
+/* Interleaves one row of planar channels. */
 static void interleave_row(const rs_row_context *context, rs_rows planes, int64_t count, uint8_t *pixels) {
     const rs_kernels *kernels = context->kernels;
     const int64_t channels = context->image.planes;
@@ -65,9 +65,10 @@ static void interleave_row(const rs_row_context *context, rs_rows planes, int64_
     (kernels->move_vector && count >= kernels->move_vector ? kernels->interleave : kernels->elements)(&loops);
 }
 
-/* A rectangle */
+/* Copying a rectangle */
 
-/* It holds a pixel of the image, which an edge can repeat. */
+/* Gives the rectangle that holds all the taps. It always includes a pixel of the image, so that there is an edge to
+ * repeat. */
 static rs_bounds rectangle_of(const rs_image *image, bool cubic, rs_bounds bounds) {
     rs_bounds r = reach_of(bounds, cubic);
     for (int k = RS_X; k <= RS_Y; k++) {
@@ -102,7 +103,7 @@ static void copy_rows(const rs_row_context *context, rs_bounds inside, rs_rows t
     context->kernels->rows(&(rs_loop2d){corner, to.data, bytes, 1, 1, count_along(inside, RS_Y), pitch, to.pitch, 1});
 }
 
-/* Each row may spill. */
+/* This may write up to RS_OVERRUN bytes past each row. */
 static void read_rows(rs_row_context *context, rs_bounds inside, rs_rows to) {
     const rs_image *image = &context->image;
     const int64_t width = count_along(inside, RS_X), height = count_along(inside, RS_Y);
@@ -167,7 +168,8 @@ rs_sampling rs_sample_rectangle(rs_row_context *context, const rs_warping *warpi
                          reversed ? -1 : 1,      warping->cubic};
 }
 
-/* Taps. The window is as high as a pixel's taps, which lie side by side with those of the others. */
+/* Copying tap by tap. The window has as many rows as a pixel has rows of taps, and the taps of all pixels lie side by
+ * side in it. */
 
 typedef struct {
     int32_t coordinate[2][RS_MOST_TAPS];
