@@ -79,7 +79,7 @@ def scales(count, axis=0):
 TO_INT8 = {"quantize": rs.Quant(0.0187, -14), "dtype": "int8"}
 BEST = engine.supported_isas()[0]
 HAS_TABLES = BEST in ("neon", "avx512")
-SWAPPED_BYTES_TO_BYTES = {"neon": "deinterleave+table+interleave", "avx512": "pixel_tables"}.get(
+SWAPPED_BYTES_TO_BYTES = {"neon": "deinterleave+table+interleave", "avx512": "channel_tables"}.get(
     BEST, "gather+periodic_value"
 )
 SUBPIXELS = np.zeros((3, 2, 2, 90, 320), np.float32)

@@ -33,16 +33,16 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize(("hides", "steps"), STEPS)
+@pytest.mark.parametrize(("flushes", "steps"), STEPS)
 @pytest.mark.parametrize("resize", [None, rs.Resize((333, 64), "linear")], ids=["", "resized"])
-def test_tiny_values(hides, steps, resize, isa):
+def test_tiny_values(flushes, steps, resize, isa):
     # Neither a float result nor a call of a few elements flushes anything.
     floats = rs.convert(MASK, "HW", resize=resize)
     wanted = np.vstack([rs.convert(row[None], "HW", **steps) for row in floats])
     results = []
     (text,) = texts_of(lambda: results.append(rs.convert(MASK, "HW", resize=resize, **steps))) or [""]
     assert_same(results[0], wanted)
-    assert ("hides tiny values" in text) == hides
+    assert ("flushes subnormals" in text) == flushes
     assert np.float32(1e-40) * np.float32(2) > 0, "the thread's mode is put back"
 
 

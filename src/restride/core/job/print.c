@@ -30,6 +30,6 @@ void rs_print_job(const rs_job *job, const rs_formula *formula, rs_text *text) {
     rs_say(text, job && job->settled ? "settled" : "quick");
     for (rs_ops ops = formula ? formula->ops : RS_END; ops; ops >>= 4)
         rs_say(text, " %s", OPERATIONS[rs_first_op(ops)]);
-    rs_say(text, rs_can_flush_subnormals(formula) ? ", hides tiny values\n" : "\n");
+    rs_say(text, rs_can_flush_subnormals(formula) ? ", flushes subnormals\n" : "\n");
     for (const rs_plan *plan = job ? job->plans : NULL; plan; plan = plan->next) print_plan(plan, text);
 }

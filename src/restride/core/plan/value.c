@@ -206,7 +206,7 @@ static void consider_channel_tables(rs_search search, const rs_nest *whole, int 
 
     const double block = vectors_per_block(search) * RS_CHANNEL_LOOKUP_COST * (double)channels.n;
     const double tables_cost = count_changes(nest, 1) * (double)channels.n * table_cost(search, f);
-    rs_plan *plan = consider_interleaved(search, "pixel_tables", nest, channels, tables_cost, block);
+    rs_plan *plan = consider_interleaved(search, "channel_tables", nest, channels, tables_cost, block);
     if (plan) look_up_with(search, plan, search.kernels->look_up_interleaved, f);
 }
 
