@@ -34,8 +34,7 @@ static bool has_avx2(void) {
     return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
 }
 
-/* This also requires VBMI's byte permutes and VNNI, and so Ice Lake, Zen 4 or later. Earlier CPUs slow down for wide
- * vectors. */
+/* This needs VBMI's byte permutes and VNNI, as on Ice Lake and Zen 4. Earlier CPUs slow down for wide vectors. */
 static bool has_avx512(void) {
     const unsigned wanted_b = bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL;
     const unsigned wanted_c = bit_AVX512VBMI | bit_AVX512VNNI, zmm_saved = 0xe0;

@@ -46,7 +46,7 @@ void rs_plan_accept(rs_search search, rs_plan *plan);
 /* Does both, for a plan that the caller cannot fail to finish. It returns NULL unless the plan is the best so far. */
 rs_plan *rs_consider_plan(rs_search search, rs_strategy strategy, const char *name, const rs_nest *nest, double cost);
 
-/* Cuts loop `index` into tiles of `length` iterations, unless it is less than half as long again as one tile. */
+/* Cuts loop `index` into tiles of `length` iterations, unless the loop is shorter than one and a half tiles. */
 void rs_plan_tile(rs_plan *plan, int index, int64_t length);
 
 /* How many of the inner loops one tile takes whole. */
