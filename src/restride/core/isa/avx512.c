@@ -6,17 +6,20 @@
 #define NARROWER rs_avx2_kernels
 #include "avx512.h"
 
+#include "avx512_scores.inc"
 #include "x86_colours.inc"
 
 #include "../kernels/vector_kernels.inc"
 
-/* Only here do four tables fit in the registers. */
+/* Only AVX-512 has registers for four lookup tables. */
 #include "../kernels/table_interleaved.inc"
 
-#include "../reduce/avx512.inc"
-#include "../warp/avx512.inc"
+#include "../reduce/vector_kernels.inc"
+#include "../warp/vector_kernels.inc"
 
-/* The planners promise a move only the narrower kernels' vector. */
+static const rs_reducers reducers = RS_REDUCERS(320);
+
+/* The planners ensure only that a move's rows fill an AVX2 vector, so shorter rows go to AVX2. */
 
 static void fill_widely(const rs_loop2d *p) { (p->n * p->itemsize >= VEC ? fill : NARROWER.fill)(p); }
 static void deinterleave_widely(const rs_loop2d *p) {

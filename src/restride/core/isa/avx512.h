@@ -9,9 +9,9 @@
 
 #define NAME "avx512"
 #define VEC 64
-#define SEGMENT 64
-#define WINDOW 1
-#define CONVERTS_TWICE true
+#define SHUFFLE_SPAN 64
+#define SHUFFLE_REGISTERS 1
+#define CONVERSION_CAN_FAIL true
 
 typedef __m512i vec, vint;
 typedef __m512 vfloat;
@@ -50,6 +50,26 @@ INLINE vfloat load_doubles(const uint8_t *p) {
 
 #include "x86.inc"
 
+/* Masks */
+
+/* Where gcc 12 sees a comparison's mask widened, it may spill the narrow mask and reload a wide one, with stray bits.
+ * So every mask of under 64 bits goes through bits_of_16 or bits_of_32, which hide where it came from. */
+#if defined(RS_SIMDE)
+#define IN_MASK_REGISTER "+r"
+#else
+#define IN_MASK_REGISTER "+k"
+#endif
+
+INLINE uint32_t bits_of_16(__mmask16 mask) {
+    __asm__("" : IN_MASK_REGISTER(mask));
+    return mask;
+}
+
+INLINE uint32_t bits_of_32(__mmask32 mask) {
+    __asm__("" : IN_MASK_REGISTER(mask));
+    return mask;
+}
+
 /* Bytes */
 
 INLINE vec v_splat(uint64_t word) { return _mm512_set1_epi64((int64_t)word); }
@@ -62,9 +82,29 @@ INLINE vec v_load_blocks128(const uint8_t *const *start) {
     return _mm512_inserti32x4(v, load_quarter(start[3]), 3);
 }
 
+INLINE void v_store_block128(int block, uint8_t *p, vec v) {
+    const __m128i chosen = block == 0   ? _mm512_castsi512_si128(v)
+                           : block == 1 ? _mm512_extracti32x4_epi32(v, 1)
+                           : block == 2 ? _mm512_extracti32x4_epi32(v, 2)
+                                        : _mm512_extracti32x4_epi32(v, 3);
+    _mm_storeu_si128((void *)p, chosen);
+}
+
+INLINE vec joined(__m256i low, __m256i high) { return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1); }
+
+INLINE vec v_load_eights(const uint8_t *base, const int64_t *at) {
+    return joined(load_four_eights(base, at), load_four_eights(base, at + 4));
+}
+
+INLINE vec v_load_fours(const uint8_t *base, const int64_t *at) {
+    return joined(load_eight_fours(base, at), load_eight_fours(base, at + 8));
+}
+
+INLINE bool v_differ(vec a, vec b) { return bits_of_16(_mm512_cmpeq_epi32_mask(a, b)) != 0xffff; }
+
 INLINE __mmask64 top_bits(vec v) { return _mm512_movepi8_mask(v); }
 
-/* A permute heeds the low seven bits of an index, and picks from two vectors. The top bit chooses the next two. */
+/* A permute uses the low seven bits of an index, and picks from two vectors. The top bit chooses the other two. */
 INLINE vec v_look_up(int loads, const vec *in, vec index) {
     if (loads == 1) return _mm512_permutexvar_epi8(index, in[0]);
     const vec low = _mm512_permutex2var_epi8(in[0], index, in[1]);
@@ -79,20 +119,20 @@ INLINE void v_selectors(RS_UNUSED int loads, vec index, vec *selector) { selecto
 INLINE vec v_look_up_table(const vec *table, vec index) { return v_look_up(RS_TABLE_BYTES / VEC, table, index); }
 INLINE vint i_look_up(vec in, vint index) { return _mm512_maskz_permutexvar_epi8(~top_bits(index), index, in); }
 
-/* Pixels and planes */
+/* Interleaving and deinterleaving */
 
-#define PLACES ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(16), SIXTEEN_FROM(32), SIXTEEN_FROM(48)})
+#define INDEX_IN_VECTOR ((octets){SIXTEEN_FROM(0), SIXTEEN_FROM(16), SIXTEEN_FROM(32), SIXTEEN_FROM(48)})
 
-/* Channel c of the pixels in `channels` vectors. */
+/* Gives channel c of the interleaved pixels in `channels` vectors. */
 INLINE vec plane_of(uint8_t itemsize, uint8_t channels, const vec *in, uint8_t c) {
-    const octets element = PLACES / itemsize * channels + c;
-    return v_look_up(channels, in, (vec)(element * itemsize + PLACES % itemsize));
+    const octets element = INDEX_IN_VECTOR / itemsize * channels + c;
+    return v_look_up(channels, in, (vec)(element * itemsize + INDEX_IN_VECTOR % itemsize));
 }
 
-/* Vector k of the pixels that `channels` planes make. */
+/* Gives vector k of the result of interleaving `channels` planes. */
 INLINE vec pixels_of(uint8_t itemsize, uint8_t channels, const vec *plane, uint8_t k) {
-    const octets element = (PLACES + (uint8_t)(k * VEC)) / itemsize;
-    const octets index = element % channels * VEC + element / channels * itemsize + PLACES % itemsize;
+    const octets element = (INDEX_IN_VECTOR + (uint8_t)(k * VEC)) / itemsize;
+    const octets index = element % channels * VEC + element / channels * itemsize + INDEX_IN_VECTOR % itemsize;
     return v_look_up(channels, plane, (vec)index);
 }
 
@@ -126,3 +166,12 @@ INLINE uint32_t i_least_unsigned(int count, const vint *v) {
     EACH(i, count - 1) least = _mm512_min_epu32(least, v[i + 1]);
     return _mm512_reduce_min_epu32(least);
 }
+
+/* Floats */
+
+INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return bits_of_16(_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ)); }
+INLINE vfloat f_permute(vfloat v, vint index) { return _mm512_permutexvar_ps(index, v); }
+
+/* The minimum gives its second operand for NaN, and the conversion gives INT32_MIN for anything too low. */
+INLINE __m256i round_doubles(vec v) { return _mm512_cvtpd_epi32(_mm512_min_pd((__m512d)v, _mm512_set1_pd(INT32_MAX))); }
+INLINE vec d_round_to_ints(vec a, vec b) { return joined(round_doubles(a), round_doubles(b)); }

@@ -1,16 +1,16 @@
-/* Cuts a request into parts that are plain nests of loops: the interior and the sides of the border, and
- * each of those again where a blocked axis is not evenly spaced. */
+/* Cuts a request into parts that are plain loop nests: the interior and each side of the border. Each of those is cut
+ * again where the elements of a blocked axis are not evenly spaced. */
 #include "request.h"
 
-/* How one stream moves along one axis: index i of the result is place first + i * step. */
+/* How one operand moves along one axis: index i of the result is the operand's index first + i * step. */
 typedef struct {
-    rs_spacing places;
+    rs_spacing spacing;
     int64_t itemsize, first, step;
-} track;
+} mapping;
 
-static track even(int64_t stride, int64_t first) { return (track){{stride, 1}, 0, first, 1}; }
+static mapping even(int64_t stride, int64_t first) { return (mapping){{stride, 1}, 0, first, 1}; }
 
-static track track_of(const rs_request *r, int operand, int axis, bool in_border) {
+static mapping mapping_of(const rs_request *r, int operand, int axis, bool in_border) {
     if (operand >= RS_CONSTANTS) {
         const rs_constants_axis *constants = &r->constants[operand - RS_CONSTANTS];
         return even(constants->axis == axis, -constants->first);
@@ -19,32 +19,33 @@ static track track_of(const rs_request *r, int operand, int axis, bool in_border
     const int64_t stride = r->axis[axis].stride[operand], skipped = operand == RS_SRC ? r->axis[axis].before : 0;
     const rs_blocks *blocks = &r->blocks[operand];
     if (blocks->axis != axis) return even(stride, -skipped);
-    return (track){{stride, blocks->size}, r->itemsize[operand], blocks->first - skipped * blocks->step, blocks->step};
+    return (mapping){
+        {stride, blocks->size}, r->itemsize[operand], blocks->first - skipped * blocks->step, blocks->step};
 }
 
-static int64_t offset_at(const track *s, int64_t i) {
-    return rs_offset_along(s->places, s->itemsize, s->first + i * s->step);
+static int64_t offset_at(const mapping *s, int64_t i) {
+    return rs_offset_along(s->spacing, s->itemsize, s->first + i * s->step);
 }
 
 static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : a; }
 
-/* After this many indices, the offsets repeat, further on. */
-static int64_t period_of(const track *s) { return s->places.block / gcd(s->places.block, rs_abs(s->step)); }
+/* After this many indices, the offsets repeat with a constant added. */
+static int64_t period_of(const mapping *s) { return s->spacing.block / gcd(s->spacing.block, rs_abs(s->step)); }
 
-/* For how many indices from i, up to `most`, the offsets are evenly spaced. */
-static int64_t even_run(const track *s, int64_t i, int64_t most) {
+/* Counts the indices from i, up to `most`, whose offsets are evenly spaced. */
+static int64_t even_run(const mapping *s, int64_t i, int64_t most) {
     if (period_of(s) == 1) return most;
-    const int64_t in_block = (s->first + i * s->step) % s->places.block;
-    return rs_min(most, 1 + (s->step > 0 ? s->places.block - 1 - in_block : in_block) / rs_abs(s->step));
+    const int64_t in_block = (s->first + i * s->step) % s->spacing.block;
+    return rs_min(most, 1 + (s->step > 0 ? s->spacing.block - 1 - in_block : in_block) / rs_abs(s->step));
 }
 
-/* One box of the result on its way to parts. It is the interior along the axes before `border_axis`, one
- * side of the border along that, and everything along the rest; so all interior, if that is the rank. */
+/* The state of cutting one box of the result. The box is the interior along the axes before `border_axis`, one side of
+ * the border along that axis, and everything along the rest. If `border_axis` is the rank, it is the whole interior. */
 typedef struct {
     const rs_request *request;
     int border_axis;
     bool after;
-    rs_part_taker *take;
+    rs_part_callback *callback;
     void *context;
     rs_nest nest;
 } cutter;
@@ -52,7 +53,7 @@ typedef struct {
 /* One axis of a box: indices [first, end) of the result. */
 typedef struct {
     int64_t first, end;
-    track operand[RS_OPERANDS];
+    mapping operand[RS_OPERANDS];
 } range;
 
 static bool in_border(const cutter *c) { return c->border_axis < c->request->rank; }
@@ -69,12 +70,12 @@ static void find_range(const cutter *c, int axis, range *r) {
     } else if (axis == c->border_axis) {
         r->end = a->before;
     }
-    for (int s = 0; s < RS_OPERANDS; s++) r->operand[s] = track_of(c->request, s, axis, in_border(c));
+    for (int s = 0; s < RS_OPERANDS; s++) r->operand[s] = mapping_of(c->request, s, axis, in_border(c));
 }
 
-static int64_t distance(const track *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
+static int64_t distance(const mapping *s, int64_t i, int64_t by) { return offset_at(s, i + by) - offset_at(s, i); }
 
-/* Adds a loop from index i, in steps of `by` indices, unless it has only one turn. */
+/* Adds a loop from index i, in steps of `by` indices, unless it has only one iteration. */
 static void add_loop(rs_nest *nest, const range *r, int64_t i, int64_t iterations, int64_t by) {
     if (iterations == 1) return;
     assert(nest->count < RS_MAX_LOOPS);
@@ -91,7 +92,7 @@ static int64_t run_at(const range *r, int64_t i, int64_t end) {
     return even_run(&r->operand[RS_DST], i, even_run(&r->operand[RS_SRC], i, end - i));
 }
 
-/* How many runs like the one at i follow each other at even distances. */
+/* Counts the runs of this length, from i on, that follow each other at equal distances. */
 static int64_t count_like_runs(const range *r, int64_t i, int64_t run, int64_t end) {
     int64_t runs = 1;
     for (int64_t next = i + run; next < end && run_at(r, next, end) == run; next += run) {
@@ -109,8 +110,8 @@ static bool is_blocked(const cutter *c, int axis) {
 
 static bool cut_blocked_axes(cutter *c, int axis);
 
-/* Cuts indices [i, end) of a blocked axis, which repeat every `period`. Up to three loops cover each stretch:
- * along a run, over like runs, and over the repeats. */
+/* Cuts indices [i, end) of a blocked axis, which repeat every `period`. Each part gets up to three loops: along an
+ * evenly spaced run, over equal runs, and over the repeats. */
 static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t end, int64_t repeats, int64_t period) {
     rs_nest *nest = &c->nest;
     const int count = nest->count;
@@ -130,10 +131,10 @@ static bool cut_stretch(cutter *c, int axis, const range *r, int64_t i, int64_t 
     return true;
 }
 
-/* Hands over the parts that the blocked axes from `axis` on make of the nest. */
+/* Cuts the blocked axes from `axis` on, and passes each resulting part to the callback. */
 static bool cut_blocked_axes(cutter *c, int axis) {
     while (axis < c->request->rank && !is_blocked(c, axis)) axis++;
-    if (axis == c->request->rank) return c->take(c->context, &c->nest, in_border(c));
+    if (axis == c->request->rank) return c->callback(c->context, &c->nest, in_border(c));
     range r;
     find_range(c, axis, &r);
     const int64_t src_period = period_of(&r.operand[RS_SRC]), dst_period = period_of(&r.operand[RS_DST]);
@@ -160,10 +161,10 @@ static bool cut_box(cutter *c, int border_axis, bool after) {
     return cut_blocked_axes(c, 0);
 }
 
-bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *context) {
+bool rs_cut_into_parts(const rs_request *request, rs_part_callback *callback, void *context) {
     cutter c;
     c.request = request;
-    c.take = take;
+    c.callback = callback;
     c.context = context;
     if (request->coverage != RS_ONLY_BORDER && !cut_box(&c, (int)request->rank, false)) return false;
     for (int axis = 0; request->coverage != RS_ONLY_INTERIOR && axis < request->rank; axis++) {
@@ -175,7 +176,7 @@ bool rs_cut_into_parts(const rs_request *request, rs_part_taker *take, void *con
 
 void rs_advance_origin(const rs_request *request, int axis, int64_t i, int64_t *origin) {
     for (int operand = RS_DST; operand < RS_OPERANDS; operand++) {
-        track s = track_of(request, operand, axis, false);
+        mapping s = mapping_of(request, operand, axis, false);
         if (operand >= RS_CONSTANTS) s.first = 0;
         origin[operand] += offset_at(&s, i);
     }

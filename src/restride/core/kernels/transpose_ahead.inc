@@ -1,14 +1,14 @@
-/* Transposes of patches too large for the L2 cache. Each side of a tile is many short runs of memory, more than a
- * processor's own prefetcher follows. So while one tile is turned, both sides of the next are asked for: a few lines
- * with each block, and in the order of memory. */
+/* Transposes that are too large for the L2 cache. Each side of a tile is many short runs of memory, more than a
+ * processor's own prefetcher follows. So while one tile is transposed, both sides of the next are prefetched, a few
+ * cache lines with each block, in the order of memory. */
 
-/* The lines of runs that lie `pitch` apart. */
+/* An iterator over the cache lines of runs that lie `pitch` apart. */
 typedef struct {
     uintptr_t next, end;
     int64_t bytes, pitch;
 } line_walk;
 
-/* A run that does not start on a line has one more. */
+/* A run that does not start on a cache line touches one more line. */
 INLINE line_walk walk_of(const uint8_t *start, int64_t bytes, int64_t pitch) {
     if (pitch == bytes) return (line_walk){(uintptr_t)start, UINTPTR_MAX, 0, 0};
     const uintptr_t first = (uintptr_t)start + CACHE_LINE - 1;
@@ -23,8 +23,8 @@ INLINE void prefetch_next(line_walk *w, int lines) {
     w->next = w->end - (uintptr_t)w->bytes;
 }
 
-/* Needs n of a cache line or more, and the rows of a square. */
-INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *next) {
+/* Needs n of at least a cache line, and at least a square's rows. */
+INLINE void transpose_prefetching(int itemsize, const rs_loop2d p, const rs_loop2d *next) {
     enum { LINES_AT_ONCE = 2 };
     const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize), line = CACHE_LINE / itemsize;
     const int lines_of_block = side * vectors * VEC / CACHE_LINE;
@@ -37,7 +37,7 @@ INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *n
                 const int64_t row = rs_min(next_row, p.rows - side);
                 EACH(k, lines_of_block / LINES_AT_ONCE) {
                     prefetch_next(&src, LINES_AT_ONCE);
-                    if (RS_ASKS_FOR_STORES) prefetch_next(&dst, LINES_AT_ONCE);
+                    if (RS_PREFETCHES_STORES) prefetch_next(&dst, LINES_AT_ONCE);
                 }
                 transpose_block(itemsize, vectors, side, side, p.dst + row * p.dst_pitch + i * itemsize, p.dst_pitch,
                                 p.src + row * itemsize + i * p.src_step, p.src_step);
@@ -47,12 +47,12 @@ INLINE void transpose_asking(int itemsize, const rs_loop2d p, const rs_loop2d *n
 }
 
 /* clang-format off */
-#define ASKING(itemsize) \
-    KERNEL void transpose_asking_##itemsize(const rs_loop2d *p, const rs_loop2d *next) { transpose_asking(itemsize, *p, next); }
-ASKING(1) ASKING(2) ASKING(4) ASKING(8)
+#define PREFETCHING(itemsize) \
+    KERNEL void transpose_prefetching_##itemsize(const rs_loop2d *p, const rs_loop2d *next) { transpose_prefetching(itemsize, *p, next); }
+PREFETCHING(1) PREFETCHING(2) PREFETCHING(4) PREFETCHING(8)
 
 static void transpose_ahead(const rs_loop2d *p, const rs_loop2d *next) {
-    (p->itemsize == 1 ? transpose_asking_1 : p->itemsize == 2 ? transpose_asking_2 :
-     p->itemsize == 4 ? transpose_asking_4 : transpose_asking_8)(p, next);
+    (p->itemsize == 1 ? transpose_prefetching_1 : p->itemsize == 2 ? transpose_prefetching_2 :
+     p->itemsize == 4 ? transpose_prefetching_4 : transpose_prefetching_8)(p, next);
 }
 /* clang-format on */
