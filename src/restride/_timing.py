@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -15,6 +15,11 @@ import numpy as np
 
 Run = Callable[[], object]
 Rivals = Sequence[tuple[str, Run]]  # a name may have several ways, and the best counts
+
+# One pass through a large buffer leaves much of the old data in the L3 cache of Zen 3, and four do not.
+SWEEPS = 4
+# Sweeps are slow, so after this many rounds, a way drops out if another of its name is this many times as fast.
+_MARGINS = {2: 1.6, 5: 1.15}
 
 
 def processor() -> str:
@@ -42,27 +47,44 @@ def warm_times(runs: Rivals, rounds: int = 15, burst: float = 0.002) -> dict[str
 
 
 @cache
-def _crowding_words() -> Any:
-    """One in each cache line, of twice the largest cache. Boards often name no size."""
+def _sweep_buffer() -> Any:
+    """One word in each cache line, of twice the largest cache. Boards often name no size."""
     sizes = Path("/sys/devices/system/cpu/cpu0/cache").glob("*/size")
     largest = max((int(size.read_text().strip("K\n")) << 10 for size in sizes), default=0)
     return np.ones(min(max(2 * largest, 32 << 20), 256 << 20) // 8, np.int64)[::8]
 
 
-def empty_caches() -> None:
-    _crowding_words().sum()
+def empty_caches(sweeps: int = SWEEPS) -> None:
+    for _ in range(sweeps):
+        _sweep_buffer().sum()
 
 
-def _cold_time(run: Run) -> float:
-    empty_caches()
+def cold_time(run: Run, sweeps: int = SWEEPS) -> float:
+    empty_caches(sweeps)
     start = perf_counter()
     run()
     return perf_counter() - start
 
 
+def least_by_name(runs: Rivals, times: Iterable[float]) -> dict[str, float]:
+    """Takes a time for each way, and gives the least one of each name."""
+    least: dict[str, float] = {}
+    for (name, _), seconds in zip(runs, times):
+        least[name] = min(least.get(name, inf), seconds)
+    return least
+
+
 def cold_times(runs: Rivals, rounds: int = 15) -> dict[str, float]:
     """The same with the caches emptied first, as by a model's run. It is the lower quartile: the least was lucky."""
-    names = warm_times(runs, rounds=1)  # after which plans have settled
-    times = np.array([[_cold_time(run) for _, run in runs] for _ in range(rounds)])
-    quartiles = list(zip(runs, np.quantile(times, 0.25, axis=0)))
-    return {name: min(seconds for (other, _), seconds in quartiles if other == name) for name in names}
+    warm_times(runs, rounds=1)  # This lets plans settle.
+    samples: list[list[float]] = [[] for _ in runs]
+    live = list(range(len(runs)))
+    for turn in range(rounds):
+        # The order changes, so that no way always follows the same other.
+        first = turn % len(live)
+        for i in (live[first:] + live[:first])[:: -1 if turn % 2 else 1]:
+            samples[i].append(cold_time(runs[i][1]))
+        if margin := _MARGINS.get(turn + 1):
+            least = least_by_name(runs, map(min, samples))
+            live = [i for i in live if min(samples[i]) <= margin * least[runs[i][0]]]
+    return least_by_name(runs, (sorted(times)[len(times) // 4] for times in samples))
