@@ -8,6 +8,7 @@ import numpy as np
 import restride as rs
 
 from .report import table
+from .timing import at_most
 
 # A name, our line and NumPy's.
 LINES = [
@@ -52,6 +53,6 @@ def main(options: Namespace) -> None:
             np.array_equal(*(scope[result] for scope in scopes)) for result in ("out", "planes", "same", "value")
         )
         timers = [Timer(line, globals=scope) for line, scope in zip(lines, scopes)]
-        ours, theirs = np.min([[timer.timeit(10_000) * 1e5 for timer in timers] for _ in range(40)], axis=0)
+        ours, theirs = np.min([[timer.timeit(10_000) * 1e5 for timer in timers] for _ in range(at_most(40))], axis=0)
         rows.append([name, f"{theirs:.0f}", f"{ours:.0f}", f"{ours / theirs:.2f}"])
     table(["nanoseconds", "NumPy", "restride", "time over NumPy"], rows)

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
@@ -24,8 +25,9 @@ CORES = {"A53": "cortex-a53", "A55": "cortex-a55", "A72": "cortex-a72", "N1": "n
 PASSES = 100  # of each block, as if it repeated
 
 
-@dataclass
+@dataclass(eq=False)
 class Trace:
+    is_ours: bool
     nbytes: int
     instructions: int  # but for prefetches
     prefetches: int
@@ -39,21 +41,22 @@ def output(*command: str, **options: object) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
 
 
-def trace(python: str, *wanted: str) -> dict[str, Jobs]:
-    """For each job of each race, the shortest trace of each rival."""
+def trace(python: str, *wanted: str) -> dict[tuple[str, str], Jobs]:
+    """For each race and its unit, and each of its jobs, the shortest trace of each rival."""
     with TemporaryDirectory() as folder:
         plugin = f"{folder}/icount.so"
         output("cc", "-O2", "-shared", "-fPIC", str(Path(__file__).with_name("icount.c")), "-o", plugin)
         variables = {**os.environ, "QEMU_PLUGIN": plugin, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
         log = output(python, "-m", "bench.neon_guest", *wanted, env=variables)
-    races: dict[str, Jobs] = defaultdict(lambda: defaultdict(dict))
+    races: dict[tuple[str, str], Jobs] = defaultdict(lambda: defaultdict(dict))
     for section in log.split("RUN ")[1:]:
         header, _, counted, *_ = section.split("COUNT ")
-        (race, job, rival, nbytes), (counts, *lines) = json.loads(header), counted.splitlines()
-        jobs, (count, prefetches) = races[race], map(int, counts.split())
+        labels, (counts, *lines) = json.loads(header), counted.splitlines()
+        traces, rival = races[labels["race"], labels["unit"]][labels["job"]], labels["rival"]
+        count, prefetches = map(int, counts.split())
         blocks = [(int(words[2]), tuple(words[3:])) for words in map(str.split, lines)]
-        if rival not in jobs[job] or count - prefetches < jobs[job][rival].instructions:
-            jobs[job][rival] = Trace(nbytes, count - prefetches, prefetches, blocks)
+        if rival not in traces or count - prefetches < traces[rival].instructions:
+            traces[rival] = Trace(labels["is_ours"], labels["nbytes"], count - prefetches, prefetches, blocks)
     return races
 
 
@@ -64,6 +67,7 @@ def assembly_of(words: tuple[str, ...]) -> str:
     return re.sub(r"\bbl(r?)\b", r"b\1", assembly)
 
 
+@cache
 def modelled(t: Trace) -> dict[str, float]:
     """Each core's cycles for an output byte: the main blocks' from its model, and one for any other instruction."""
     rest = t.instructions + t.prefetches - sum(runs * len(words) for runs, words in t.blocks)
@@ -78,24 +82,29 @@ def modelled(t: Trace) -> dict[str, float]:
     return found
 
 
-def report(jobs: Jobs, unit: str) -> None:
+def rivals(jobs: Jobs, are_ours: bool) -> list[str]:
+    return list({name: None for traces in jobs.values() for name, t in traces.items() if t.is_ours == are_ours})
+
+
+def report(jobs: Jobs, unit: str, our_name: str) -> None:
+    """Compares one of restride's ways with the best peer. A job that lacks that way counts with the exact one."""
     rows, ratios, shares = [], [], defaultdict(list)
-    names = [name for name in ("NumPy", "OpenCV", "Pillow", "restride") if any(name in t for t in jobs.values())]
+    names = rivals(jobs, are_ours=False)
     for job, traces in jobs.items():
-        ours = traces["restride"]
-        peer = min((t for name, t in traces.items() if name != "restride"), key=lambda t: t.instructions)
+        ours = traces.get(our_name, traces["restride"])
+        peer = min((t for t in traces.values() if not t.is_ours), key=lambda t: t.instructions)
         ratios.append(ours.instructions / peer.instructions)
-        shown = [traces.get(name) for name in names]
+        shown = [*map(traces.get, names), ours]
         counts = [f"{t.instructions / t.nbytes:.2f}" if t else "-" for t in shown]
         own, theirs = modelled(ours), modelled(peer)
         models = [f"{own[core]:.2f} ({theirs[core]:.2f})" for core in CORES]
         for core in CORES:
             shares[core].append(own[core] / theirs[core])
         rows.append([job, *counts, f"{ratios[-1]:.2f}", *models])
-    header = [f"instructions {unit}", *names, "over better peer"]
+    header = [f"instructions {unit}", *names, our_name, "over best peer"]
     table([*header, *(f"{core} cycles (peer's)" for core in CORES)], rows)
     mean, worst = geometric_mean(ratios), max(ratios)
-    print(f"restride runs {mean:.2f} of the better peer's instructions (geometric mean), and {worst:.2f} at worst.")
+    print(f"{our_name} runs {mean:.2f} of the best peer's instructions (geometric mean), and {worst:.2f} at worst.")
     print(
         "Of its cycles:",
         ", ".join(f"{core} {geometric_mean(s):.2f} ({max(s):.2f})" for core, s in shares.items()),
@@ -104,5 +113,7 @@ def report(jobs: Jobs, unit: str) -> None:
 
 
 if __name__ == "__main__":
-    for race, jobs in trace(*sys.argv[1:]).items():
-        report(jobs, "a source byte" if race == "scans" else "an output byte")
+    for (race, unit), jobs in trace(*sys.argv[1:]).items():
+        print(f"## {race}\n")
+        for name in rivals(jobs, are_ours=True):
+            report(jobs, unit, name)

@@ -3,44 +3,46 @@
 import json
 import os
 import sys
+from importlib import import_module
 
 import restride as rs
 from restride._timing import Run
 
-from . import frame_jobs, frames, output_calls, runs, warp_jobs, warps, workloads
+from .racing import missing
+from .report import print_notes
 
-WARMING_RUNS = 9  # after which a job of the race has the plan and shortcut that it keeps
-
-# Each race's jobs, its module with `peer` and `ours`, and its peers.
+# Each race's module, whose `counted()` yields the name and the Entrants of each job; and what their `nbytes` counts.
 RACES = {
-    "tensors": (workloads.JOBS, runs, ("NumPy", "OpenCV")),
-    "frames": (frame_jobs.JOBS, frames, ("OpenCV", "Pillow")),
-    "warps": (warp_jobs.JOBS, warps, ("OpenCV",)),
+    "tensors": ("tensors.race", "an output byte"),
+    "frames": ("frames.race", "an output byte"),
+    "warps": ("warps.race", "an output byte"),
+    "scans": ("outputs.sweep_jobs", "a source byte"),
 }
+WARMING_RUNS = 9  # after which a job has the plan and shortcut that it keeps
 
 
-def count(race: str, job: str, name: str, run: Run, nbytes: int) -> None:
-    for _ in range(WARMING_RUNS if name == "restride" else 1):
-        run()
+def count(run: Run, **labels: object) -> None:
     os.getppid()
-    print("RUN", json.dumps([race, job, name, nbytes]), flush=True)
+    print("RUN", json.dumps(labels), flush=True)
     os.getppid()
     run()
     os.getppid()
 
 
 assert rs.isa().startswith("neon")
-wanted = sys.argv[1:] or [*RACES, "scans"]
-for race, (jobs, ways, peers) in RACES.items():
-    for job in jobs if race in wanted else ():
-        x = job.input()
-        want = job.expected(x)
-        rivals = [(name, run) for name in peers for run in ways.peer(name, job, x, want)]
-        for name, run in [*rivals, ("restride", ways.ours(job, x, want))]:
-            count(race, job.name, name, run, want.nbytes)
-
-# These give little, so their bytes are those of the source.
-for job, call in output_calls.scans().items() if "scans" in wanted else ():
-    assert call.agrees(), job
-    count("scans", job, "NumPy", call.numpy, call.nbytes)
-    count("scans", job, "restride", call.ours, call.nbytes)
+if unknown := set(sys.argv[1:]) - set(RACES):
+    sys.exit(f"no such race: {', '.join(unknown)}; there are {', '.join(RACES)}")
+for race in sys.argv[1:] or RACES:
+    module, unit = RACES[race]
+    for job, entrants in import_module(f"bench.{module}").counted():
+        labels = {"race": race, "unit": unit, "job": job, "nbytes": entrants.nbytes}
+        # The check of a peer's result has been its warming run.
+        for name, run in entrants.peers:
+            count(run, rival=name, is_ours=False, **labels)
+        for name, run in entrants.ours:
+            for _ in range(WARMING_RUNS):
+                run()
+            count(run, rival=name, is_ours=True, **labels)
+print_notes(sys.stderr)
+if missing:
+    sys.exit("Without those peers, the counts would flatter restride.")

@@ -1,18 +1,15 @@
-"""Tables, and the progress line."""
+"""Tables, notes and the progress line."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import geometric_mean
-from typing import Protocol, TypeVar
+from typing import Protocol, TextIO, TypeVar
+
+from .jobs import Job
 
 Item = TypeVar("Item")
-
-
-class Job(Protocol):
-    name: str
-    group: str
 
 
 class Case(Protocol):
@@ -20,6 +17,19 @@ class Case(Protocol):
 
 
 Times = Mapping[Job, Mapping[str, float]]  # seconds, for each job of a race and each rival
+
+_notes: list[str] = []
+
+
+def note(sentence: str) -> None:
+    """Keeps a remark to print once, below the part's tables."""
+    if sentence not in _notes:
+        _notes.append(sentence)
+
+
+def print_notes(file: TextIO | None = None) -> None:
+    while _notes:
+        print(_notes.pop(0), file=file)
 
 
 def progress(items: Sequence[Item]) -> Iterator[Item]:
@@ -43,24 +53,53 @@ def microseconds(seconds: float | None) -> str:
     return "-" if seconds is None else f"{seconds * 1e6:.{2 if seconds < 1e-6 else 1 if seconds < 1e-4 else 0}f}"
 
 
-def race_tables(times: Times, peers: Iterable[str], usual: str, subsets: Mapping[str, list[Job]] = {}) -> None:
-    """Each job's times, then the means of each group and subset. `usual` names the rival that most people use."""
-    columns = [name for name in (*peers, "memcpy", "restride") if any(name in t for t in times.values())]
-    gain = {job: t["best peer"] / t["restride"] for job, t in times.items()}
-    table(
-        ["microseconds", *columns, "gain on best peer"],
-        [[job.name, *(microseconds(t.get(c)) for c in columns), f"{gain[job]:.2f}"] for job, t in times.items()],
-    )
+def race_tables(
+    times: Times,
+    peers: Iterable[str],
+    usual: str,
+    subsets: Mapping[str, list[Job]] = {},
+    inexact: Iterable[str] = (),
+    chart: str | None = None,
+) -> None:
+    """Each job's times, then the means of each group and subset; and a chart, if a file is named for it.
 
-    def summary(name: str, jobs: list[Job]) -> list[str]:
-        pairs = ((usual, "restride"), ("best peer", "restride"), ("restride", "memcpy"))
-        means = [geometric_mean(times[job][a] / times[job][b] for job in jobs) for a, b in pairs]
-        return [name, *(f"{ratio:.2f}" for ratio in (*means, min(gain[job] for job in jobs)))]
+    `usual` names the rival that most people use, and `inexact` names restride's other ways.
+    """
+    if not times:
+        return
+
+    def present(names: Iterable[str]) -> list[str]:
+        return [name for name in names if any(name in t for t in times.values())]
+
+    inexact = present(inexact)
+    columns = [*present(peers), "memcpy", "restride", *inexact]
+    rows = []
+    for job, t in times.items():
+        gains = [f"{t['best peer'] / t[name]:.2f}" if name in t else "-" for name in ("restride", *inexact)]
+        rows.append([job.name, *(microseconds(t.get(name)) for name in columns), *gains])
+    table(["microseconds", *columns, "gain on best peer", *(f"gain with {name}" for name in inexact)], rows)
 
     groups = {job.group: [other for other in times if other.group == job.group] for job in times}
+    groups = {**groups, **subsets, "all": list(times)}
+    mean_table("geometric mean", times, groups, usual)
+    for name in inexact:
+        quicker = {job: {**t, "restride": min(t["restride"], t.get(name, t["restride"]))} for job, t in times.items()}
+        mean_table(f"with {name} where it is quicker", quicker, groups, usual)
+    if chart:
+        from .chart import draw  # Only a chart needs matplotlib.
+
+        draw(times, usual, chart)
+
+
+def mean_table(title: str, times: Times, groups: Mapping[str, list[Job]], usual: str) -> None:
+    def summary(name: str, jobs: list[Job]) -> list[str]:
+        pairs = ((usual, "restride"), ("best peer", "restride"), ("restride", "memcpy"))
+        ratios = [[times[job][a] / times[job][b] for job in jobs] for a, b in pairs]
+        return [name, *(f"{ratio:.2f}" for ratio in (*map(geometric_mean, ratios), min(ratios[1])))]
+
     table(
-        ["geometric mean", f"gain on {usual}", "gain on best peer", "time over memcpy", "least gain"],
-        [summary(name, jobs) for name, jobs in {**groups, **subsets, "all": list(times)}.items() if jobs],
+        [title, f"gain on {usual}", "gain on best peer", "time over memcpy", "least gain"],
+        [summary(name, jobs) for name, jobs in groups.items() if jobs],
     )
 
 

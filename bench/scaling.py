@@ -11,10 +11,11 @@ import restride as rs
 from restride._engine import engine
 from restride._timing import Run
 
-from . import runs
+from .racing import copies
 from .report import progress, table
+from .tensors.jobs import JOBS
+from .tensors.race import our_ways
 from .timing import best_times
-from .workloads import JOBS
 
 FACTORS = (0.1, 1, 10)
 # Each job, and the axis that grows.
@@ -40,14 +41,12 @@ def tensor_rows() -> Iterator[list[str]]:
             job = replace(usual, shape=tuple(shape))
             x = job.input()
             want = job.expected(x)
-            times = best_times(
-                [("ours", runs.ours(job, x, want)), *(("memcpy", run) for run in runs.memcpy(job, x, want))]
-            )
+            times = best_times([*our_ways(job, x, want), *copies(job.traffic())])
             yield [
                 job.name,
                 f"{factor}x",
-                f"{times['ours'] / want.nbytes * 1e12:.0f}",
-                f"{times['ours'] / times['memcpy']:.2f}",
+                f"{times['restride'] / want.nbytes * 1e12:.0f}",
+                f"{times['restride'] / times['memcpy']:.2f}",
             ]
 
 

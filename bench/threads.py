@@ -4,16 +4,23 @@ from argparse import Namespace
 from functools import partial
 
 import restride as rs
+from restride._timing import Run
 
-from . import frame_jobs, frames, runs
-from .report import microseconds, progress, table
+from .frames import race as frames
+from .frames.jobs import JOBS as FRAME_JOBS
+from .jobs import IMAGENET
+from .racing import chosen
+from .report import microseconds, table
+from .tensors import race as tensors
+from .tensors.jobs import JOBS, TensorJob
 from .timing import best_times
-from .workloads import IMAGENET, JOBS, Job
 
 FULL_HD = (1, 1080, 1920, 3)
 LARGE = [
-    Job("normalize 1080p to float16", FULL_HD, "uint8", (), "NHWC->NCHW", "float16", **IMAGENET),
-    Job("normalize and quantize 1080p", FULL_HD, "float32", (), "NHWC->NHWC", "int8", **IMAGENET, quant=(0.02, -14)),
+    TensorJob("normalize 1080p to float16", FULL_HD, "uint8", (), "NHWC->NCHW", "float16", **IMAGENET),
+    TensorJob(
+        "normalize and quantize 1080p", FULL_HD, "float32", (), "NHWC->NHWC", "int8", **IMAGENET, quant=(0.02, -14)
+    ),
 ]
 FRAMES = (
     "3 MP BGR to YOLO, float32",
@@ -23,23 +30,23 @@ FRAMES = (
 )
 
 
-def on_threads(count: int, run: runs.Run) -> None:
+def on_threads(count: int, run: Run) -> None:
     rs.set_num_threads(count)
     run()
 
 
-def row(name: str, run: runs.Run) -> list[str]:
+def row(name: str, run: Run) -> list[str]:
     one, two = best_times([(str(count), partial(on_threads, count, run)) for count in (1, 2)], burst=0.005).values()
     return [name, microseconds(one), microseconds(two), f"{one / two:.2f}"]
 
 
 def main(options: Namespace) -> None:
     rows = []
-    for job in progress([*LARGE, *JOBS]):
+    for job in chosen([*LARGE, *JOBS], options.only):
         x = job.input()
         rs.set_num_threads(2)
-        rows.append(row(job.name, runs.ours(job, x, job.expected(x))))
-    for frame in progress([job for job in frame_jobs.JOBS if job.name in FRAMES]):
+        rows.append(row(job.name, tensors.ours(job, x, job.expected(x))))
+    for frame in chosen([job for job in FRAME_JOBS if job.name in FRAMES], options.only):
         x = frame.input()
         rows.append(row(frame.name, frames.ours(frame, x, frame.expected(x))))
     rs.set_num_threads(1)

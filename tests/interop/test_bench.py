@@ -15,7 +15,7 @@ def test_the_cold_mode_runs():
 
 def test_every_part_runs(tmp_path):
     charts = ["--chart", tmp_path / "race.svg", "--frames-chart", tmp_path / "frames.svg"]
-    command = [sys.executable, "-m", "bench", "--jobs", "9", *charts]
+    command = [sys.executable, "-m", "bench", "--quick", "--jobs", "9", *charts]
     report = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
     for column in (
         "torch",

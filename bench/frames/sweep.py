@@ -14,8 +14,8 @@ import numpy as np
 import restride as rs
 from restride._timing import Run
 
-from .report import gain_tables, progress
-from .timing import best_times
+from ..report import gain_tables, progress
+from ..timing import best_times
 
 PILLOW = {"nearest": 0, "lanczos": 1, "bilinear": 2, "bicubic": 3, "box": 4}
 OPENCV = {"nearest": 0, "linear": 1, "area": 3}

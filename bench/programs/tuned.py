@@ -10,8 +10,7 @@ from av.video.reformatter import VideoReformatter
 
 from examples import face_mesh
 
-from . import program_peers as peers
-from . import program_yolo as yolo
+from . import peers, yolo
 
 
 def write_planes(channels: tuple[np.ndarray, ...], divisor: float, planes: np.ndarray) -> None:

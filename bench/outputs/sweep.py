@@ -9,9 +9,9 @@ from statistics import geometric_mean
 
 import restride as rs
 
-from .output_calls import draw, scattered_boxes
-from .report import microseconds, progress, table
-from .timing import best_times
+from ..report import microseconds, progress, table
+from ..timing import best_times
+from .sweep_jobs import draw, scattered_boxes
 
 
 def sweep(options: Namespace) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import prod
@@ -11,6 +12,8 @@ import numpy as np
 
 import restride as rs
 from restride._timing import Run
+
+from ..racing import Entrants
 
 DTYPES = ["float32"] * 4 + ["uint8", "int8"] * 2 + ["float16", "int16", "float64"]
 QUANT = rs.Quant(0.05, 3)
@@ -158,6 +161,13 @@ def scans() -> dict[str, Call]:
         "ctc 6625 int8": argmax(scores((40, 6625), "int8"), 1),
         "heatmaps 17 f32": argmax(scores((17, 64 * 48), "float32"), 1),
     }
+
+
+def counted() -> Iterator[tuple[str, Entrants]]:
+    """A scan writes little, so its size is that of its source."""
+    for name, call in scans().items():
+        assert call.agrees(), name
+        yield name, Entrants([("NumPy", call.numpy)], [("restride", call.ours)], call.nbytes)
 
 
 def peaked(shape: tuple[int, ...], dtype: str) -> np.ndarray:

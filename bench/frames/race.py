@@ -1,70 +1,72 @@
-"""15 camera frames and photographs on their way into models, against the peers that are installed and memcpy."""
+"""Camera frames and photographs on their way into models, against the peers that are installed and memcpy."""
 
 from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
 from timeit import Timer
-from typing import Callable
 
 import numpy as np
 
 import restride as rs
 from restride._timing import Run
 
-from . import runs
-from .frame_jobs import JOBS, TOLERANCE, Job
-from .frame_peers import PEERS, Peers
-from .report import microseconds, progress, race_tables, table
-from .timing import best_times
+from ..jobs import Array
+from ..racing import Entrants, Way, array_entrants, chosen, copies, race
+from ..report import microseconds, note, race_tables, table
+from .jobs import JOBS, TOLERANCE, FrameJob
+from .peers import PEERS
 
 USUAL = "OpenCV or Pillow"  # whichever the job's bytes are defined by
+# Methods of Resize that give other bytes than OpenCV. Each gets a column, and is judged as a peer's way is.
+INEXACT_METHODS: tuple[str, ...] = ()
+COUNTED_PEERS = ("OpenCV", "Pillow")
 
 
-def ours(job: Job, x: np.ndarray, want: np.ndarray) -> Run:
-    """Exits unless every bit is right; or where OpenCV's own bytes differ from x86-64's, unless they are close."""
+def conversion(job: FrameJob, x: Array, want: Array, method: str) -> Run:
     src = rs.Yuv(x, job.format) if job.group == "yuv" else x[..., ::-1] if job.format == "bgr" else x
     options = {"fill": job.letterbox, "quantize": job.quant and rs.Quant(*job.quant), "out": np.zeros_like(want)}
     if job.to != "uint8" or job.quant:
         options["normalize"] = rs.Norm(job.mean, job.std, job.divide)
     if job.size != job.frame:
-        method = f"{'pillow' if job.group == 'photo' else 'opencv'}-{job.filter}"
         fit = "crop" if job.edge else "stretch" if job.letterbox is None else "pad"
         options["resize"] = rs.Resize(
             job.size, method, fit=fit, edge=job.edge, anchor="center-even" if job.edge else "center"
         )
     if job.regions:
         options["boxes"] = np.array([(left, top, left + w, top + h) for top, left, h, w in job.regions])
-    run = partial(rs.convert, src, f"HWC->{job.axes}", **options)
+    return partial(rs.convert, src, f"HWC->{job.axes}", **options)
+
+
+def ours(job: FrameJob, x: Array, want: Array) -> Run:
+    """Exits unless every bit is right; or where OpenCV's own bytes differ from x86-64's, unless they are close."""
+    run = conversion(job, x, want, f"{'pillow' if job.group == 'photo' else 'opencv'}-{job.filter}")
     if job.error(run(), want) > (TOLERANCE if rs.isa().startswith("neon") and job.group != "photo" else 0):
         sys.exit(f"wrong result: {job.name}")
     return run
 
 
-def peer(name: str, job: Job, x: np.ndarray, want: np.ndarray, peers: Peers = PEERS) -> list[Run]:
-    """Its ways that come close to the result. None if it is not installed."""
-    try:
-        ways = list(peers[name](job, x, want))
-    except ModuleNotFoundError:
-        return []
-    for run, _ in ways:
-        run()
-    return [run for run, result in ways if job.error(result(), want) <= TOLERANCE]
+def our_ways(job: FrameJob, x: Array, want: Array) -> list[Way]:
+    ways = [("restride", ours(job, x, want))]
+    for method in INEXACT_METHODS if job.group != "photo" and job.size != job.frame else ():
+        run = conversion(job, x, want, method)
+        if job.close(run(), want):
+            ways.append((method, run))
+        else:
+            note(f"{method} is left out of {job.name!r}: its mean error is {job.error(run(), want):.2f} levels.")
+    return ways
 
 
-def race(job: Job, peers: Peers = PEERS, restride: Callable[..., Run] = ours) -> dict[str, float]:
-    """Ways that take three times as long as the best are timed only briefly."""
-    x = job.input()
-    want = job.expected(x)
-    ways = [(name, run) for name in peers for run in peer(name, job, x, want, peers)]
-    brief = [best_times([way], rounds=2)[way[0]] for way in ways]
-    close = [way for way, seconds in zip(ways, brief) if seconds < 3 * min(brief)]
-    copies = [("memcpy", run) for run in runs.copies(job.traffic() // 2)]
-    times = {name: seconds for seconds, (name, _) in sorted(zip(brief, ways), key=lambda pair: -pair[0])}
-    times.update(best_times([*copies, *close, ("restride", restride(job, x, want))]))
-    times[USUAL] = times["Pillow" if job.group == "photo" else "OpenCV"]
-    return {**times, "best peer": min(times[name] for name in peers if name in times)}
+def counted() -> Iterator[tuple[str, Entrants]]:
+    peers = {name: PEERS[name] for name in COUNTED_PEERS}
+    return ((job.name, array_entrants(job, peers, our_ways)) for job in JOBS)
+
+
+def measure(job: FrameJob) -> dict[str, float]:
+    times = race(array_entrants(job, PEERS, our_ways), copies(job.traffic()))
+    return {**times, USUAL: times["Pillow" if job.group == "photo" else "OpenCV"]}
 
 
 def new_boxes_and_frames() -> list[list[str]]:
@@ -87,11 +89,8 @@ def new_boxes_and_frames() -> list[list[str]]:
 
 
 def main(options: Namespace) -> None:
-    times = {job: race(job) for job in progress([job for job in JOBS if options.only in f"{job.group} {job.name}"])}
+    times = {job: measure(job) for job in chosen(JOBS, options.only)}
     whole = [job for job in times if job.name.endswith("*")]
-    race_tables(times, PEERS, USUAL, {"whole ratios *": whole, "the rest": [job for job in times if job not in whole]})
+    subsets = {"whole ratios *": whole, "the rest": [job for job in times if job not in whole]}
+    race_tables(times, PEERS, USUAL, subsets, INEXACT_METHODS, options.frames_chart)
     table(["calls that change", "microseconds"], new_boxes_and_frames())
-    if options.frames_chart:
-        from .chart import draw
-
-        draw(times, USUAL, options.frames_chart)

@@ -11,7 +11,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from examples import face_mesh, read_page
 
-from . import program_yolo as yolo
+from . import yolo
 
 SQUARE = np.float32([(0, 0), (1, 0), (1, 1), (0, 1)])
 

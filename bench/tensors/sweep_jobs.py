@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .workloads import Job, S
+from .jobs import S, TensorJob
 
 BYTES = ["int8", "uint8"]
 REALS = ["float32"] * 3 + ["float16"]
@@ -19,7 +19,7 @@ PLANES = ["NHWC->NCHW", "NCHW->NHWC"]
 PERMUTATIONS = PLANES * 4 + ["NHWC->NWHC", "NCHW->NCWH", "NHWC->NHCW", "NHWC->NCWH"]
 
 
-def draw_shape(r: random.Random, job: Job, square: bool = False, **lengths: int) -> Job:
+def draw_shape(r: random.Random, job: TensorJob, square: bool = False, **lengths: int) -> TensorJob:
     """Adds H and W to `lengths`: from 100 bytes to 64 MB on the wider side, most of them from 20 kB to 6 MB."""
     nbytes = 10 ** r.choice([r.uniform(2, 7.8), r.uniform(4.3, 6.8), r.uniform(4.3, 6.8)])
     pixels = nbytes / max(np.dtype(job.dtype).itemsize, np.dtype(job.to or "uint8").itemsize) / prod(lengths.values())
@@ -62,69 +62,69 @@ def draw_channels(r: random.Random) -> int:
     return r.choice([r.randint(1, 4), r.randint(1, 40), r.randint(1, 40), r.choice(MANY)])
 
 
-def sliced(r: random.Random, job: Job, chance: float) -> Job:
+def sliced(r: random.Random, job: TensorJob, chance: float) -> TensorJob:
     return replace(job, index=tuple(draw_slice(r, n, 0 if n == 1 else chance) for n in job.shape))
 
 
-def any_slice(r: random.Random) -> Job:
-    job = draw_shape(r, Job("", (), r.choice(DTYPES), axes=r.choice(PLANES)), C=draw_channels(r))
+def any_slice(r: random.Random) -> TensorJob:
+    job = draw_shape(r, TensorJob("", (), r.choice(DTYPES), axes=r.choice(PLANES)), C=draw_channels(r))
     return replace(sliced(r, job, 0.55), axes="")
 
 
-def any_permutation(r: random.Random) -> Job:
-    job = Job("", (), r.choice(DTYPES), axes=r.choice(PERMUTATIONS))
+def any_permutation(r: random.Random) -> TensorJob:
+    job = TensorJob("", (), r.choice(DTYPES), axes=r.choice(PERMUTATIONS))
     return sliced(r, draw_shape(r, job, C=draw_channels(r)), 0.12)
 
 
-def any_conversion(r: random.Random) -> Job:
+def any_conversion(r: random.Random) -> TensorJob:
     channels, axes = draw_channels(r), r.choice(PERMUTATIONS + ["NHWC->NHWC"] * 5)
-    job = sliced(r, draw_shape(r, Job("", (), axes=axes, **draw_values(r, channels)), C=channels), 0.12)
+    job = sliced(r, draw_shape(r, TensorJob("", (), axes=axes, **draw_values(r, channels)), C=channels), 0.12)
     kept = job.index[axes.index("C")]
     return replace(job, **{name: values[kept] for name, values in job.norm.items() if isinstance(values, tuple)})
 
 
-def pixels(r: random.Random) -> Job:
+def pixels(r: random.Random) -> TensorJob:
     channels, axes = r.choice([1, 2, 3, 3, 3, 4, 4]), r.choice([*PLANES, "NHWC->NCHW", "NHWC->NHWC"])
     kept = r.choice([S[:], S[::-1], S[:3], S[2::-1]]) if axes.startswith("NHWC") else S[:]
     values = draw_values(r, len(range(channels)[kept]))
-    return draw_shape(r, Job("", (), index=(..., kept), axes=axes, **values), C=channels)
+    return draw_shape(r, TensorJob("", (), index=(..., kept), axes=axes, **values), C=channels)
 
 
-def quarter_turn(r: random.Random) -> Job:
+def quarter_turn(r: random.Random) -> TensorJob:
     index = r.choice([(), S[:, ::-1], S[:, :, ::-1]])
     dtype = r.choice(["uint8"] * 4 + ["float16", "float32"])
-    return draw_shape(r, Job("", (), dtype, index, "NHWC->NWHC"), C=r.choice([3, 3, 3, 3, 1, 4]))
+    return draw_shape(r, TensorJob("", (), dtype, index, "NHWC->NWHC"), C=r.choice([3, 3, 3, 3, 1, 4]))
 
 
-def dequantizing(r: random.Random) -> Job:
-    job = Job("", (), r.choice(BYTES), axes=r.choice(PLANES), to=r.choice(REALS), src_quant=draw_quant(r))
+def dequantizing(r: random.Random) -> TensorJob:
+    job = TensorJob("", (), r.choice(BYTES), axes=r.choice(PLANES), to=r.choice(REALS), src_quant=draw_quant(r))
     return draw_shape(r, job, C=r.choice(MANY))
 
 
-def quantizing(r: random.Random) -> Job:
-    job = Job("", (), r.choice(REALS), axes=r.choice(PLANES), to=r.choice(BYTES), quant=draw_quant(r))
+def quantizing(r: random.Random) -> TensorJob:
+    job = TensorJob("", (), r.choice(REALS), axes=r.choice(PLANES), to=r.choice(BYTES), quant=draw_quant(r))
     return draw_shape(r, job, C=r.choice(MANY))
 
 
-def some_channels(r: random.Random) -> Job:
+def some_channels(r: random.Random) -> TensorJob:
     channels = r.randint(5, 16)
     values = draw_values(r, channels) if r.random() < 0.4 else {"dtype": r.choice(DTYPES[:-1])}
-    return draw_shape(r, Job("", (), axes=r.choice(PLANES), **values), C=channels)
+    return draw_shape(r, TensorJob("", (), axes=r.choice(PLANES), **values), C=channels)
 
 
-def powers_of_two(r: random.Random) -> Job:
-    return draw_shape(r, Job("", (), "float16", axes=r.choice(PLANES)), square=True, C=2 ** r.randint(5, 10))
+def powers_of_two(r: random.Random) -> TensorJob:
+    return draw_shape(r, TensorJob("", (), "float16", axes=r.choice(PLANES)), square=True, C=2 ** r.randint(5, 10))
 
 
-def depth_to_space(r: random.Random) -> Job:
+def depth_to_space(r: random.Random) -> TensorJob:
     axes = r.choice(["NCABHW->NCHAWB", "NCABHW->NHAWBC", "NHWABC->NHAWBC", "NHWCAB->NHAWBC", "NHWABC->NCHAWB"])
     channels, block = r.choice([1, 3, 3, 3, 16]), r.choice([2, 2, 3, 4])
-    return draw_shape(r, Job("", (), axes=axes, **draw_values(r, channels)), C=channels, A=block, B=block)
+    return draw_shape(r, TensorJob("", (), axes=axes, **draw_values(r, channels)), C=channels, A=block, B=block)
 
 
-def one_nan(r: random.Random) -> Job:
+def one_nan(r: random.Random) -> TensorJob:
     axes = r.choice(["NHWC->NHWC", "NHWC->NHWC", "NCHW->NHWC"])
-    return draw_shape(r, Job("", (), "float32", axes=axes, to=r.choice(BYTES), quant=draw_quant(r)), C=3)
+    return draw_shape(r, TensorJob("", (), "float32", axes=axes, to=r.choice(BYTES), quant=draw_quant(r)), C=3)
 
 
 GENERAL = {"slice": any_slice, "permute": any_permutation, "convert": any_conversion}
@@ -141,7 +141,7 @@ HARD = {
 KINDS = [*GENERAL.items()] * 3 + [*HARD.items()]
 
 
-def draw_job(seed: int) -> tuple[str, Job]:
+def draw_job(seed: int) -> tuple[str, TensorJob]:
     """Its kind, and the job."""
     kind, draw = KINDS[seed % len(KINDS)]
     job = draw(random.Random(seed))

@@ -16,11 +16,12 @@ import numpy as np
 
 import restride as rs
 
-from .report import progress, table
+from ..report import progress, table
+from ..timing import at_most
 
 Shape = tuple[int, ...]
 Line = Callable[[Any], np.ndarray]
-Job = tuple[Callable[[], Any], Line, Line]
+Lines = tuple[Callable[[], Any], Line, Line]
 
 F, CASES = np.float32, 300
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -42,7 +43,7 @@ def quantized(x: np.ndarray, scale: Any, dtype: str) -> np.ndarray:
     return np.rint(y, out=y).clip(limits.min, limits.max, out=y).astype(dtype)
 
 
-def crops_to_planes(heights: Shape = (24, 128), widths: Shape = (24, 128)) -> Job:
+def crops_to_planes(heights: Shape = (24, 128), widths: Shape = (24, 128)) -> Lines:
     return (
         lambda: FRAME[rng.integers(900) :, rng.integers(1200) :][: rng.integers(*heights), : rng.integers(*widths)],
         lambda c: rs.convert(c[..., ::-1], "HWC->CHW", normalize=IMAGENET),
@@ -50,7 +51,7 @@ def crops_to_planes(heights: Shape = (24, 128), widths: Shape = (24, 128)) -> Jo
     )
 
 
-def padded_crops(height: int = 128, width: int = 128) -> Job:
+def padded_crops(height: int = 128, width: int = 128) -> Lines:
     def ours(c: np.ndarray) -> np.ndarray:
         pad = {"H": (0, height - c.shape[0]), "W": (0, width - c.shape[1])}
         return rs.convert(c[..., ::-1], "HWC->CHW", normalize=IMAGENET, pad=pad)
@@ -63,12 +64,12 @@ def padded_crops(height: int = 128, width: int = 128) -> Job:
     return crops_to_planes((height // 4, height + 1), (width // 4, width + 1))[0], ours, theirs
 
 
-def survivors(columns: int = 84) -> Job:
+def survivors(columns: int = 84) -> Lines:
     rows, quant = rng.integers(-128, 128, (1500, columns), np.int8), rs.Quant(0.1, 3)
     return (lambda: rows[: rng.integers(1, len(rows))], quant.dequantize, lambda q: (q.astype(F) - F(3)) * F(0.1))
 
 
-def new_scale(shape: Shape = (128, 768), dtype: str = "int8") -> Job:
+def new_scale(shape: Shape = (128, 768), dtype: str = "int8") -> Lines:
     x = rng.standard_normal(shape, F)
     return (
         lambda: F(rng.uniform(0.01, 0.05)),
@@ -77,7 +78,7 @@ def new_scale(shape: Shape = (128, 768), dtype: str = "int8") -> Job:
     )
 
 
-def new_row_scales(shape: Shape = (128, 768)) -> Job:
+def new_row_scales(shape: Shape = (128, 768)) -> Lines:
     x = rng.standard_normal(shape, F)
     return (
         lambda: rng.uniform(0.01, 0.05, shape[0]).astype(F),
@@ -86,7 +87,7 @@ def new_row_scales(shape: Shape = (128, 768)) -> Job:
     )
 
 
-def many_layers(shape: Shape = (4096, 64)) -> Job:
+def many_layers(shape: Shape = (4096, 64)) -> Lines:
     q = rng.integers(-128, 128, shape, np.int8)
     return (
         lambda: rng.uniform(0.01, 0.1, shape[0]).astype(F),
@@ -95,13 +96,13 @@ def many_layers(shape: Shape = (4096, 64)) -> Job:
     )
 
 
-def embedding_row(shape: Shape = (32000, 2048)) -> Job:
+def embedding_row(shape: Shape = (32000, 2048)) -> Lines:
     table, scales = rng.integers(-128, 128, shape, np.int8), rng.uniform(0.01, 0.1, shape[0]).astype(F)
     tensor = rs.Tensor(table, quant=rs.Quant(scales, axis=0))
     return lambda: int(rng.integers(shape[0])), lambda i: rs.convert(tensor[i]), lambda i: table[i] * scales[i]
 
 
-def growing_cache(shape: Shape = (4, 1024, 32)) -> Job:
+def growing_cache(shape: Shape = (4, 1024, 32)) -> Lines:
     cache = rng.standard_normal(shape, F)
     return (
         lambda: cache[:, : rng.integers(1, shape[1])],
@@ -110,7 +111,7 @@ def growing_cache(shape: Shape = (4, 1024, 32)) -> Job:
     )
 
 
-def moving_window(shape: Shape = (1, 56, 56, 16)) -> Job:
+def moving_window(shape: Shape = (1, 56, 56, 16)) -> Lines:
     x = rng.standard_normal(shape, F)
 
     def draw() -> tuple[list[int], list[int]]:
@@ -124,7 +125,7 @@ def moving_window(shape: Shape = (1, 56, 56, 16)) -> Job:
     )
 
 
-def layer_run() -> Job:
+def layer_run() -> Lines:
     x, out, copied = rng.standard_normal((1, 8, 8, 8), F), np.empty((1, 4, 4, 4), F), np.empty((1, 4, 4, 4), F)
     layer = rs.StridedSliceLayer()
     layer.configure(x, np.int32([0, 2, 2, 0]), np.int32([1, 6, 6, 8]), np.int32([1, 1, 1, 2]), out)
@@ -136,7 +137,7 @@ def layer_run() -> Job:
     return lambda: None, lambda _: layer.run() or out, theirs
 
 
-def all_inline(side: int = 48) -> Job:
+def all_inline(side: int = 48) -> Lines:
     def ours(buffer: bytes) -> np.ndarray:
         frame = rs.Tensor(buffer, rs.Layout((side, side, 3), "uint8", "HWC", strides={"H": side * 4}))
         return rs.convert(frame[..., ::-1], "->CHW", normalize=rs.Norm(MEAN, STD, 255))
@@ -175,7 +176,7 @@ def burst(line: Line, cases: list[Any]) -> float:
     return (perf_counter() - start) / len(cases)
 
 
-def race(name: str, job: Job, rounds: int = 7) -> tuple[float, float]:
+def measure(name: str, job: Lines, rounds: int = 7) -> tuple[float, float]:
     """Our seconds a call and NumPy's, in the round with the median ratio."""
     draw, ours, theirs = job
     for case in (draw() for _ in range(20)):
@@ -183,14 +184,14 @@ def race(name: str, job: Job, rounds: int = 7) -> tuple[float, float]:
         if (got.shape, got.tobytes()) != (want.shape, want.tobytes()):
             sys.exit(f"wrong result: {name}")
     times = []
-    for _ in range(rounds):
+    for _ in range(at_most(rounds)):
         cases = [draw() for _ in range(CASES)]
         times.append((burst(ours, cases), burst(theirs, cases)))
-    return sorted(times, key=lambda pair: pair[1] / pair[0])[rounds // 2]
+    return sorted(times, key=lambda pair: pair[1] / pair[0])[len(times) // 2]
 
 
 def main(options: Namespace) -> None:
-    times = {name: race(name, JOBS[name]()) for name in progress([name for name in JOBS if options.only in name])}
+    times = {name: measure(name, JOBS[name]()) for name in progress([name for name in JOBS if options.only in name])}
     gains = {name: theirs / ours for name, (ours, theirs) in times.items()}
     rows = [[name, f"{t[1] * 1e6:.1f}", f"{t[0] * 1e6:.1f}", f"{gains[name]:.2f}"] for name, t in times.items()]
     rows.append(["geometric mean", "", "", f"{geometric_mean(gains.values()):.2f}"])

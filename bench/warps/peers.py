@@ -1,4 +1,4 @@
-"""Each peer's best ways to do a WarpJob, as in frame_peers. Their matrices, grids and images are made beforehand.
+"""Each peer's best ways to do a WarpJob, as for frames. Their matrices, grids and images are made beforehand.
 
 A warper takes (job, source, matrix, size, buffer), where source() gives pixels, and makes a function that gives a crop.
 """
@@ -16,9 +16,11 @@ from PIL import Image
 import restride as rs
 from restride._timing import Run
 
-from .frame_jobs import TO_RGB, Array, Crop, Job, Size
-from .frame_peers import Ways, blob_parameters, finisher, in_turn, opencv_decoder
-from .warp_jobs import WarpJob, opencv_warp
+from ..frames.jobs import TO_RGB, Crop, FrameJob, Size
+from ..frames.peers import blob_parameters, finisher, in_turn, opencv_decoder
+from ..jobs import Array
+from ..racing import Ways
+from .jobs import WarpJob, opencv_warp
 
 
 def value_steps(job: WarpJob) -> dict[str, rs.Norm]:
@@ -30,7 +32,7 @@ def line_resize(job: WarpJob, width: int) -> rs.Resize | None:
 
 
 def window_decoder(job: WarpJob, x: Array, crop: Crop) -> Run:
-    return opencv_decoder(Job(job.name, job.frame, job.format, job.size, regions=(crop,)), x, crop)
+    return opencv_decoder(FrameJob(job.name, job.frame, job.format, job.size, regions=(crop,)), x, crop)
 
 
 def sources(job: WarpJob, x: Array) -> Iterator[tuple[list[Run], list[tuple[Run, Array]]]]:

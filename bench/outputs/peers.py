@@ -17,9 +17,9 @@ import numpy as np
 
 from restride._timing import Run
 
-from .output_runtimes import litert_argmax, litert_max, litert_topk, node, onnx_model, onnx_nms
+from ..racing import Way
+from .runtimes import litert_argmax, litert_max, litert_topk, node, onnx_model, onnx_nms
 
-Way = tuple[str, Run]
 Suppress = Callable[[np.ndarray, np.ndarray, Optional[np.ndarray]], np.ndarray]
 
 # The last takes each step from the library that is quickest at it.

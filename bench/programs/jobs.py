@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
+from time import process_time
 from typing import Any, Callable, NamedTuple
 
 import av
@@ -19,13 +20,26 @@ from ai_edge_litert.interpreter import Interpreter
 import restride as rs
 from examples import cut_out_person, face_mesh, make_samples, read_page
 
-from . import program_peers as peers
-from . import program_tuned as tuned
-from . import program_yolo as yolo
-from .frame_jobs import photograph
-from .programs import ModelClock
+from ..frames.jobs import photograph
+from . import peers, tuned, yolo
 
-MODELS = Path(__file__).parent.parent / "build/models"
+MODELS = Path(__file__).parents[2] / "build/models"
+
+
+class ModelClock:
+    """Adds up the time that models take, so that it can be left out."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+
+    def watch(self, run: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(*arguments: Any) -> Any:
+            start = process_time()
+            result = run(*arguments)
+            self.seconds += process_time() - start
+            return result
+
+        return watched
 
 
 class Program(NamedTuple):

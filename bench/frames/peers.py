@@ -1,4 +1,4 @@
-"""Each peer's best ways to do a frame Job: `ways(job, x, want)` yields (run, result) pairs.
+"""Each peer's best ways to do a frame FrameJob: `ways(job, x, want)` yields (run, result) pairs.
 
 Outputs, buffers, plans and a library's own image object are made beforehand, which favours the peers; every
 run writes the whole result, border included. A library that only resizes gets OpenCV's help with the rest.
@@ -6,7 +6,6 @@ run writes the whole result, border included. A library that only resizes gets O
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Callable
 
@@ -17,10 +16,9 @@ from PIL import Image
 import restride as rs
 from restride._timing import Run
 
-from .frame_jobs import PILLOW, TO_RGB, Array, Crop, Job, Size, Window
-
-Ways = Iterator[tuple[Run, Run]]
-Peers = dict[str, Callable[..., Ways]]
+from ..jobs import Array
+from ..racing import Ways
+from .jobs import PILLOW, TO_RGB, Crop, FrameJob, Size, Window
 
 cv2.setNumThreads(1)
 
@@ -38,25 +36,25 @@ def cut(image: Array, crop: Crop) -> Array:
     return image[top : top + h, left : left + w]
 
 
-def affine(job: Job) -> tuple[list[float], list[float]]:
+def affine(job: FrameJob) -> tuple[list[float], list[float]]:
     """Gain and offset for each channel, from levels to the result's values."""
     scale, zero = job.quant or (1, 0)
     mean, std = np.broadcast_to(job.mean, 3), np.broadcast_to(job.std, 3)
     return (1 / (job.divide * std * scale)).tolist(), (zero - mean / (std * scale)).tolist()
 
 
-def exact_source_box(job: Job, crop: Crop) -> tuple[float, ...]:
+def exact_source_box(job: FrameJob, crop: Crop) -> tuple[float, ...]:
     """Left, top, right and bottom, in fractions of pixels, of what the kept window shows of `crop`."""
     (h, w), (rows, columns), _ = job.placement(crop)
     return columns.start * crop[3] / w, rows.start * crop[2] / h, columns.stop * crop[3] / w, rows.stop * crop[2] / h
 
 
-def kept(job: Job, crop: Crop) -> Size:
+def kept(job: FrameJob, crop: Crop) -> Size:
     """Width and height of the kept window."""
     return tuple(s.stop - s.start for s in job.placement(crop)[1])[::-1]
 
 
-def border_steps(job: Job, image: Array, place: Window) -> list[Run]:
+def border_steps(job: FrameJob, image: Array, place: Window) -> list[Run]:
     """Fills for what lies around `place` in one image of the result."""
     rows, columns = place
     sides = np.s_[: rows.start], np.s_[rows.stop :], np.s_[rows, : columns.start], np.s_[rows, columns.stop :]
@@ -65,7 +63,7 @@ def border_steps(job: Job, image: Array, place: Window) -> list[Run]:
     return [partial(plane[side].fill, v) for plane, v in zip(planes, values) for side in sides if plane[side].size]
 
 
-def finisher(job: Job, image: Array, place: Window, swap: bool, how: str) -> Callable[[Array], object]:
+def finisher(job: FrameJob, image: Array, place: Window, swap: bool, how: str) -> Callable[[Array], object]:
     """A function that takes resized uint8 pixels to their place in one image of the result."""
     tables, (gains, offsets) = job.values(np.arange(256)[:, None].repeat(3, 1)).T.copy(), affine(job)
     depth = {"float32": cv2.CV_32F, "float16": cv2.CV_16F, "int8": cv2.CV_8S, "uint8": cv2.CV_8U}[job.to]
@@ -104,7 +102,7 @@ def finisher(job: Job, image: Array, place: Window, swap: bool, how: str) -> Cal
     return lambda pixels: cv2.LUT(ordered(pixels), table, dst=dst)
 
 
-def finished(job: Job, want: Array, resizer: Callable[..., Run]) -> Ways:
+def finished(job: FrameJob, want: Array, resizer: Callable[..., Run]) -> Ways:
     """Ways that follow `resizer(crop, buffer)`, a function that gives the kept pixels, with OpenCV's best endings."""
     plain = job.axes == "NHWC" and job.to == "uint8" and not job.quant
     for how in ("table",) if plain else ("table", "arithmetic"):
@@ -119,14 +117,14 @@ def finished(job: Job, want: Array, resizer: Callable[..., Run]) -> Ways:
         yield in_turn(steps), lambda out=out: out
 
 
-def yuv_planes(job: Job, x: Array, crop: Crop) -> list[Array]:
+def yuv_planes(job: FrameJob, x: Array, crop: Crop) -> list[Array]:
     """Views of the planes of `crop`, whose bounds are even."""
     h, w = job.frame
     chroma = x[h:].reshape(1, h // 2, w // 2, 2) if job.format == "nv12" else x[h:].reshape(2, h // 2, w // 2)
     return [cut(x, crop), *(cut(plane, [v // 2 for v in crop]) for plane in chroma)]
 
 
-def opencv_decoder(job: Job, x: Array, crop: Crop, rgb: Array | None = None) -> Run:
+def opencv_decoder(job: FrameJob, x: Array, crop: Crop, rgb: Array | None = None) -> Run:
     """A function that gives the three-channel pixels of `crop`, and decodes no others."""
     if job.group != "yuv":
         part = cut(x, crop)
@@ -149,7 +147,7 @@ def opencv_decoder(job: Job, x: Array, crop: Crop, rgb: Array | None = None) -> 
     return pack_and_decode
 
 
-def opencv_resizer(job: Job, x: Array, crop: Crop, buffer: Array, interpolation: int = cv2.INTER_LINEAR) -> Run:
+def opencv_resizer(job: FrameJob, x: Array, crop: Crop, buffer: Array, interpolation: int = cv2.INTER_LINEAR) -> Run:
     scaled, window, _ = job.placement(crop)
     if scaled == crop[2:] and not job.edge:
         return opencv_decoder(job, x, crop, buffer)
@@ -160,7 +158,7 @@ def opencv_resizer(job: Job, x: Array, crop: Crop, buffer: Array, interpolation:
     return lambda: cv2.resize(decode(), scaled[::-1], dst=buffer, interpolation=interpolation)
 
 
-def blob_parameters(job: Job) -> cv2.dnn.Image2BlobParams:
+def blob_parameters(job: FrameJob) -> cv2.dnn.Image2BlobParams:
     p, (gains, offsets) = cv2.dnn.Image2BlobParams(), affine(job)
     p.scalefactor, p.mean = tuple(gains), tuple(-o / g for o, g in zip(offsets, gains))
     p.size, p.swapRB = job.size[::-1], job.format == "bgr"
@@ -170,7 +168,7 @@ def blob_parameters(job: Job) -> cv2.dnn.Image2BlobParams:
     return p
 
 
-def opencv_ways(job: Job, x: Array, want: Array) -> Ways:
+def opencv_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     """The ways that give cv2's own bytes, and blobFromImageWithParams."""
     if job.group == "photo":
         return
@@ -181,7 +179,7 @@ def opencv_ways(job: Job, x: Array, want: Array) -> Ways:
         yield lambda: cv2.dnn.blobFromImagesWithParams([decode() for decode in decoders], out, p), lambda: out
 
 
-def opencv_shortcut_ways(job: Job, x: Array, want: Array) -> Ways:
+def opencv_shortcut_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     """Other pixels, but close: INTER_AREA for a photograph, and resizing the YUV planes before decoding them."""
 
     def planes_first(crop: Crop, buffer: Array) -> Run:
@@ -202,13 +200,13 @@ def opencv_shortcut_ways(job: Job, x: Array, want: Array) -> Ways:
         yield from finished(job, want, planes_first)
 
 
-def pillow_resizer(job: Job, x: Array, crop: Crop, buffer: Array) -> Run:
+def pillow_resizer(job: FrameJob, x: Array, crop: Crop, buffer: Array) -> Run:
     image, (scaled, (rows, columns), _) = Image.fromarray(cut(x, crop)), job.placement(crop)
     box = columns.start, rows.start, columns.stop, rows.stop
     return lambda: np.asarray(image.resize(scaled[::-1], PILLOW[job.filter]).crop(box))
 
 
-def pillow_ways(job: Job, x: Array, want: Array) -> Ways:
+def pillow_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     def only_the_window(crop: Crop, buffer: Array, gap: float | None) -> Run:
         image, size, box = Image.fromarray(cut(x, crop)), kept(job, crop), exact_source_box(job, crop)
         return lambda: np.asarray(image.resize(size, PILLOW[job.filter], box, gap))
@@ -219,7 +217,7 @@ def pillow_ways(job: Job, x: Array, want: Array) -> Ways:
             yield from finished(job, want, partial(only_the_window, gap=gap))
 
 
-def then_convert_ways(job: Job, x: Array, want: Array) -> Ways:
+def then_convert_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     """OpenCV's or Pillow's resize, then restride.convert."""
     out, steps = np.empty_like(want), []
     options = {"normalize": rs.Norm(job.mean, job.std, job.divide)} if job.to != "uint8" or job.quant else {}
@@ -241,7 +239,7 @@ def then_convert_ways(job: Job, x: Array, want: Array) -> Ways:
     yield in_turn(steps), lambda: out
 
 
-def torch_ways(job: Job, x: Array, want: Array) -> Ways:
+def torch_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     import torch
 
     torch.set_num_threads(1)
@@ -260,7 +258,7 @@ def torch_ways(job: Job, x: Array, want: Array) -> Ways:
         yield from finished(job, want, resizer)
 
 
-def kornia_ways(job: Job, x: Array, want: Array) -> Ways:
+def kornia_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     import kornia_rs
 
     ops, (h, w), flat = kornia_rs.imgproc, job.frame, x.reshape(-1)
@@ -317,7 +315,7 @@ def kornia_ways(job: Job, x: Array, want: Array) -> Ways:
             yield from (whole(own), planned(own))
 
 
-def cykooz_ways(job: Job, x: Array, want: Array) -> Ways:
+def cykooz_ways(job: FrameJob, x: Array, want: Array) -> Ways:
     """Rust's fast_image_resize, on three bytes a pixel and on four."""
     import cykooz_resizer as fir
 

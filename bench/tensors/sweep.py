@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import random
 from argparse import Namespace
+from functools import partial
 from math import prod
 from statistics import geometric_mean
 
 import numpy as np
 
-from . import runs
+from ..racing import copies, peer_ways
+from ..report import microseconds, progress, table
+from ..timing import best_times
+from .jobs import TensorJob
 from .peers import PEERS
-from .report import microseconds, progress, table
+from .race import ours
 from .sweep_jobs import KINDS, draw_job
-from .timing import best_times
-from .workloads import Job
 
 RIVALS = ("memcpy", "NumPy", "best peer")
 
@@ -27,20 +29,19 @@ def shifted(array: np.ndarray, shift: int) -> np.ndarray:
     return moved
 
 
-def measure(kind: str, job: Job) -> dict[str, float]:
+def measure(kind: str, job: TensorJob) -> dict[str, float]:
     r = random.Random(job.name)
     x = shifted(job.input(), r.choice([0, 16, 16, 8, 1]))
     want = job.expected(x)
     out = shifted(np.zeros_like(want), r.choice([0, 16, 16, 48, 8]))
-    rivals = [("NumPy", run) for run in runs.peer("NumPy", job, x, want, out=out)]
-    rivals += [("memcpy", run) for run in runs.memcpy(job, x, want)]
-    aligned = np.require(x, requirements="A")
-    rivals += [(name, run) for name in PEERS if name != "NumPy" for run in runs.peer(name, job, aligned, want)]
+    rivals = peer_ways({"NumPy": partial(PEERS["NumPy"], out=out)}, job, x, want) + copies(job.traffic())
+    others = {name: ways for name, ways in PEERS.items() if name != "NumPy"}
+    rivals += peer_ways(others, job, np.require(x, requirements="A"), want)
     if kind == "one NaN":  # for restride alone, since the peers give it no certain value
         x, place = x.copy(), r.randrange(x.size)
         x.flat[place] = np.nan
         want = job.expected(np.nan_to_num(x))
-    rivals += [("restride", runs.ours(job, x, want, out))]
+    rivals += [("restride", ours(job, x, want, out))]
     times = best_times(rivals, rounds=3 if prod(job.shape) > 4e6 else 7, burst=0.001)
     return {**times, "best peer": min(times[name] for name in PEERS if name in times)}
 
@@ -59,7 +60,7 @@ def main(options: Namespace) -> None:
         ]
         table([f"worst against {rival}, microseconds", *RIVALS, "restride", "ratio"], rows)
 
-    def summary(name: str, jobs: list[Job]) -> list[str]:
+    def summary(name: str, jobs: list[TensorJob]) -> list[str]:
         columns = [[ratio[job] for job in jobs if job in ratio] for ratio in ratios.values()]
         return [name, str(len(jobs)), *(f"{geometric_mean(c):.2f} ({max(c):.2f})" if c else "-" for c in columns)]
 

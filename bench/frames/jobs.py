@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-Array = np.ndarray
+from ..jobs import IMAGENET, Array, ArrayJob
+
 Size = tuple[int, int]
 Crop = tuple[int, int, int, int]
 Window = tuple[slice, slice]
 
 UNIT = {"divide": 255.0}
 SIGNED = {"mean": 127.5, "std": 127.5}
-IMAGENET = {"divide": 255.0, "mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 TO_RGB = {
     "bgr": cv2.COLOR_BGR2RGB,
     "nv12": cv2.COLOR_YUV2RGB_NV12,
@@ -23,7 +23,7 @@ TO_RGB = {
     "yuyv": cv2.COLOR_YUV2RGB_YUYV,
 }
 PILLOW = {"bilinear": Image.BILINEAR, "bicubic": Image.BICUBIC}
-TOLERANCE = 0.7  # the most that a peer's Job.error may be; it shuts out nearest-neighbour sampling
+TOLERANCE = 0.7  # the most that a peer's FrameJob.error may be; it shuts out nearest-neighbour sampling
 
 
 def photograph(height: int, width: int) -> Array:
@@ -46,7 +46,7 @@ def boxes(count: int, frame: Size, heights: Size, aspect: float) -> tuple[Crop, 
 
 
 @dataclass(frozen=True)
-class Job:
+class FrameJob(ArrayJob):
     name: str
     frame: tuple  # (height, width), as every size here
     format: str  # "rgb", or a key of TO_RGB; YUV is BT.601 in the limited range
@@ -97,14 +97,6 @@ class Job:
             chroma[...] = chroma.reshape(2, -1).T.reshape(chroma.shape)
         return x
 
-    def values(self, pixels: Array) -> Array:
-        """What the levels in `pixels`, channels last, become."""
-        y = (pixels.astype(np.float32) / np.float32(self.divide) - np.float32(self.mean)) / np.float32(self.std)
-        if self.quant:
-            info = np.iinfo(self.to)
-            y = np.clip(np.rint(y / np.float32(self.quant[0])) + self.quant[1], info.min, info.max)
-        return y.astype(self.to)
-
     def expected(self, x: Array) -> Array:
         rgb = x if self.format == "rgb" else cv2.cvtColor(x, TO_RGB[self.format])
         batch = np.full((len(self.crops), *self.size, 3), self.letterbox or 0, np.uint8)
@@ -127,6 +119,9 @@ class Job:
         error = self.levels_apart(got, want)
         return error.sum() / sum(error[0][self.placement(crop)[2]].size for crop in self.crops)
 
+    def close(self, got: Array, want: Array) -> bool:
+        return self.error(got, want) <= TOLERANCE
+
     def sampled(self, length: int, scaled: int, window: slice) -> Array:
         """The source indices along one axis that have a weight in the result."""
         scale = length / scaled
@@ -136,7 +131,6 @@ class Job:
         return np.flatnonzero(near.any(axis=1))
 
     def traffic(self) -> int:
-        """The memcpy yardstick."""
         taps = []
         for crop in self.crops:
             scaled, window, _ = self.placement(crop)
@@ -165,19 +159,21 @@ CENTRE = dict(size=(224, 224), edge=256, **IMAGENET)
 
 JOBS = [
     # A star marks a whole ratio. Cameras do give those, but they are easy: 3 picks one pixel, and 2 and 6 average four.
-    Job("1080p BGR to YOLO, float32 *", FULL_HD, "bgr", **YOLO, **UNIT),
-    Job("720p BGR to YOLO, float32 *", HD, "bgr", **YOLO, **UNIT),
-    Job("4K BGR to YOLO, uint8 *", (2160, 3840), "bgr", **YOLO, axes="NHWC", to="uint8"),
-    Job("3 MP BGR to YOLO, float32", (1296, 2304), "bgr", **YOLO, **UNIT),
-    Job("a line of text, float32", FULL_HD, "bgr", (48, 320), regions=((611, 803, 29, 197),), **SIGNED),
-    Job("a face, float32", HD, "bgr", (112, 112), regions=((201, 533, 87, 74),), **SIGNED),
-    Job("32 people, float32", FULL_HD, "bgr", (128, 64), regions=boxes(32, FULL_HD, (60, 420), 0.4), **IMAGENET),
-    Job("1080p NV12 to YOLO, int8 *", FULL_HD, "nv12", **YOLO, axes="NHWC", to="int8", **UNIT, quant=(1 / 255, -128)),
-    Job("1080p NV12 to YOLO, float32 *", FULL_HD, "nv12", **YOLO, **UNIT),
-    Job("4 MP NV12 to YOLO, float16", (1520, 2688), "nv12", **YOLO, to="float16", **UNIT),
-    Job("a region of I420, uint8", FULL_HD, "i420", (320, 320), "NHWC", "uint8", regions=((212, 900, 564, 564),)),
-    Job("720p YUYV to SSD, uint8", HD, "yuyv", (300, 300), "NHWC", "uint8"),
-    Job("1080p NV12 to RGB", FULL_HD, "nv12", FULL_HD, "NHWC", "uint8"),
-    Job("a small photograph, bilinear", (375, 500), "rgb", filter="bilinear", **CENTRE),
-    Job("a 12 MP photograph, bicubic", (3024, 4032), "rgb", filter="bicubic", **CENTRE),
+    FrameJob("1080p BGR to YOLO, float32 *", FULL_HD, "bgr", **YOLO, **UNIT),
+    FrameJob("720p BGR to YOLO, float32 *", HD, "bgr", **YOLO, **UNIT),
+    FrameJob("4K BGR to YOLO, uint8 *", (2160, 3840), "bgr", **YOLO, axes="NHWC", to="uint8"),
+    FrameJob("3 MP BGR to YOLO, float32", (1296, 2304), "bgr", **YOLO, **UNIT),
+    FrameJob("a line of text, float32", FULL_HD, "bgr", (48, 320), regions=((611, 803, 29, 197),), **SIGNED),
+    FrameJob("a face, float32", HD, "bgr", (112, 112), regions=((201, 533, 87, 74),), **SIGNED),
+    FrameJob("32 people, float32", FULL_HD, "bgr", (128, 64), regions=boxes(32, FULL_HD, (60, 420), 0.4), **IMAGENET),
+    FrameJob(
+        "1080p NV12 to YOLO, int8 *", FULL_HD, "nv12", **YOLO, axes="NHWC", to="int8", **UNIT, quant=(1 / 255, -128)
+    ),
+    FrameJob("1080p NV12 to YOLO, float32 *", FULL_HD, "nv12", **YOLO, **UNIT),
+    FrameJob("4 MP NV12 to YOLO, float16", (1520, 2688), "nv12", **YOLO, to="float16", **UNIT),
+    FrameJob("a region of I420, uint8", FULL_HD, "i420", (320, 320), "NHWC", "uint8", regions=((212, 900, 564, 564),)),
+    FrameJob("720p YUYV to SSD, uint8", HD, "yuyv", (300, 300), "NHWC", "uint8"),
+    FrameJob("1080p NV12 to RGB", FULL_HD, "nv12", FULL_HD, "NHWC", "uint8"),
+    FrameJob("a small photograph, bilinear", (375, 500), "rgb", filter="bilinear", **CENTRE),
+    FrameJob("a 12 MP photograph, bicubic", (3024, 4032), "rgb", filter="bicubic", **CENTRE),
 ]

@@ -16,9 +16,10 @@ from PIL import Image
 import restride as rs
 from restride._timing import Run
 
-from .frame_jobs import FULL_HD, IMAGENET, photograph
-from .report import microseconds, progress, table
-from .timing import best_times
+from ..jobs import IMAGENET
+from ..report import microseconds, progress, table
+from ..timing import best_times
+from .jobs import FULL_HD, photograph
 
 LETTERBOX = rs.Resize(640, "opencv-linear", fit="pad")
 CENTRE = rs.Resize(224, "pillow-bicubic", fit="crop", edge=256, anchor="center-even")

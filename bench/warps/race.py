@@ -1,32 +1,31 @@
-"""9 warped crops on their way into models, against the peers that are installed and memcpy."""
+"""Warped crops on their way into models, against the peers that are installed and memcpy."""
 
 from __future__ import annotations
 
 import platform
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
 
 import cv2
 import numpy as np
 
 import restride as rs
-from restride._timing import Run
 
-from . import frames
-from .frame_jobs import TOLERANCE, Array
-from .report import microseconds, progress, race_tables, table
-from .timing import best_times
-from .warp_jobs import JOBS, WarpJob
-from .warp_peers import PEERS, line_resize, value_steps
+from ..frames.jobs import TOLERANCE
+from ..jobs import Array
+from ..racing import Entrants, Way, array_entrants, chosen, copies, race
+from ..report import microseconds, race_tables, table
+from ..timing import best_times
+from .jobs import JOBS, WarpJob
+from .peers import PEERS, line_resize, value_steps
 
 # Any other OpenCV gives bytes that are only close to restride's.
 EXACT = cv2.__version__.startswith("4.") and platform.machine() == "x86_64"
 
-peer = partial(frames.peer, peers=PEERS)
 
-
-def ours(job: WarpJob, x: Array, want: Array) -> Run:
+def our_ways(job: WarpJob, x: Array, want: Array) -> list[Way]:
     """Each run makes its Warp, since matrices change with every frame. Exits if the result is wrong."""
     src = x if job.format == "rgb" else x[..., ::-1] if job.format == "bgr" else rs.Yuv(x, job.format)
     out, steps, method, axes = np.zeros_like(want), value_steps(job), f"opencv4-{job.filter}", f"HWC->{job.axes}"
@@ -44,7 +43,11 @@ def ours(job: WarpJob, x: Array, want: Array) -> Run:
     run()
     if job.error(out, want) > (0 if EXACT else TOLERANCE):
         sys.exit(f"wrong result: {job.name}")
-    return run
+    return [("restride", run)]
+
+
+def counted() -> Iterator[tuple[str, Entrants]]:
+    return ((job.name, array_entrants(job, {"OpenCV": PEERS["OpenCV"]}, our_ways)) for job in JOBS)
 
 
 def fitting() -> list[list[str]]:
@@ -59,6 +62,7 @@ def fitting() -> list[list[str]]:
 
 def main(options: Namespace) -> None:
     print(f"OpenCV {cv2.__version__}\n")
-    jobs = [job for job in JOBS if options.only in f"{job.group} {job.name}"]
-    race_tables({job: frames.race(job, PEERS, ours) for job in progress(jobs)}, PEERS, "OpenCV")
+    jobs = chosen(JOBS, options.only)
+    times = {job: race(array_entrants(job, PEERS, our_ways), copies(job.traffic())) for job in jobs}
+    race_tables(times, PEERS, "OpenCV")
     table(["from_points, in microseconds", "one matrix", "each further one"], fitting())

@@ -1,22 +1,22 @@
-"""Each peer's best ways to do a Job, as (run, result) pairs.
+"""Each peer's best ways to do a TensorJob, as (run, result) pairs.
 
 Outputs are allocated and runtimes are set up beforehand, which favours the peers. Each gets one thread.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Callable
 
 import numpy as np
 
-from .workloads import Job
+from ..racing import Ways
+from .jobs import TensorJob
 
-Ways = Iterator[tuple[Callable[[], object], Callable[[], np.ndarray]]]
 
-
-def numpy_ways(job: Job, x: np.ndarray, want: np.ndarray, out: np.ndarray | None = None) -> Ways:
+def numpy_ways(job: TensorJob, x: np.ndarray, want: np.ndarray, out: np.ndarray | None = None) -> Ways:
     out = np.empty_like(want) if out is None else out
     index, perm = job.slices, job.perm
     if not job.to:
@@ -56,7 +56,7 @@ def numpy_ways(job: Job, x: np.ndarray, want: np.ndarray, out: np.ndarray | None
     yield chain, lambda: out
 
 
-def torch_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
+def torch_ways(job: TensorJob, x: np.ndarray, want: np.ndarray) -> Ways:
     import torch
 
     torch.set_num_threads(1)
@@ -92,7 +92,7 @@ def torch_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
     yield chain, out.numpy
 
 
-def opencv_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
+def opencv_ways(job: TensorJob, x: np.ndarray, want: np.ndarray) -> Ways:
     """Every OpenCV call that might do the job; the race drops those whose result is wrong."""
     import cv2
 
@@ -163,7 +163,7 @@ def opencv_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
             yield split_and_look_up, result
 
 
-def kornia_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
+def kornia_ways(job: TensorJob, x: np.ndarray, want: np.ndarray) -> Ways:
     import kornia_rs
 
     if job.dtype != "uint8" or x.ndim != 4 or x.shape[0] != 1 or x.shape[-1] not in (3, 4):
@@ -186,7 +186,7 @@ def kornia_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
         yield lambda call=call: call(src), lambda call=call: np.array(call(src))[None]
 
 
-def onnxruntime_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
+def onnxruntime_ways(job: TensorJob, x: np.ndarray, want: np.ndarray) -> Ways:
     import onnxruntime as ort
     from onnx import TensorProto, helper, numpy_helper
 
@@ -247,7 +247,7 @@ def onnxruntime_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
     yield lambda keep=out: session.run_with_iobinding(binding), lambda: out  # the binding holds only an address
 
 
-def litert_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
+def litert_ways(job: TensorJob, x: np.ndarray, want: np.ndarray) -> Ways:
     import flatbuffers
     from ai_edge_litert import schema_py_generated as fb
     from ai_edge_litert.interpreter import Interpreter, OpResolverType
@@ -317,11 +317,27 @@ def litert_ways(job: Job, x: np.ndarray, want: np.ndarray) -> Ways:
         yield runtime.invoke, lambda runtime=runtime: runtime.get_tensor(last)
 
 
+def working_ways(ways: Callable[..., Ways], *arguments: Any, **options: Any) -> Ways:
+    """Those that do not raise, since each library has its own exceptions to say that it cannot do a job."""
+    made = []
+    try:
+        made.extend(ways(*arguments, **options))
+    except ImportError:
+        raise
+    except Exception:
+        pass
+    for run, result in made:
+        with suppress(Exception):
+            result()[...] = 0  # New memory may hold the right result of an earlier way.
+            run()
+            yield run, result
+
+
 PEERS = {
-    "NumPy": numpy_ways,
-    "torch": torch_ways,
-    "OpenCV": opencv_ways,
-    "kornia-rs": kornia_ways,
-    "ONNX Runtime": onnxruntime_ways,
-    "LiteRT": litert_ways,
+    "NumPy": partial(working_ways, numpy_ways),
+    "torch": partial(working_ways, torch_ways),
+    "OpenCV": partial(working_ways, opencv_ways),
+    "kornia-rs": partial(working_ways, kornia_ways),
+    "ONNX Runtime": partial(working_ways, onnxruntime_ways),
+    "LiteRT": partial(working_ways, litert_ways),
 }

@@ -1,19 +1,21 @@
-"""The jobs of the race: slices, layout changes and conversions as they occur around real models."""
+"""The jobs of the tensor race: slices, layout changes and conversions as they occur around real models."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
 
+from ..jobs import IMAGENET, ArrayJob
+
 S = np.s_
-IMAGENET = {"divide": 255.0, "mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 IMAGENET_PIXELS = {"mean": (123.675, 116.28, 103.53), "std": (58.395, 57.12, 57.375)}
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class TensorJob(ArrayJob):
     name: str
     shape: tuple
     dtype: str
@@ -78,39 +80,44 @@ class Job:
         y = y.astype(np.float32)
         if self.src_quant:
             y = (y - np.float32(self.src_quant[1])) * np.float32(self.src_quant[0])
-        if self.divide:
-            y = y / np.float32(self.divide)
-        if self.mean is not None:
-            y = y - self.per_channel(self.mean)
-        if self.std is not None:
-            y = y / self.per_channel(self.std)
-        if self.quant:
-            info = np.iinfo(self.to)
-            y = np.clip(np.rint(y / np.float32(self.quant[0])) + self.quant[1], info.min, info.max)
-        return np.ascontiguousarray(y.astype(self.to))
+        return np.ascontiguousarray(self.values(y, self.per_channel))
+
+    def close(self, got: np.ndarray, want: np.ndarray) -> bool:
+        """A conversion may be a last digit off, and a copy must be exact."""
+        if not self.to or got.shape != want.shape:
+            return got.shape == want.shape and got.tobytes() == want.tobytes()
+        slack = 1 if want.dtype.kind != "f" else 2e-3 if want.itemsize == 2 else 1e-4
+        return bool(np.abs(got.astype(np.float64) - want).max() <= slack)
+
+    def traffic(self) -> int:
+        size, itemsize = prod(self.shape), np.dtype(self.dtype).itemsize
+        indices = np.arange(size).reshape(self.shape)[self.slices]
+        lines = np.zeros(size * itemsize // 64 + 1, bool)
+        lines[indices * itemsize // 64] = True
+        return int(lines.sum()) * 64 + indices.size * np.dtype(self.to or self.dtype).itemsize
 
 
 JOBS = [
-    Job("crop a float32 feature map", (1, 112, 112, 32), "float32", S[:, 8:104, 8:104, :]),
-    Job("crop an RGB frame", (1, 1080, 1920, 3), "uint8", S[:, 220:860, 640:1280, :]),
-    Job("every other pixel of float32 planes", (1, 3, 640, 640), "float32", S[..., ::2, 1::2]),
-    Job("every other RGB pixel", (1, 640, 640, 3), "uint8", S[:, ::2, 1::2, :]),
-    Job("BGR to RGB", (1, 480, 640, 3), "uint8", S[..., ::-1]),
-    Job("mirror RGB pixels", (1, 480, 640, 3), "uint8", S[:, :, ::-1, :]),
-    Job("mirror float32 planes", (1, 3, 224, 224), "float32", S[..., ::-1]),
-    Job("RGBA to RGB", (1, 720, 1280, 4), "uint8", S[..., :3]),
-    Job("4 of 85 float32 columns", (1, 25200, 85), "float32", S[..., :4]),
-    Job("every other int8 channel", (1, 56, 56, 116), "int8", S[..., ::2]),
-    Job("24 of 48 int8 channels", (1, 56, 56, 48), "int8", S[..., 24:]),
-    Job("tiny slice", (1, 4, 4, 8), "float32", S[:, 1:3, 1:3, ::2]),
-    Job("RGB pixels to planes", (1, 640, 640, 3), "uint8", axes="NHWC->NCHW"),
-    Job("RGB planes to pixels", (1, 3, 640, 640), "uint8", axes="NCHW->NHWC"),
-    Job("float32 planes to pixels", (1, 3, 224, 224), "float32", axes="NCHW->NHWC"),
-    Job("256 float32 channels to planes", (1, 56, 56, 256), "float32", axes="NHWC->NCHW"),
-    Job("255 int8 planes to channels", (1, 255, 80, 80), "int8", axes="NCHW->NHWC"),
-    Job("transpose YOLO's output", (1, 84, 8400), "float32", axes="NCL->NLC"),
-    Job("BGR to float32 planes", (1, 640, 640, 3), "uint8", S[..., ::-1], "NHWC->NCHW", "float32", divide=255.0),
-    Job(
+    TensorJob("crop a float32 feature map", (1, 112, 112, 32), "float32", S[:, 8:104, 8:104, :]),
+    TensorJob("crop an RGB frame", (1, 1080, 1920, 3), "uint8", S[:, 220:860, 640:1280, :]),
+    TensorJob("every other pixel of float32 planes", (1, 3, 640, 640), "float32", S[..., ::2, 1::2]),
+    TensorJob("every other RGB pixel", (1, 640, 640, 3), "uint8", S[:, ::2, 1::2, :]),
+    TensorJob("BGR to RGB", (1, 480, 640, 3), "uint8", S[..., ::-1]),
+    TensorJob("mirror RGB pixels", (1, 480, 640, 3), "uint8", S[:, :, ::-1, :]),
+    TensorJob("mirror float32 planes", (1, 3, 224, 224), "float32", S[..., ::-1]),
+    TensorJob("RGBA to RGB", (1, 720, 1280, 4), "uint8", S[..., :3]),
+    TensorJob("4 of 85 float32 columns", (1, 25200, 85), "float32", S[..., :4]),
+    TensorJob("every other int8 channel", (1, 56, 56, 116), "int8", S[..., ::2]),
+    TensorJob("24 of 48 int8 channels", (1, 56, 56, 48), "int8", S[..., 24:]),
+    TensorJob("tiny slice", (1, 4, 4, 8), "float32", S[:, 1:3, 1:3, ::2]),
+    TensorJob("RGB pixels to planes", (1, 640, 640, 3), "uint8", axes="NHWC->NCHW"),
+    TensorJob("RGB planes to pixels", (1, 3, 640, 640), "uint8", axes="NCHW->NHWC"),
+    TensorJob("float32 planes to pixels", (1, 3, 224, 224), "float32", axes="NCHW->NHWC"),
+    TensorJob("256 float32 channels to planes", (1, 56, 56, 256), "float32", axes="NHWC->NCHW"),
+    TensorJob("255 int8 planes to channels", (1, 255, 80, 80), "int8", axes="NCHW->NHWC"),
+    TensorJob("transpose YOLO's output", (1, 84, 8400), "float32", axes="NCL->NLC"),
+    TensorJob("BGR to float32 planes", (1, 640, 640, 3), "uint8", S[..., ::-1], "NHWC->NCHW", "float32", divide=255.0),
+    TensorJob(
         "crop and normalize BGR",
         (1, 256, 256, 3),
         "uint8",
@@ -119,7 +126,7 @@ JOBS = [
         "float32",
         **IMAGENET,
     ),
-    Job(
+    TensorJob(
         "normalize and quantize BGRX",
         (1, 640, 640, 4),
         "uint8",
@@ -129,8 +136,10 @@ JOBS = [
         **IMAGENET_PIXELS,
         quant=(0.0186584, -14),
     ),
-    Job("dequantize and transpose", (1, 255, 80, 80), "int8", axes="NCHW->NHWC", to="float32", src_quant=(0.0917, 43)),
-    Job(
+    TensorJob(
+        "dequantize and transpose", (1, 255, 80, 80), "int8", axes="NCHW->NHWC", to="float32", src_quant=(0.0917, 43)
+    ),
+    TensorJob(
         "unblock and dequantize",
         (1, 5, 80, 80, 16),
         "int8",
@@ -138,6 +147,6 @@ JOBS = [
         to="float32",
         src_quant=(0.0039, -128),
     ),
-    Job("quantize", (1, 224, 224, 3), "float32", axes="NHWC->NHWC", to="uint8", quant=(0.0207, 114)),
-    Job("quantize and transpose", (1, 3, 224, 224), "float32", axes="NCHW->NHWC", to="int8", quant=(0.0207, -14)),
+    TensorJob("quantize", (1, 224, 224, 3), "float32", axes="NHWC->NHWC", to="uint8", quant=(0.0207, 114)),
+    TensorJob("quantize and transpose", (1, 3, 224, 224), "float32", axes="NCHW->NHWC", to="int8", quant=(0.0207, -14)),
 ]

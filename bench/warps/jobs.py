@@ -10,7 +10,8 @@ import numpy as np
 
 import restride as rs
 
-from .frame_jobs import FULL_HD, HD, IMAGENET, SIGNED, TO_RGB, UNIT, Array, Crop, Job, Size
+from ..frames.jobs import FULL_HD, HD, SIGNED, TO_RGB, UNIT, Crop, FrameJob, Size
+from ..jobs import IMAGENET, Array
 
 BORDERS = {"fill": cv2.BORDER_CONSTANT, "edge": cv2.BORDER_REPLICATE}
 FILTERS = {"linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
@@ -23,7 +24,7 @@ def opencv_warp(image: Array, matrix: Array, size: Size, filter: str, border: st
 
 
 @dataclass(frozen=True, eq=False)
-class WarpJob(Job):
+class WarpJob(FrameJob):
     matrices: Array | None = None  # (K, 2, 3) or (K, 3, 3), from the frame to the crops
     border: str = "fill"
     lines: tuple = ()  # text: each crop is warped to its size here, resized to the result's height, and padded

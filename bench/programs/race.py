@@ -7,28 +7,11 @@ from argparse import Namespace
 from collections.abc import Iterable
 from statistics import median
 from time import process_time
-from typing import TYPE_CHECKING, Any, Callable, NamedTuple
+from typing import Any, Callable, NamedTuple
 
-from .report import microseconds, progress, table
-
-if TYPE_CHECKING:
-    from .program_jobs import Program
-
-
-class ModelClock:
-    """Adds up the time that models take, so that it can be left out."""
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-
-    def watch(self, run: Callable[..., Any]) -> Callable[..., Any]:
-        def watched(*arguments: Any) -> Any:
-            start = process_time()
-            result = run(*arguments)
-            self.seconds += process_time() - start
-            return result
-
-        return watched
+from ..report import microseconds, progress, table
+from ..timing import at_most
+from .jobs import ModelClock, Program, programs
 
 
 class Lap(NamedTuple):
@@ -48,7 +31,7 @@ def laps(run: Callable[[Any], object], frames: Iterable[Any], clock: ModelClock)
     return found
 
 
-def race(program: Program, clock: ModelClock) -> list[str]:
+def measure(program: Program, clock: ModelClock) -> list[str]:
     """Exits unless all ways give the same answer. They then take turns, and their medians make a row of the table."""
     ways = program.usual, program.tuned, program.ours
     for frame in program.frames():
@@ -56,7 +39,7 @@ def race(program: Program, clock: ModelClock) -> list[str]:
         if not all(program.agree(answer, ours) for answer in theirs):
             sys.exit(f"the answers differ: {program.name}")
     times: list[list[Lap]] = [[] for _ in ways]
-    for _ in range(program.rounds):
+    for _ in range(at_most(program.rounds)):
         for way, its_laps in zip(ways, times):
             its_laps += laps(way, program.frames(), clock)
     usual, tuned, ours = (median(lap.rest for lap in its_laps) for its_laps in times)
@@ -70,9 +53,6 @@ def race(program: Program, clock: ModelClock) -> list[str]:
 
 
 def main(options: Namespace) -> None:
-    # These need ONNX Runtime, LiteRT and the examples' models, and most other parts do not.
-    from .program_jobs import programs
-
     clock = ModelClock()
-    rows = [race(program, clock) for program in progress([p for p in programs(clock) if options.only in p.name])]
+    rows = [measure(program, clock) for program in progress([p for p in programs(clock) if options.only in p.name])]
     table(["microseconds a frame", "the models", "usual", "tuned", "restride", "gain on usual", "gain on tuned"], rows)

@@ -16,9 +16,11 @@ import numpy as np
 import restride as rs
 from restride._timing import Run
 
-from . import output_peers as peers
-from .output_peers import Suppress, Way, torch
-from .timing import best_times
+from ..jobs import Job
+from ..racing import Way
+from ..timing import best_times
+from . import peers
+from .peers import Suppress, torch
 
 f32 = np.float32
 Parts = Sequence[Any]  # arrays, of which some may be None
@@ -83,7 +85,7 @@ def corners(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
     return np.concatenate([centre - half, centre + half], 1)
 
 
-class Job:
+class OutputJob(Job):
     """`prepare` makes the data from the options, so that only the jobs that run take memory."""
 
     writes = 0
@@ -98,7 +100,7 @@ class Job:
         return np.allclose(np.ravel(got[0]), np.ravel(want[0]), atol=1e-5)
 
 
-class Detector(Job):
+class Detector(OutputJob):
     """`fronts` and `our_front` give the candidates' scores, boxes, classes or None, and anything else to keep."""
 
     group, above, iou, objects, limit = "detect", 0.25, 0.45, 12, 300
@@ -396,7 +398,7 @@ class Crowd(Detector):
         return self.found
 
 
-class Queries(Job):
+class Queries(OutputJob):
     """A head without suppression: the 300 best of all (query, class) logits. The usual code is RT-DETR's kind."""
 
     group = "detect"
@@ -427,7 +429,7 @@ class Queries(Job):
         return sigmoid(logits), at["C"], rs.take(self.boxes, "NQC->KC", at)
 
 
-class Labels(Job):
+class Labels(OutputJob):
     """A class for each pixel, from logits in which eight classes form regions. With `size`, after a bilinear resize."""
 
     group, axes, dtype, quant, size = "segment", "NCHW", "float32", None, None
@@ -466,7 +468,7 @@ class Labels(Job):
         return (got[0].ravel() != want[0].ravel()).mean() < 1e-3
 
 
-class Masks(Job):
+class Masks(OutputJob):
     """Each detection's mask inside its box, from 160 x 160 logits at 640 x 640. The usual code is Ultralytics' kind."""
 
     group = "segment"
@@ -505,7 +507,7 @@ class Masks(Job):
         return all((a != b).mean() < 1e-3 for a, b in zip(got, want))
 
 
-class Peaks(Job):
+class Peaks(OutputJob):
     """The best element of each row, and its value: CTC's characters, or keypoints. The usual code takes both apart."""
 
     group, dtype, quant, noise, options = "rank", "float32", None, 1e-3, {}
@@ -536,7 +538,7 @@ class Peaks(Job):
         return [values, *(at[letter] for letter in self.over)]
 
 
-class Best(Job):
+class Best(OutputJob):
     """The k best of one vector: a classifier's classes, which the usual code sorts, or a language model's tokens."""
 
     group, quant = "rank", None

@@ -13,11 +13,12 @@ import numpy as np
 
 import restride as rs
 
-from .frame_jobs import TOLERANCE, Array, photograph
-from .report import gain_tables, progress
-from .timing import best_times
-from .warp_jobs import SQUARE, fitted, opencv_warp
-from .warps import EXACT
+from ..frames.jobs import TOLERANCE, photograph
+from ..jobs import Array
+from ..report import gain_tables, progress
+from ..timing import best_times
+from .jobs import SQUARE, fitted, opencv_warp
+from .race import EXACT
 
 cv2.setNumThreads(1)
 

@@ -1,0 +1,1 @@
+"""Camera frames and photographs that are decoded, resized and normalized for a model."""

@@ -1,0 +1,1 @@
+"""The way from a model's raw output to its answer."""

@@ -1,0 +1,1 @@
+"""Whole programs, from a decoded frame to the answer."""

@@ -1,0 +1,1 @@
+"""Slices, transposes and conversions with no resize."""
