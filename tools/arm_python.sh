@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # arm_python.sh DIR [PACKAGE...]: makes DIR/python, an emulated aarch64 Python 3.11 with NumPy, pytest
-# and those packages. It needs Debian 12, and leaves the system's own apt state alone.
+# and those packages, and with the Debian packages that DEBS names.
+# It needs Debian 12, and leaves the system's own apt state alone.
 # The CPU is a Cortex-A53, which traps anything beyond ARMv8.0; QEMU_CPU picks another.
 set -euo pipefail
 "$(dirname "$0")/need.sh" qemu-aarch64 qemu-user
@@ -27,7 +28,7 @@ Dir::State::status "$apt/status";
 Dir::Cache "$apt";
 CONF
 apt-get -c "$apt/conf" -qq update
-apt-get -c "$apt/conf" -qq install -y --download-only --no-install-recommends python3.11 libstdc++6 >/dev/null
+apt-get -c "$apt/conf" -qq install -y --download-only --no-install-recommends python3.11 libstdc++6 ${DEBS:-} >/dev/null
 for deb in "$apt"/archives/*.deb; do dpkg-deb -x "$deb" "$root"; done
 # Absolute links would lead out of the sysroot, to x86 files.
 find "$root" -type l -lname '/*' -print0 | while IFS= read -r -d '' link; do
