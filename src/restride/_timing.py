@@ -17,7 +17,7 @@ Run = Callable[[], object]
 Rivals = Sequence[tuple[str, Run]]  # a name may have several ways, and the best counts
 
 # One pass through a large buffer leaves much of the old data in the L3 cache of Zen 3, and four do not.
-SWEEPS = 4
+_SWEEPS = 4
 # Sweeps are slow, so after this many rounds, a way drops out if another of its name is this many times as fast.
 _MARGINS = {2: 1.6, 5: 1.15}
 
@@ -54,13 +54,13 @@ def _sweep_buffer() -> Any:
     return np.ones(min(max(2 * largest, 32 << 20), 256 << 20) // 8, np.int64)[::8]
 
 
-def empty_caches(sweeps: int = SWEEPS) -> None:
-    for _ in range(sweeps):
+def empty_caches() -> None:
+    for _ in range(_SWEEPS):
         _sweep_buffer().sum()
 
 
-def cold_time(run: Run, sweeps: int = SWEEPS) -> float:
-    empty_caches(sweeps)
+def _cold_time(run: Run) -> float:
+    empty_caches()
     start = perf_counter()
     run()
     return perf_counter() - start
@@ -83,7 +83,7 @@ def cold_times(runs: Rivals, rounds: int = 15) -> dict[str, float]:
         # The order changes, so that no way always follows the same other.
         first = turn % len(live)
         for i in (live[first:] + live[:first])[:: -1 if turn % 2 else 1]:
-            samples[i].append(cold_time(runs[i][1]))
+            samples[i].append(_cold_time(runs[i][1]))
         if margin := _MARGINS.get(turn + 1):
             least = least_by_name(runs, map(min, samples))
             live = [i for i in live if min(samples[i]) <= margin * least[runs[i][0]]]
