@@ -13,7 +13,7 @@ DOT_PRODUCT_TESTS := tests/convert/test_resize.py -k "neon and not nodot"
 # One from before Pillow exported its memory, and one that exports only some images safely.
 OLD_PILLOWS := build/pillow-10.4.0 build/pillow-12.1.0
 
-.PHONY: help dev demo test lint examples bench bench-neon bench-free-threads wheel-aarch64 test-aarch64 wheel-windows \
+.PHONY: help dev demo test lint examples bench native-peers bench-neon bench-free-threads wheel-aarch64 test-aarch64 wheel-windows \
 	test-windows compile-macos test-free-threads test-interop test-sanitizers test-avx512 test-portability fuzz clean
 .SECONDARY:
 
@@ -47,15 +47,21 @@ examples: build/examples/installed build/models/fetched ## A face mesh, OCR and 
 	build/examples/bin/python examples/cut_out_person.py build/models build/samples/portrait.png build/cut_out_person.png
 
 bench: build/$(PEERS)/installed build/models/fetched ## The benchmarks; ARGS=race picks one, ARGS=--help lists them, PEERS=interop adds torch
+	@$(MAKE) -s native-peers
 	build/$(PEERS)/bin/python -m bench $(ARGS)
+
+# The benchmarks run without either of these, so a failure is ignored. Pillow-SIMD needs AVX2.
+native-peers:
+	-if command -v apt-get >/dev/null; then tools/need.sh libyuv.so.0 libyuv0; fi
+	-if grep -qsw avx2 /proc/cpuinfo; then $(MAKE) build/pillow-simd/built; fi
 
 bench-neon: ## NEON instruction counts and pipeline models; ARGS=frames picks one race
 	@for tool in qemu-aarch64 llvm-mca-19 micromamba; do \
 		command -v $$tool >/dev/null || { echo "bench-neon needs $$tool: see docs/platforms.md" >&2; exit 1; }; \
 	done
 	$(MAKE) build/aarch64/installed
-	tools/arm_python.sh build/arm-opencv opencv-python-headless pillow
-	PYTHONPATH=build/aarch64/site build/cross/bin/python -m bench.neon build/arm-opencv/python $(ARGS)
+	DEBS=libyuv0 tools/arm_python.sh build/arm-peers opencv-python-headless pillow
+	PYTHONPATH=build/aarch64/site build/cross/bin/python -m bench.neon build/arm-peers/python $(ARGS)
 
 bench-free-threads: build/free-threads/installed ## Small calls from two threads against one, on Python 3.14 without a GIL
 	build/free-threads/bin/python -m bench.callers
@@ -113,6 +119,12 @@ build/%/installed: build/%/ready build/wheel/built
 
 build/pillow-%/unpacked: | build/interop/ready
 	build/interop/bin/python -m pip install -q --no-deps --upgrade --target $(@D) pillow==$*
+	@touch $@
+
+# It has Pillow's name, so it lies outside the environments. Resizing needs none of its codecs.
+build/pillow-simd/built: | build/build/ready
+	CC="$(CC) -mavx2" build/build/bin/python -m pip install -q --no-deps --no-cache-dir --upgrade --target $(@D) \
+		-C zlib=disable -C jpeg=disable pillow-simd
 	@touch $@
 
 build/dev/built: $(SOURCES) build/build/ready

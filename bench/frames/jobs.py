@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -26,8 +27,12 @@ PILLOW = {"bilinear": Image.BILINEAR, "bicubic": Image.BICUBIC}
 TOLERANCE = 0.7  # the most that a peer's FrameJob.error may be; it shuts out nearest-neighbour sampling
 
 
+@cache
 def photograph(height: int, width: int) -> Array:
-    """An RGB picture with shading at every scale, colour at the coarse ones, and a sensor's grain."""
+    """An RGB picture with shading at every scale, colour at the coarse ones, and a sensor's grain.
+
+    It is slow to make under emulation, so jobs share it, and none may write to it.
+    """
     rng = np.random.default_rng(7)
 
     def layer(cell: int, channels: int) -> Array:

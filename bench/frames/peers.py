@@ -7,6 +7,7 @@ run writes the whole result, border included. A library that only resizes gets O
 from __future__ import annotations
 
 from functools import partial
+from types import ModuleType
 from typing import Callable
 
 import cv2
@@ -24,11 +25,15 @@ cv2.setNumThreads(1)
 
 
 def in_turn(steps: list[Run]) -> Run:
-    def run() -> None:
-        for step in steps:
-            step()
+    """A function that takes these steps, and gives what the last one gives."""
+    *first, last = steps
 
-    return steps[0] if len(steps) == 1 else run
+    def run() -> object:
+        for step in first:
+            step()
+        return last()
+
+    return run if first else last
 
 
 def cut(image: Array, crop: Crop) -> Array:
@@ -206,26 +211,32 @@ def pillow_resizer(job: FrameJob, x: Array, crop: Crop, buffer: Array) -> Run:
     return lambda: np.asarray(image.resize(scaled[::-1], PILLOW[job.filter]).crop(box))
 
 
+def pillow_window_ways(module: ModuleType, job: FrameJob, x: Array, want: Array) -> Ways:
+    """Resizes only the kept window with an Image module, with and without a first reduction by a whole factor."""
+
+    def resizer(crop: Crop, buffer: Array, gap: float | None) -> Run:
+        image, size, box = module.fromarray(cut(x, crop)), kept(job, crop), exact_source_box(job, crop)
+        return lambda: np.asarray(image.resize(size, int(PILLOW[job.filter]), box, gap))
+
+    for gap in (None, 2.0):
+        yield from finished(job, want, partial(resizer, gap=gap))
+
+
 def pillow_ways(job: FrameJob, x: Array, want: Array) -> Ways:
-    def only_the_window(crop: Crop, buffer: Array, gap: float | None) -> Run:
-        image, size, box = Image.fromarray(cut(x, crop)), kept(job, crop), exact_source_box(job, crop)
-        return lambda: np.asarray(image.resize(size, PILLOW[job.filter], box, gap))
-
     if job.group == "photo":
-        yield from finished(job, want, lambda crop, buffer: pillow_resizer(job, x, crop, buffer))
-        for gap in (None, 2.0):
-            yield from finished(job, want, partial(only_the_window, gap=gap))
+        yield from finished(job, want, partial(pillow_resizer, job, x))
+        yield from pillow_window_ways(Image, job, x, want)
 
 
-def then_convert_ways(job: FrameJob, x: Array, want: Array) -> Ways:
-    """OpenCV's or Pillow's resize, then restride.convert."""
+def converted(job: FrameJob, want: Array, resizer: Callable[..., Run]) -> Ways:
+    """As `finished`, but the ending is restride.convert."""
     out, steps = np.empty_like(want), []
     options = {"normalize": rs.Norm(job.mean, job.std, job.divide)} if job.to != "uint8" or job.quant else {}
     options.update(quantize=job.quant and rs.Quant(*job.quant), fill=job.letterbox)
     axes, order = "HWC->" + job.axes[1:], np.s_[..., :: -1 if job.format == "bgr" else 1]
     for image, crop in zip(out, job.crops):
         buffer = np.empty((*kept(job, crop)[::-1], 3), np.uint8)
-        resize = (pillow_resizer if job.group == "photo" else opencv_resizer)(job, x, crop, buffer)
+        resize = resizer(crop, buffer)
         pad = {
             a: (s.start, n - s.stop)
             for a, s, n in zip("HW", job.placement(crop)[2], job.size)
@@ -237,6 +248,11 @@ def then_convert_ways(job: FrameJob, x: Array, want: Array) -> Ways:
             )
         )
     yield in_turn(steps), lambda: out
+
+
+def then_convert_ways(job: FrameJob, x: Array, want: Array) -> Ways:
+    """OpenCV's or Pillow's resize, then restride.convert."""
+    return converted(job, want, partial(pillow_resizer if job.group == "photo" else opencv_resizer, job, x))
 
 
 def torch_ways(job: FrameJob, x: Array, want: Array) -> Ways:

@@ -17,12 +17,15 @@ from ..jobs import Array
 from ..racing import Entrants, Way, array_entrants, chosen, copies, race
 from ..report import microseconds, note, race_tables, table
 from .jobs import JOBS, TOLERANCE, FrameJob
-from .peers import PEERS
+from .native_peers import NATIVE_PEERS
+from .peers import PEERS as PYTHON_PEERS
 
+PEERS = {**PYTHON_PEERS, **NATIVE_PEERS}
 USUAL = "OpenCV or Pillow"  # whichever the job's bytes are defined by
 # Methods of Resize that give other bytes than OpenCV. Each gets a column, and is judged as a peer's way is.
 INEXACT_METHODS: tuple[str, ...] = ()
-COUNTED_PEERS = ("OpenCV", "Pillow")
+# The peers whose instructions are counted, for each group. On photographs OpenCV is far behind, and slow to emulate.
+COUNTED_PEERS = {"packed": ["OpenCV"], "yuv": ["OpenCV", "OpenCV, inexact", "libyuv"], "photo": ["Pillow"]}
 
 
 def conversion(job: FrameJob, x: Array, want: Array, method: str) -> Run:
@@ -60,8 +63,8 @@ def our_ways(job: FrameJob, x: Array, want: Array) -> list[Way]:
 
 
 def counted() -> Iterator[tuple[str, Entrants]]:
-    peers = {name: PEERS[name] for name in COUNTED_PEERS}
-    return ((job.name, array_entrants(job, peers, our_ways)) for job in JOBS)
+    for job in JOBS:
+        yield job.name, array_entrants(job, {name: PEERS[name] for name in COUNTED_PEERS[job.group]}, our_ways)
 
 
 def measure(job: FrameJob) -> dict[str, float]:
