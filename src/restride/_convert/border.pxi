@@ -2,6 +2,7 @@
 # Geometry comes from geometry.pxi, Steps from steps.pxi, and `convert` from conversion.pyx.
 
 cdef bint HIGH_BYTES_FIRST = sys.byteorder == "big"
+cdef tuple FLOATS = (float, np.floating)
 cdef Scalar zero  # all its bytes are 0
 
 
@@ -18,7 +19,7 @@ cdef object listed(object fill):
 
 cdef bytes encoded(object value, const Element* element):
     cdef Scalar scalar
-    if type(value) is not int and element.kind in b"biu" and isinstance(value, (float, np.floating)):
+    if type(value) is not int and element.kind in b"biu" and isinstance(value, FLOATS):
         value = int(value) if float(value).is_integer() else value
     encode(element, value, &scalar, "fill, which is a value of the source,")
     return scalar.bytes[:element.size]

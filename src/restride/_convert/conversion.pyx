@@ -62,8 +62,10 @@ cdef object convert_once(src, str pattern, dtype, Steps steps, pad, fill, Resize
     _owner, _out_owner = open_src(src, &call), open_result(out, &call)
     _items = read_items(boxes, warp, resize, &call)
     geometry = geometry_of(pattern, &call, src, out)
-    _duplicate = copy_source(src, &call) if overlaps_out(&call) else None
     _values = prepare(&prepared, &call, geometry, dtype, steps, pad, fill, resize, warp)
+    if overlaps_out(&call):  # the call is valid, so copy the source, and prepare for the copy's strides
+        _duplicate = copy_source(src, &call)
+        _values = prepare(&prepared, &call, geometry, dtype, steps, pad, fill, resize, warp)
     return run(&prepared, &call, <Warp>warp, out)
 
 

@@ -63,8 +63,23 @@ above=None, pad=None, fill=None, resize=None)
 """
 
     cdef readonly str axes
-    cdef readonly object dtype, dequantize, denormalize, normalize, quantize, above, fill
+    """The axis letters, such as "HWC->NCHW"; or None."""
+    cdef readonly object dtype
+    """The result's NumPy dtype, or None."""
+    cdef readonly object dequantize
+    """The source's Quant, or None."""
+    cdef readonly object denormalize
+    """The Norm that is undone, or None."""
+    cdef readonly object normalize
+    """The Norm that is applied, or None."""
+    cdef readonly object quantize
+    """The result's Quant, or None."""
+    cdef readonly object above
+    """The threshold of a mask as a float, or None."""
+    cdef readonly object fill
+    """The border's value, a tuple with one for each channel, or None."""
     cdef readonly Resize resize
+    """The Resize, or None."""
     cdef dict borders  # the pad, or None
     cdef tuple kept  # Preparations, the newest first; None until it is built
 
@@ -126,12 +141,16 @@ above=None, pad=None, fill=None, resize=None)
             self.dequantize, self.denormalize, self.normalize, self.quantize, self.above, quant_of(src), quant_of(out)
         )
         geometry = geometry_of(self.axes, call, src, out)
-        duplicate = copy_source(src, call) if overlaps else None
         values = prepare(&new.prepared, call, geometry, self.dtype, steps, self.borders, self.fill, self.resize, warp)
-        new.owners = steps, values, duplicate
-        if not overlaps:
-            new.describe(call, src, out)
-            newest = (new,) + kept[:MOST_KEPT - 1]
-            with cython.critical_section(self):
-                self.kept = newest
+        if overlaps:
+            duplicate = copy_source(src, call)
+            new.owners = steps, duplicate, prepare(
+                &new.prepared, call, geometry, self.dtype, steps, self.borders, self.fill, self.resize, warp
+            )
+            return new
+        new.owners = steps, values
+        new.describe(call, src, out)
+        newest = (new,) + kept[:MOST_KEPT - 1]
+        with cython.critical_section(self):
+            self.kept = newest
         return new

@@ -1,5 +1,7 @@
 # A list of sources, as one batch. Converter comes from converter.pxi, Call from operands.pxi, and the rest from run.pxi.
 
+cdef tuple NO_SOURCES = (list, tuple, Number, np.bool_)
+
 
 cdef int check_list(tuple sources, object boxes, object warp) except -1:
     if boxes is not None or warp is not None:
@@ -32,7 +34,7 @@ cdef object convert_list(Converter converter, tuple sources, object boxes, objec
     cdef rs_source* entries = <rs_source*><char*>table
     cdef list owners = []
     for k, src in enumerate(sources):
-        if not cnp.PyArray_Check(src) and isinstance(src, (list, tuple, Number, np.bool_)):
+        if not cnp.PyArray_Check(src) and isinstance(src, NO_SOURCES):
             raise TypeError(
                 f"src is a list, whose entries must be arrays or images, not {type(src).__name__}; "
                 "to convert its numbers, pass np.array(src)"

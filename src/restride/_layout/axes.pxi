@@ -1,4 +1,5 @@
 # Axis letters: "NCHW16c" names a tensor's axes, and the pattern "NHWC->NCHW" both sides of a conversion.
+# `integer` comes from checks.pxi, and all else from layouts.pyx and its imports.
 
 cdef enum:
     MOST_REMEMBERED = 256  # programs have a few; one that makes up more starts over

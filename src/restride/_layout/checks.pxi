@@ -1,4 +1,5 @@
 # Checks of the integers and sequences that any function takes.
+# `hold` comes from owners.pxi, and in_default_mode from element.pxi.
 
 RANK_LIMIT = MAX_RANK
 
@@ -73,7 +74,7 @@ cdef double read_number(object value, str name) except? -1:
     """Any real number: Python's, NumPy's, or an array or tensor of no axes."""
     if isinstance(value, float):
         return value
-    if not isinstance(value, (numbers.Real, np.bool_)):
+    if not isinstance(value, int) and not isinstance(value, (numbers.Real, np.bool_)):
         kind = getattr(getattr(value, "dtype", None), "kind", "f")
         if isinstance(value, complex) or not hasattr(value, "__float__") or kind in "cSU" or getattr(value, "ndim", 0):
             raise TypeError(f"{name} must be one real number, not {type(value).__name__}")

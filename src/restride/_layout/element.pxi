@@ -1,4 +1,5 @@
 # Element types, and one element as a Python number.
+# It uses only the imports of layouts.pyx.
 
 cdef extern from "core/floats.h" nogil:
     float rs_half_to_float(uint16_t) noexcept
@@ -164,7 +165,7 @@ cdef object load(const Element* element, const void* address):
 
 
 cdef int encode_integer(const Element* element, object value, Scalar* encoded, str name) except -1:
-    if isinstance(value, np.bool_):
+    if not isinstance(value, int) and isinstance(value, np.bool_):
         value = bool(value)
     if not PyIndex_Check(value):
         raise TypeError(f"{name} must be an integer for dtype {dtype_of(element)}, not {type(value).__name__}")

@@ -1,4 +1,5 @@
 # From the ways in which vendors describe a buffer to strides and sizes.
+# It gets integers from checks.pxi, dtypes from element.pxi, letters from axes.pxi, and sizes from layouts.pyx.
 
 # A number for some of the axes.
 cdef struct ByAxis:

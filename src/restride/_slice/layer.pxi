@@ -1,4 +1,5 @@
 # StridedSlice as a layer that is bound once and run many times.
+# It reads its arguments with operands.pxi, checks `out` with out.pxi, and runs slice_into of slicing.pyx.
 
 
 cdef object pinned(object operand):

@@ -1,4 +1,5 @@
 # StridedSlice's operands: from begin, end, strides and the masks to a selection.
+# It uses only the imports of slicing.pyx.
 
 cdef enum:
     # As in TensorFlow, where the last bit of the masks is kept for the implied ellipsis.

@@ -1,4 +1,5 @@
 # Whether `out` can take the elements of a move as they are.
+# It uses only the imports of slicing.pyx.
 
 
 cdef int check_dtype(const View* src, const View* dst, str name) except -1:

@@ -214,6 +214,8 @@ cdef cnp.ndarray lay_out_frame(
         # The number of its rows does not matter once the caller has said where the chroma starts.
         by_rows = placed and has_frame_rows(array, &known, sides[1])
         if not by_rows:
+            if not dense_row_bytes(array) or not cnp.PyArray_ISNOTSWAPPED(array):
+                as_raw_memory(array, False)  # has better errors for those
             refuse_image(array, &known, format, sides, rows)
     if not by_rows or not agrees_with_stride(pitch, array):
         array = as_raw_memory(array, False)

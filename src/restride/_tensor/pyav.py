@@ -75,8 +75,7 @@ def describe_av_frame(
     if colorspace not in _MATRICES:
         raise ValueError(
             f"frame has colorspace {colorspace}, but from_av takes only BT.601, BT.709 and BT.2020 with "
-            "non-constant luminance; "
-            + (_BY_FFMPEG if colorspace in _FFMPEG_CONVERTS else _BY_ZSCALE)
+            "non-constant luminance; " + (_BY_FFMPEG if colorspace in _FFMPEG_CONVERTS else _BY_ZSCALE)
         )
     full_range = name.startswith("yuvj") or color_range == _FULL_RANGE
     return places, _SHIFTS[subsampling], bits, _MATRICES[colorspace], full_range

@@ -138,6 +138,6 @@ class Yuv(Holder):
     def luma(self) -> NDArray[Any]:
         """The Y plane of this view, as it is stored: an array of (height, width) that shares the memory."""
     def rot90(self, k: SupportsIndex = 1) -> Self:
-        """A view that is turned `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
+        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
     def __getitem__(self, index: slice | EllipsisType | tuple[slice | EllipsisType, ...], /) -> Self: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn: ...

@@ -16,7 +16,7 @@ cdef str WHO_USES_WHICH = (
     '"pillow-bilinear" or "pillow-bicubic" for timm, torchvision on PIL images and Hugging Face (resample 2 or 3), '
     'or their "pillow12-" forms if it predates Pillow 13; '
     '"torch-bilinear" or "torch-bicubic" for torchvision.transforms.v2 on uint8 tensors; '
-    '"linear" for masks, logits and depth'
+    '"linear" for soft masks and logits; "opencv-nearest" for labels, and for depth with holes'
 )
 cdef str NOT_A_WARP = '"opencv4-linear" is for a Warp; a resize has the same bytes in OpenCV 4 and 5, as "opencv-linear"'
 cdef tuple FITS = ("stretch", "pad", "crop")

@@ -7,7 +7,7 @@
 enum { BYTE_VALUES = 256 };
 
 /* Every operation is linear, so the count follows from the slope and from where the result saturates. The true count is
- * at least this, and at most three more. */
+ * at least this, and at most three more. It is NaN if float32 may be too coarse to tell neighbouring values apart. */
 static double estimate_count(const rs_constants *constants, rs_type src) {
     const rs_formula *f = constants->formula;
     const float *const *constant = constants->column;
@@ -20,6 +20,7 @@ static double estimate_count(const rs_constants *constants, rs_type src) {
         else slope /= a, offset /= a;
         if (op == RS_QUANTIZE) offset += *constant[1];
         constant += rs_op_columns(op);
+        if (!(fabs(offset) < 0x1p16 * fabs(slope) && fabs(slope) > 0x1p-100 && fabs(slope) < 0x1p100)) return NAN;
     }
     const double first = slope * (double)rs_info(src).least + offset, last = first + slope * (BYTE_VALUES - 1);
     const double low = slope < 0 ? last : first, high = slope < 0 ? first : last;
@@ -63,7 +64,7 @@ bool rs_leaves_few_values(const rs_formula *formula, rs_type src) {
     for (int64_t channel = 0; few && select_channel(&constants, channel); channel++) {
         const double estimate = estimate_count(&constants, src);
         if (estimate > RS_FEWEST_VALUES) few = false;
-        else if (estimate >= RS_FEWEST_VALUES - 4) few = count_exactly(constants, src) < RS_FEWEST_VALUES;
+        else if (!(estimate < RS_FEWEST_VALUES - 4)) few = count_exactly(constants, src) < RS_FEWEST_VALUES;
     }
     rs_fpmode_leave(mode);
     return few;
