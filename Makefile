@@ -10,8 +10,8 @@ CORE_FILES := $(filter %.c,$(SOURCES))
 ZIG_CC := build/lint/bin/python -m ziglang cc
 WARNINGS := -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Werror
 DOT_PRODUCT_TESTS := tests/convert/test_resize.py -k "neon and not nodot"
-# One from before Pillow exported its memory, and one that exports only some images safely.
-OLD_PILLOWS := build/pillow-10.4.0 build/pillow-12.1.0
+# One from before Pillow exported its memory, one that leaks what it exports, and one that exports only some safely.
+OLD_PILLOWS := build/pillow-10.4.0 build/pillow-11.2.1 build/pillow-12.1.0
 
 # A target with a line of help is no file.
 .PHONY: $(shell sed -n 's/^\([a-z0-9-]*\):.*\#\# .*/\1/p' Makefile) native-peers

@@ -124,10 +124,10 @@ CASES = [
         [X],
     ),
     (
-        lambda: rs.convert(X, "HWC->NHWC", boxes=[(0.1, 0, 4, 2)], resize=SAME),
-        "round them first",
-        lambda: rs.convert(X, "HWC->NHWC", boxes=np.round([(0.1, 0, 4, 2)]), resize=SAME),
-        [X],
+        lambda: rs.convert(X, "HWC->NHWC", boxes=[(2, 1, 1, 1)]),
+        "add x to w and y to h",
+        lambda: rs.convert(X, "HWC->NHWC", boxes=[(2, 1, 2 + 1, 1 + 1)]),
+        [X[1:2, 2:3]],
     ),
     (
         lambda: rs.FeatureReader(X[None]),
@@ -141,7 +141,7 @@ CASES = [
         lambda: rs.convert(rs.Yuv(bytes([128] * 24), "NV12", size=(4, 4))),
         GREY,
     ),
-    (lambda: rs.Yuv(NV12[:, :4], "NV12", (2, 2)), "no size", lambda: rs.convert(rs.Yuv(NV12[:, :4], "NV12")), GREY),
+    (lambda: rs.Yuv(NV12[0, ::2], "NV12", (2, 2)), "no size", lambda: rs.convert(rs.Yuv(NV12[:, :4], "NV12")), GREY),
     (lambda: rs.Yuv(NV12[:, ::2], "NV12"), "slice the Yuv", lambda: rs.convert(rs.Yuv(NV12, "NV12")[:, :4]), GREY),
     (lambda: rs.Yuv(NV12, "444"), "Yuv.from_planes", lambda: rs.convert(rs.Yuv.from_planes(*[NV12[:4, :4]] * 3)), GREY),
     (

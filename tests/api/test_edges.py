@@ -222,7 +222,7 @@ def test_a_million_calls_leak_nothing():
         lambda: rs.copy(tensor, out=x),
         lambda: reader.at(0, 0, 0),
         lambda: memoryview(tensor[1:]),
-        lambda: rs.convert(rs.Yuv(x, "NV12", (8, 8))[1:], "->NCHW", boxes=[(0, 0, 9, 9)], resize=resize),
+        lambda: rs.convert(rs.Yuv(x.ravel(), "NV12", (8, 8))[1:], "->NCHW", boxes=[(0, 0, 9, 9)], resize=resize),
     ]
     failing = [
         lambda: rs.strided_slice(x, begin, [0], [0]),

@@ -52,11 +52,38 @@ def test_a_quantized_tensor_and_bools():
 def test_a_mask_inside_its_box(isa):
     logits = np.random.default_rng(0).normal(size=(40, 40)).astype(np.float32)
     window = rs.Resize((50, 70), "linear", fit=(-30, -120, 130, 40))
-    for above in (-0.5, 0, 0.5):  # the border is 0
-        assert_same(
-            rs.convert(logits, "HW", resize=window, above=above), rs.convert(logits, "HW", resize=window) > above
-        )
-    assert rs.convert(logits, "HW", resize=window, fill=-9, above=-0.5)[40:].sum() == 0
+    for above in (-0.5, 0, 0.5):
+        wanted = rs.convert(logits, "HW", resize=window, fill=-9) > above
+        assert_same(rs.convert(logits, "HW", resize=window, above=above), wanted)
+    assert rs.convert(logits, "HW", resize=window, fill=9, above=-0.5)[40:].all()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int8", "int16"])
+@pytest.mark.parametrize("method", ["linear", "opencv-nearest"])
+@pytest.mark.parametrize("options", [{"above": -1}, {"above": 0, "normalize": rs.Norm(-1)}])
+def test_without_a_fill_all_that_is_not_the_source_is_false(dtype, method, options):
+    resize, outside = rs.Resize(8, method), [(-4, 0, 4, 8), (20, 20, 30, 30)]
+    for score in (-9, 9):
+        scores, wanted = np.full((8, 8), score, dtype), np.zeros((2, 8, 8), bool)
+        wanted[0, :, 4:] = score > 0
+        assert_same(rs.convert(scores, "HW->NHW", boxes=outside, resize=resize, **options), wanted)
+        assert_same(rs.convert(scores[:, :4], "HW", pad={"W": (4, 0)}, **options), wanted[0])
+        letterbox = rs.Resize(8, method, fit=(4, 0, 8, 8))
+        assert_same(rs.convert(scores, "HW", resize=letterbox, **options), wanted[0])
+
+
+def test_outside_a_quantized_warp_is_false():
+    scores, shifted = np.full((4, 4), 200, np.uint8), rs.Warp([[1, 0, 2], [0, 1, 0]], 4, "opencv4-linear")
+    mask = rs.convert(scores, "HW", warp=shifted, dequantize=rs.Quant(0.1, 128), above=-1)
+    assert mask.tolist() == [[False, False, True, True]] * 4
+
+
+def test_if_every_value_is_above_then_only_a_fill_says_what_lies_outside():
+    scores = np.zeros((2, 2), np.uint8)
+    assert rs.convert(scores, "HW->NHW", boxes=[0, 0, 2, 2], above=-1).all()
+    with pytest.raises(ValueError, match="pass a fill"):
+        rs.convert(scores, "HW->NHW", boxes=[0, 0, 3, 2], above=-1)
+    assert rs.convert(scores, "HW->NHW", boxes=[0, 0, 3, 2], above=-1, fill=0).all()
 
 
 @pytest.mark.parametrize(

@@ -57,9 +57,8 @@ def test_small_boxes_keep_their_size():
     assert_same(batch[0], np.pad(IMAGE[2:4, 1:5], [(3, 3), (2, 2), (0, 0)]))
 
 
-def test_one_without_the_newer_arguments_does_not_name_them():
+def test_the_repr_leaves_out_defaults():
     assert repr(YOLO) == "Resize(size=(640, 640), method='opencv-linear', fit='pad')"
-    assert YOLO.__reduce__()[0].keywords == {"fit": "pad", "edge": None, "anchor": "center"}
 
 
 def test_a_box_at_the_edge_need_not_be_clipped():

@@ -142,6 +142,20 @@ def test_a_geometry_that_keeps_being_replaced():
     hammer(60_000, convert, convert, convert)
 
 
+def test_a_converters_preparations():
+    """There are more shapes than it keeps, so each thread replaces what the others are running."""
+    converter = rs.Converter("HW->NHW", resize=rs.Resize(3, "opencv-nearest", fit="pad"), fill=7, dtype="int16")
+    image, wanted = np.full((12, 12), 7, np.uint8), np.int16(7).tobytes() * 9
+
+    def convert(i):
+        assert converter(image[: 1 + i % 12]).tobytes() == wanted
+
+    def convert_list(i):
+        assert converter([image[: 1 + i % 12], image[:, : 1 + i % 5]]).tobytes() == 2 * wanted
+
+    hammer(20_000, convert, convert, convert_list)
+
+
 def test_per_axis_constants_of_a_view():
     scales = np.arange(1, 1025, dtype=np.float32)
     whole = rs.Tensor(np.ones(1024, np.int8), quant=rs.Quant(scales, axis=0))

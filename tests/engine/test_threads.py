@@ -37,6 +37,18 @@ def to_planes(frame=FRAME, norm=NORM):
     return rs.convert(frame, "HWC->CHW", normalize=norm)
 
 
+@pytest.mark.parametrize("resize", [rs.Resize(160, "pillow-bicubic", fit="pad"), rs.Resize(720, "linear"), None])
+def test_threads_share_a_converter_and_its_lists(resize):
+    frames = [FRAME[::-1], rs.Yuv(FRAME.ravel(), "NV12", (720, 1280)), FRAME[: 90 if resize else None], FRAME]
+    converter = rs.Converter("HWC->NCHW", resize=resize, normalize=NORM)
+    rs.set_num_threads(1)
+    wanted = np.concatenate([converter(frame) for frame in frames])
+    rs.set_num_threads(3)
+    with ThreadPoolExecutor(2) as callers:
+        for batch in callers.map(converter, [frames] * 3):
+            assert_same(batch, wanted)
+
+
 @pytest.mark.parametrize("threads", [1, 2, 7, 64])
 def test_results_do_not_depend_on_the_count(threads):
     rs.set_num_threads(threads)
@@ -53,7 +65,7 @@ def test_frames_and_boxes_do_not_depend_on_the_count(method, axes):
         boxes = [(k, -k, 300 + 9 * k, 200 + k) for k in range(20)]
         yield rs.convert(FRAME, axes, resize=rs.Resize((700, 1100), method, fit="pad"), fill=9)
         yield rs.convert(
-            rs.Yuv(FRAME, "I420", (720, 1280)), axes, resize=rs.Resize(160, method, fit="pad"), boxes=boxes
+            rs.Yuv(FRAME.ravel(), "I420", (720, 1280)), axes, resize=rs.Resize(160, method, fit="pad"), boxes=boxes
         )
 
     threaded = list(results())
@@ -175,7 +187,7 @@ def work():
         rs.strided_slice(x, [0, 0], [224, 224], [2, 2])
         rs.copy(blocked[0], out=blocked[1])
     for method in ("opencv-linear", "opencv-area", "pillow-lanczos", "linear"):
-        for src in (x, rs.Yuv(x, "NV12", (200, 200))):
+        for src in (x, rs.Yuv(x.ravel(), "NV12", (200, 200))):
             rs.convert(src, "HWC->CHW", resize=rs.Resize(99, method, fit="pad"), normalize=rs.Norm((1, 2, 3), 5))
     rs.copy(deep)
     rs.convert(deep, dtype="float32")

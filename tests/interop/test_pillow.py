@@ -1,6 +1,7 @@
 """Pillow's images as sources. `make test-interop` runs this on older releases too."""
 
 import io
+import resource
 import tracemalloc
 
 import numpy as np
@@ -33,7 +34,7 @@ def test_an_image_in_several_blocks_takes_no_slow_copy(mode, monkeypatch):
     assert_same(rs.copy(image), wanted)
 
 
-@pytest.mark.parametrize(("mode", "since"), [("RGB", (11, 2)), ("F", (11, 2)), ("RGBA", (13, 0)), ("L", (13, 0))])
+@pytest.mark.parametrize(("mode", "since"), [("RGB", (11, 3)), ("F", (11, 3)), ("RGBA", (13, 0)), ("L", (13, 0))])
 def test_a_smaller_one_takes_no_copy_at_all(mode, since):
     image = Image.new(mode, (1000, 1000))
     tracemalloc.start()
@@ -105,6 +106,52 @@ def test_the_indices_of_a_palette_are_not_blended(method):
     with pytest.raises(ValueError, match=r'convert\("RGB"\).*"pillow-nearest" or "opencv-nearest"'):
         rs.convert(image, "HW", resize=rs.Resize((1, 4), method))
     assert rs.convert(image, "HW", resize=rs.Resize((1, 4), "pillow-nearest")).tolist() == [[0, 0, 20, 20]]
+
+
+@pytest.mark.parametrize("mode", ["P", "PA"])
+def test_the_indices_of_a_palette_are_not_normalized(mode):
+    image, unit = Image.fromarray(PIXELS).convert("P").convert(mode), rs.Norm(divide=255)
+    converter = rs.Converter(normalize=unit)
+    assert_same(converter(np.asarray(image)), np.asarray(image) / np.float32(255))
+    with pytest.raises(ValueError, match=r'convert\("RGB"\).*np.asarray'):
+        converter(image)
+    assert_same(converter(image.convert("RGB")), np.asarray(image.convert("RGB")) / np.float32(255))
+    assert_same(rs.convert(image, dtype="int64"), np.int64(image))
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+@pytest.mark.parametrize("pixel", [(0, 0), (3, 7), (38, 29), (40, 29)])
+def test_the_colours_under_transparent_pixels_do_not_bleed_in(mode, pixel):
+    image = Image.fromarray(PIXELS).convert(mode)
+    converter = rs.Converter("HWC->NHWC", resize=rs.Resize((20, 25), "pillow12-bicubic"))
+    assert_same(converter(image)[0], np.asarray(image.resize((25, 20), Image.BICUBIC)))
+    image.putpixel(pixel, (9,) * (len(mode) - 1) + (254,))
+    for call in (lambda: converter(image), lambda: converter([image]), lambda: converter(image, boxes=[0, 0, 41, 30])):
+        with pytest.raises(ValueError, match="alpha_composite"):
+            call()
+    on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    assert_same(converter(on_white)[0], np.asarray(on_white.resize((25, 20), Image.BICUBIC)))
+    assert_same(rs.convert(image, "HWC", resize=rs.Resize((30, 41), "pillow-bicubic")), np.asarray(image))
+
+
+def test_images_are_freed():
+    def peak_after(images):
+        for _ in range(images):
+            rs.strided_slice(Image.new("RGB", (1000, 1000), "red"), [0], [1])
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # in KiB
+
+    before = peak_after(5)
+    assert peak_after(250) - before < 100_000  # all of them would take a gigabyte
+
+
+def test_an_image_gives_its_size():
+    assert rs.Resize(82, "linear", fit="pad").place(Image.fromarray(PIXELS)) == (0, 11, 82, 71)
+
+
+def test_a_list_of_images_and_arrays():
+    image, resize = Image.fromarray(PIXELS), rs.Resize(16, "pillow12-bilinear")
+    wanted = [np.asarray(part.resize((16, 16), Image.BILINEAR)) for part in (image, image.crop((0, 0, 35, 30)))]
+    assert_same(rs.convert([image, PIXELS[:, :35]], "HWC->NHWC", resize=resize), np.stack(wanted))
 
 
 def test_a_tensor_copies_an_image_once_and_keeps_that(monkeypatch):

@@ -147,8 +147,135 @@ def test_other_formats_are_refused_by_name(format):
         rs.Yuv.from_av(av.VideoFrame(16, 16, format))
 
 
-def test_other_matrices_are_refused():
-    frame = av.VideoFrame(16, 16, "yuv420p")
-    frame.colorspace = 8  # YCgCo
-    with pytest.raises(ValueError, match="colorspace 8"):
+@pytest.mark.parametrize("colorspace", [4, 7])
+def test_other_matrices_that_ffmpeg_converts(colorspace):
+    rgb = picture(16, 16)
+    frame = in_format(rgb, "yuv420p", dst_colorspace=colorspace)
+    frame.colorspace = colorspace
+    with pytest.raises(ValueError, match=f'colorspace {colorspace}.*to_ndarray\\(format="rgb24"\\)'):
         rs.Yuv.from_av(frame)
+    assert levels_off(frame.to_ndarray(format="rgb24"), rgb) < 3
+
+
+@pytest.mark.parametrize("colorspace", [8, 10, 14])
+def test_other_matrices_that_it_does_not(colorspace):
+    frame = in_format(picture(16, 16), "yuv420p", dst_colorspace=BT709)
+    frame.colorspace = colorspace
+    with pytest.raises(ValueError, match=f"colorspace {colorspace}.*set frame.colorspace = 1"):
+        rs.Yuv.from_av(frame)
+    frame.colorspace = 1
+    assert levels_off(rs.Yuv.from_av(frame), picture(16, 16)) < 1.2
+
+
+# Orientations and fields
+
+
+def rotated_clip(rgb, degrees, **flips):
+    file = io.BytesIO()
+    with av.open(file, "w", "mp4") as container:
+        stream = container.add_stream("libx264", rate=1, height=len(rgb), width=rgb.shape[1], options={"crf": "4"})
+        stream.set_display_rotation(degrees, **flips)
+        container.mux([*stream.encode(in_format(rgb, "yuv420p")), *stream.encode()])
+    with av.open(io.BytesIO(file.getvalue())) as container:
+        return next(container.decode(video=0))
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("flip", [None, "hflip", "vflip"])
+def test_a_clip_is_shown_as_its_display_matrix_says(degrees, flip):
+    """As FFmpeg's -display_rotation and -display_hflip: a counter-clockwise rotation, and then the flip."""
+    rgb = picture(120, 200)
+    decoded = rotated_clip(rgb, degrees, **{flip: True} if flip else {})
+    stored = rs.convert(rs.Yuv.from_av(decoded, upright=False))
+    assert levels_off(stored, rgb) < 1.2
+    wanted = np.flip(np.rot90(stored, degrees // 90), {None: (), "hflip": 1, "vflip": 0}[flip])
+    assert_same(rs.convert(rs.Yuv.from_av(decoded)), wanted)
+
+
+def test_another_angle_is_refused():
+    decoded = rotated_clip(picture(32, 32), 30)
+    with pytest.raises(ValueError, match=r"rotated by 30 degrees.*upright=False"):
+        rs.Yuv.from_av(decoded)
+    assert levels_off(rs.Yuv.from_av(decoded, upright=False), picture(32, 32)) < 1.2
+
+
+def interlaced_clip(y, u, v):
+    """The planes, through x264 without loss."""
+    frame, graph, file = av.VideoFrame(y.shape[1], len(y), "yuv420p"), av.filter.Graph(), io.BytesIO()
+    for plane, samples in zip(frame.planes, (y, u, v)):
+        np.ndarray(samples.shape, np.uint8, plane, strides=(plane.line_size, 1))[:] = samples
+    source = graph.add_buffer(width=frame.width, height=frame.height, format="yuv420p", time_base=1)
+    graph.link_nodes(source, graph.add("setfield", "tff"), graph.add("buffersink")).configure()
+    graph.push(frame)
+    if len(y) % 4:
+        return graph.pull()  # no codec takes fields of an odd height
+    with av.open(file, "w", "matroska") as container:
+        options = {"qp": "0", "flags": "+ildct+ilme"}
+        stream = container.add_stream("libx264", rate=1, height=frame.height, width=frame.width, options=options)
+        container.mux([*stream.encode(graph.pull()), *stream.encode()])
+    with av.open(io.BytesIO(file.getvalue())) as container:
+        return next(container.decode(video=0))
+
+
+def test_one_orange_field_and_one_blue():
+    y, u, v = np.uint8([[[120], [41]], [[90], [240]], [[180], [110]]])
+    decoded = interlaced_clip(np.tile(y, (32, 64)), np.tile(u, (16, 32)), np.tile(v, (16, 32)))
+    assert decoded.interlaced_frame
+    assert rs.convert(rs.Yuv.from_av(decoded))[:, 9].tolist() == [[204, 94, 44], [0, 0, 255]] * 32
+
+
+@pytest.mark.parametrize("height", [2, 6, 7, 160, 162])
+def test_each_field_has_its_own_chroma_in_every_view(height, isa):
+    rng, rows = np.random.default_rng(0), (height + 1) // 2
+    y, u, v = (rng.integers(0, 256, shape, np.uint8) for shape in [(height, 96), (rows, 48), (rows, 48)])
+    rgb = np.empty((height, 96, 3), np.uint8)
+    for field in range(2):
+        own = np.arange(rows)[field::2] if rows > 1 else np.zeros(1, int)
+        chroma = own[np.minimum(np.arange(len(y[field::2])) // 2, len(own) - 1)]
+        rgb[field::2] = oracle.decoded(y[field::2], u[chroma], v[chroma])
+    frame = rs.Yuv.from_av(interlaced_clip(y, u, v))
+    warp = rs.Warp([[0.05, 0.03, 3], [-0.3, 0.9, 9]], 40, "opencv4-linear")
+    for index in (np.s_[:], np.s_[1:], np.s_[::-1], np.s_[-1:]):
+        for turns in range(4):
+            view, wanted = frame[index].rot90(turns), np.rot90(rgb[index], turns)
+            for options in ({}, {"resize": rs.Resize((31, 45), "opencv-linear")}, {"warp": warp}):
+                assert_same(rs.convert(view, "HWC", **options), rs.convert(wanted, "HWC", **options))
+
+
+# Who owns the pixels
+
+
+def shared_frame(rgb, format, filter):
+    """One whose buffers another frame holds too, so that make_writable() moves it. Both are given."""
+    frame, graph = in_format(rgb, format), av.filter.Graph()
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=format, time_base=1)
+    graph.link_nodes(source, graph.add(filter), graph.add("buffersink")).configure()
+    graph.push(frame)
+    return graph.pull(), frame
+
+
+@pytest.mark.parametrize(("format", "filter"), [("yuv420p", "null"), ("yuyv422", "null"), ("yuv420p", "vflip")])
+def test_make_writable_leaves_a_yuv_its_own_pixels_or_a_clear_error(format, filter):
+    rgb = picture(170, 300)
+    decoded, twin = shared_frame(rgb, format, filter)
+    frame = rs.Yuv.from_av(decoded)[1:]
+    wanted, luma = rs.convert(frame), frame.luma
+    wanted_luma, address = luma.copy(), decoded.planes[0].buffer_ptr
+    decoded.make_writable()
+    assert decoded.planes[0].buffer_ptr != address
+    del twin
+    gc.collect()
+    _reuse = [in_format(~rgb, format) for _ in range(9)]
+    assert_same(luma, wanted_luma)
+    if (format, filter) == ("yuv420p", "null"):
+        assert_same(rs.convert(frame), wanted)
+    else:
+        with pytest.raises(ValueError, match="call from_av again"):
+            rs.convert(frame)
+    assert_same(rs.convert(rs.Yuv.from_av(decoded)[1:]), wanted)
+
+
+def test_a_read_only_frame_stays_read_only():
+    array = np.frombuffer(bytes(24 * 16), np.uint8).reshape(24, 16)
+    assert not rs.Yuv.from_av(av.VideoFrame.from_numpy_buffer(array, "yuv420p")).luma.flags.writeable
+    assert rs.Yuv.from_av(av.VideoFrame(16, 16, "yuv420p")).luma.flags.writeable

@@ -58,7 +58,7 @@ def leaves_few_values(src_dtype, dtype, **steps):
     lengths = {}
     for step in steps.values():
         axis, values = (step.axis, [step.scale]) if hasattr(step, "axis") else ("C", [step.mean, step.std])
-        lengths.update({axis: len(constants) for constants in values if np.ndim(constants)})
+        lengths.update((axis, len(constants)) for constants in values if np.ndim(constants))
     letters, limits = "".join(lengths) + "V", np.iinfo(src_dtype)
     x = np.broadcast_to(np.arange(limits.min, limits.max + 1).astype(src_dtype), (*lengths.values(), 256))
     results = expected(x, dtype, letters, **steps)

@@ -5,6 +5,7 @@ import pytest
 from support import oracle
 from support.frames import BITS, FORMATS, plane_layouts
 from support.memory import SOURCES, assert_same, read
+from support.plans import working_memory
 
 import restride as rs
 
@@ -74,11 +75,79 @@ def test_a_padded_packed_array_with_its_size():
         assert colours(rs.Yuv(data, "YUYV", (3, 4))) == [ORANGE]
 
 
-def test_any_other_array_is_raw_memory():
+def test_raw_memory_may_be_one_row_or_column_or_a_view_as_words():
     memory = np.uint8([120] * 16 + [90, 180] * 4 + [0] * 24)
-    for data in (memory.reshape(1, -1), memory.reshape(4, 12), memory[:24].view(np.uint16).reshape(6, 2)):
+    words = memory[:24].view(np.uint16)
+    for data in (memory.reshape(1, -1), memory.reshape(-1, 1), words, words.reshape(6, 2), memory.view(np.uint64)):
         assert colours(rs.Yuv(data, "NV12", (4, 4))) == [ORANGE]
-    assert colours(rs.Yuv(memory.reshape(6, 8), "NV12", (4, 4), pitch=4)) == [ORANGE]
+
+
+@pytest.mark.parametrize(
+    ("shape", "format", "options", "message"),
+    [
+        ((1632, 1920), "NV12", {}, "padded_height=1088"),
+        ((1632, 2048), "I420", {}, "padded_height=1088"),
+        ((1632, 2048), "NV12", {"pitch": 2048}, "padded_height=1088"),
+        ((1620, 2048), "NV12", {"pitch": 1920}, "2048 bytes apart"),
+        ((1620, 2048), "NV12", {"pitch": (1920, 1920)}, "2048 bytes apart"),
+        ((1080, 1920, 3), "NV12", {}, "RGB or BGR"),
+        ((1620, 1920, 3), "NV12", {}, "RGB or BGR"),
+        ((1080, 1920, 3), "YUYV", {}, "RGB or BGR"),
+        ((1080, 1920, 4), "UYVY", {}, "RGB or BGR"),
+        ((1080, 1920, 2), "NV12", {}, '"YUYV" or "UYVY"'),
+        ((2160, 1920), "NV12", {}, "padded_height"),
+        ((1000, 4096), "NV12", {}, r"ravel\(\)"),
+    ],
+)
+def test_an_array_that_is_shaped_otherwise_is_raw_memory_only_once_it_is_flat(shape, format, options, message):
+    array = np.zeros(shape, np.uint8)
+    with pytest.raises(ValueError, match=message):
+        rs.Yuv(array, format, (1080, 1920), **options)
+    assert rs.Yuv(array.ravel(), format, (1080, 1920), **options).shape == (1080, 1920, 3)
+
+
+@pytest.mark.parametrize("rows", [11, 12, 16])  # it may end with the last sample, or have room to spare
+@pytest.mark.parametrize("where", [{"padded_height": 8}, {"offsets": (0, 64)}])
+def test_a_padded_decoders_array(rows, where):
+    array = np.zeros((rows, 8), np.uint8)
+    array[:6], array[8:11] = 120, [90, 180] * 4
+    assert colours(rs.Yuv(array, "NV12", (6, 4), **where)) == [ORANGE]
+
+
+def test_rows_below_a_packed_frame_and_its_pairs_of_pixels():
+    array = np.tile(np.uint8([120, 90, 120, 180]), (8, 3, 1))
+    assert colours(rs.Yuv(array, "YUYV", (6, 4))) == colours(rs.Yuv(array.reshape(8, 6, 2), "YUYV", (6, 4))) == [ORANGE]
+
+
+@pytest.mark.parametrize("dtype", ["int64", "int32", "uint32", "float16", "float32", "float64"])
+@pytest.mark.parametrize(("format", "shape"), [("NV12", (6, 4)), ("NV12", (24,)), ("YUYV", (4, 4, 2))])
+def test_samples_of_a_wider_dtype_are_refused(format, shape, dtype):
+    samples = np.full(shape, 128, dtype)
+    with pytest.raises(TypeError, match=r"astype\(np.uint8\)"):
+        rs.Yuv(samples, format, (4, 4))
+    assert colours(rs.Yuv(samples.astype(np.uint8), format, (4, 4))) == [[130] * 3]
+
+
+@pytest.mark.parametrize(
+    ("format", "offsets"), [("NV12", (0, 4)), ("NV12", (0, 27)), ("NV12", (10, 0)), ("I420", (0, 32, 33))]
+)
+def test_planes_that_overlap_are_refused(format, offsets):
+    with pytest.raises(ValueError, match="among the samples of plane"):
+        rs.Yuv(bytes(99), format, (4, 4), pitch=8 if offsets != (0, 4) else 4, offsets=offsets)
+
+
+def test_chroma_may_lie_in_the_padding_of_other_rows():
+    rows = np.uint8([[120] * 4 + [90, 90, 180, 180]] * 4).ravel()
+    assert colours(rs.Yuv(rows, "I420", (4, 4), pitch=(8, 8, 8), offsets=(0, 4, 6))) == [ORANGE]
+
+
+@pytest.mark.parametrize("axes", ["HWC", "->CHW"])
+def test_a_very_wide_frame_is_decoded_in_tiles(axes, isa):
+    y, u, v = np.random.default_rng(0).integers(0, 256, (3, 3, 200_001), np.uint8)
+    planes = y, u[:2, :100_001], v[:2, :100_001]
+    frame, wanted = rs.Yuv.from_planes(*planes)[:, 1:], oracle.decoded(*planes)[:, 1:]
+    assert_same(rs.convert(frame, axes), wanted if axes == "HWC" else wanted.transpose(2, 0, 1))
+    assert working_memory(lambda: rs.convert(frame, axes)) < 2.1 * wanted[0].nbytes
 
 
 # Depth

@@ -64,16 +64,17 @@ def test_a_fit_drops_no_landmark():
     np.testing.assert_allclose(fitted(FACE, ARCFACE, "similarity"), wanted, atol=5e-4)
 
 
-def draw_points(count):
+def draw_points(count, kind=None):
     r = random.Random(count)  # NumPy's generators may change from one release to the next
-    return np.reshape([r.random() * 900 for _ in range(2 * 50 * count * 2)], (2, 50, count, 2))
+    points = np.reshape([r.random() * 900 for _ in range(2 * 50 * count * 2)], (2, 50, count, 2))
+    return points / 4 + [(0, 0), (700, 0), (700, 700), (0, 700)] if kind == "perspective" else points  # convex
 
 
 @pytest.mark.parametrize(
     ("kind", "count"), [("similarity", 2), ("similarity", 68), ("affine", 3), ("affine", 5), ("perspective", 4)]
 )
 def test_fits_agree_with_numpy_and_broadcast(kind, count):
-    points, targets = draw_points(count)
+    points, targets = draw_points(count, kind)
     for pair in [
         (points, targets),
         (points, targets[0]),
@@ -88,8 +89,8 @@ def test_fits_agree_with_numpy_and_broadcast(kind, count):
 
 def test_fits_have_the_same_bits_everywhere():
     """The digest is this release's on x86-64. Other compilers and CPUs must give it too."""
-    matrices = [fitted(*draw_points(4), kind).tobytes() for kind in ("similarity", "affine", "perspective")]
-    assert hashlib.sha256(b"".join(matrices)).hexdigest()[:16] == "7b5fe41e7f320deb"
+    matrices = [fitted(*draw_points(4, kind), kind).tobytes() for kind in ("similarity", "affine", "perspective")]
+    assert hashlib.sha256(b"".join(matrices)).hexdigest()[:16] == "67be3605bba08c0b"
 
 
 @pytest.mark.parametrize("kind", ["similarity", "affine", "perspective"])
