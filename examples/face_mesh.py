@@ -64,7 +64,7 @@ def upright(frame: rs.Yuv, face: list[float]) -> rs.Warp:
     angle = math.atan2(right_y - left_y, right_x - left_x)
     reach = max(width, height) * MARGIN / 2
     dx, dy = reach * math.cos(angle), reach * math.sin(angle)
-    middles = LETTERBOX.to_source([(x - dx, y - dy), (x + dx, y + dy)], frame.shape[:2], clip=False)
+    middles = LETTERBOX.to_source([(x - dx, y - dy), (x + dx, y + dy)], frame, clip=False)
     targets = [(0, MESH_SIDE / 2), (MESH_SIDE, MESH_SIDE / 2)]
     return rs.Warp.from_points(middles, targets, MESH_SIDE, "opencv4-linear", kind="similarity", border="edge")
 

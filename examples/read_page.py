@@ -60,7 +60,7 @@ def find_lines(detector: InferenceSession, bgr: np.ndarray) -> np.ndarray:
     resize = rs.Resize(detector_size(bgr), "opencv-linear")
     probabilities = run(detector, rs.convert(bgr, "HWC->NCHW", resize=resize, normalize=NORM))[0, 0]
     corners = outline(probabilities, rs.convert(probabilities, above=TEXT))
-    return resize.to_source(corners, bgr.shape[:2], clip=False)
+    return resize.to_source(corners, bgr, clip=False)
 
 
 def cut_out(bgr: np.ndarray, corners: np.ndarray) -> np.ndarray:
