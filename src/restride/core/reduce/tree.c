@@ -66,12 +66,13 @@ static void sort_leaves(rs_tree *t) {
 
 static void bound_groups(const rs_boxes *boxes, int64_t count, const rs_boxes *bounds) {
     for (int64_t first = 0; first < count; first += RS_BOX_GROUP) {
-        rs_box bound = {INFINITY, INFINITY, -INFINITY, -INFINITY, 0};
+        rs_box bound = {INFINITY, INFINITY, -INFINITY, -INFINITY, INFINITY};
         for (int64_t i = first; i < rs_min(first + RS_BOX_GROUP, count); i++) {
             bound.x0 = boxes->x0[i] < bound.x0 ? boxes->x0[i] : bound.x0;
             bound.y0 = boxes->y0[i] < bound.y0 ? boxes->y0[i] : bound.y0;
             bound.x1 = boxes->x1[i] > bound.x1 ? boxes->x1[i] : bound.x1;
             bound.y1 = boxes->y1[i] > bound.y1 ? boxes->y1[i] : bound.y1;
+            bound.area = boxes->area[i] < bound.area ? boxes->area[i] : bound.area;
         }
         rs_put_box(bounds, first / RS_BOX_GROUP, &bound);
     }
@@ -79,6 +80,18 @@ static void bound_groups(const rs_boxes *boxes, int64_t count, const rs_boxes *b
 
 /* A search starts from the lowest level on which its class has no more boxes than this. */
 enum { FEW = 2 * RS_BOX_GROUP };
+
+/* Makes a level of `count` boxes, which are all present. False if that has failed the call. */
+static bool allocate_level(rs_tree *t, int level, int64_t count) {
+    const int64_t groups = count / RS_BOX_GROUP;
+    t->level[level] = rs_allocate_boxes(t->call, count);
+    uint16_t *present = t->present[level] = rs_allocate(t->call, groups + 2, sizeof *present);
+    if (!present || !t->level[level].x0) return false;
+    memset(present, 0xff, (size_t)groups * sizeof *present);
+    present[groups] = (uint16_t)((1u << count % RS_BOX_GROUP) - 1);
+    present[groups + 1] = 0;
+    return true;
+}
 
 void rs_build_tree(rs_tree *t, rs_call *call, const rs_detections *d, const rs_hit *hits, int64_t count) {
     *t = (rs_tree){.call = call, .detections = d};
@@ -90,8 +103,7 @@ void rs_build_tree(rs_tree *t, rs_call *call, const rs_detections *d, const rs_h
     count = t->leaves.count;
     if (count) sort_leaves(t);
     t->class_start = rs_allocate(call, d->class_count + 1, sizeof *t->class_start);
-    t->level[0] = rs_allocate_boxes(call, count);
-    if (!rs_goes_on(call)) return;
+    if (!allocate_level(t, 0, count) || !rs_goes_on(call)) return;
 
     for (int64_t class = 0, i = 0; class <= d->class_count; class++) {
         while (i < count && t->leaves.hit[i].key < class) i++;
@@ -103,16 +115,16 @@ void rs_build_tree(rs_tree *t, rs_call *call, const rs_detections *d, const rs_h
     }
     for (int level = 1; count > FEW; level++) {
         const int64_t groups = rs_ceil_div(count, RS_BOX_GROUP);
-        t->level[level] = rs_allocate_boxes(call, groups);
-        if (!t->level[level].x0) return;
+        if (!allocate_level(t, level, groups)) return;
         bound_groups(&t->level[level - 1], count, &t->level[level]);
         count = groups;
     }
 }
 
 typedef struct {
-    const rs_tree *tree;
+    rs_tree *tree;
     rs_box box, inner_box;
+    float largest_area;  /* of a box that it can overlap by enough */
     int64_t first, last; /* of the leaves of its class */
     bool *marks;
 } search;
@@ -132,40 +144,57 @@ static rs_box inner_box_of(rs_box box, float iou) {
                     moved_in(box.y1, -vertical), 0};
 }
 
-/* The bits for a group from `first`, as far as `last`. */
-RS_INLINE uint32_t bits_up_to(int64_t first, int64_t last) {
-    return (2u << rs_min(last - first, RS_BOX_GROUP - 1)) - 1;
+/* A bit for each box that is present, in a group from `first`, as far as `last`. */
+RS_INLINE uint32_t present_bits(const rs_tree *t, int level, int64_t first, int64_t last) {
+    const uint16_t *words = t->present[level] + (first >> GROUP_BITS);
+    const uint32_t wanted = (2u << rs_min(last - first, RS_BOX_GROUP - 1)) - 1;
+    return (words[0] | (uint32_t)words[1] << 16) >> (first & (RS_BOX_GROUP - 1)) & wanted;
 }
 
-/* Each of these looks at a group from `first`, as far as it has leaves of the class. */
+/* A group that becomes empty is removed from the level above. */
+static void remove_leaf(rs_tree *t, int64_t i) {
+    for (int level = 0; level < RS_TREE_LEVELS && t->present[level]; level++, i >>= GROUP_BITS)
+        if ((t->present[level][i >> GROUP_BITS] &= (uint16_t)~(1u << (i & (RS_BOX_GROUP - 1))))) return;
+}
+
+/* Both of these look at a group of boxes from `first`, as far as those have leaves of the search's class. */
 
 RS_INLINE void visit_leaves(const search *s, int64_t first) {
-    const rs_tree *t = s->tree;
+    rs_tree *t = s->tree;
     first = rs_max(first, s->first);
+    t->comparisons++;
     const uint32_t bits = t->call->kernels->overlapping(&t->level[0], first, &s->box, t->detections->iou);
-    for (uint32_t left = bits ? bits & bits_up_to(first, s->last) : 0; left; left &= left - 1)
-        s->marks[t->leaves.hit[first + __builtin_ctz(left)].flat_index] = true;
-}
-
-static void visit_bounds(const search *s, int level, int64_t first) {
-    const rs_tree *t = s->tree;
-    const int64_t end = first + RS_BOX_GROUP;
-    first = rs_max(first, s->first >> GROUP_BITS * level);
-    const int64_t last = rs_min(end - 1, s->last >> GROUP_BITS * level);
-    uint32_t left = t->call->kernels->intersecting(&t->level[level], first, &s->inner_box) & bits_up_to(first, last);
-    for (; left; left &= left - 1) {
-        const int64_t below = (first + __builtin_ctz(left)) * RS_BOX_GROUP;
-        if (level > 1) visit_bounds(s, level - 1, below);
-        else visit_leaves(s, below);
+    for (uint32_t left = bits ? bits & present_bits(t, 0, first, s->last) : 0; left; left &= left - 1) {
+        const int64_t leaf = first + __builtin_ctz(left);
+        s->marks[t->leaves.hit[leaf].flat_index] = true;
+        remove_leaf(t, leaf);
     }
 }
 
-void rs_mark_overlapped(const rs_tree *t, int64_t index, bool *marks) {
+static void visit_bounds(const search *s, int level, int64_t first) {
+    rs_tree *t = s->tree;
+    const int64_t end = first + RS_BOX_GROUP;
+    first = rs_max(first, s->first >> GROUP_BITS * level);
+    const int64_t last = rs_min(end - 1, s->last >> GROUP_BITS * level);
+    const uint32_t present = present_bits(t, level, first, last);
+    t->comparisons++;
+    for (uint32_t left = t->call->kernels->intersecting(&t->level[level], first, &s->inner_box) & present; left;
+         left &= left - 1) {
+        const int64_t i = first + __builtin_ctz(left);
+        if (t->level[level].area[i] > s->largest_area) continue;
+        if (level > 1) visit_bounds(s, level - 1, i * RS_BOX_GROUP);
+        else visit_leaves(s, i * RS_BOX_GROUP);
+    }
+}
+
+void rs_mark_overlapped(rs_tree *t, int64_t index, bool *marks) {
     const rs_detections *d = t->detections;
     const rs_box box = rs_box_at(d, index);
     const int64_t first = t->class_start[d->classes[index]], end = t->class_start[d->classes[index] + 1];
     if (first == end || !rs_can_overlap(&box)) return;
-    const search s = {t, box, inner_box_of(box, d->iou), first, end - 1, marks};
+    /* An IoU is at most the ratio of the two areas. The margin is for rounding, also of a subnormal area. */
+    const float largest_area = box.area / d->iou * 1.02f + 0x1p-126f;
+    const search s = {t, box, inner_box_of(box, d->iou), largest_area, first, end - 1, marks};
     int level = 0;
     while ((s.last >> GROUP_BITS * level) - (s.first >> GROUP_BITS * level) >= FEW) level++;
     for (int64_t i = s.first >> GROUP_BITS * level; i <= s.last >> GROUP_BITS * level; i += RS_BOX_GROUP) {
@@ -177,5 +206,8 @@ void rs_mark_overlapped(const rs_tree *t, int64_t index, bool *marks) {
 void rs_free_tree(rs_tree *t) {
     free(t->leaves.hit);
     free(t->class_start);
-    for (int level = 0; level < RS_TREE_LEVELS; level++) free(t->level[level].x0);
+    for (int level = 0; level < RS_TREE_LEVELS; level++) {
+        free(t->level[level].x0);
+        free(t->present[level]);
+    }
 }

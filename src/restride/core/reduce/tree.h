@@ -1,7 +1,8 @@
 /* A tree of boxes, which finds those that another overlaps without looking at most of the rest.
  *
  * The boxes are sorted by class, by size, and along a space-filling curve through their centres. Each group of
- * neighbours in that order has a bounding box on the next level up, and so on. It never changes once it is built.
+ * neighbours in that order has a bounding box on the next level up, and so on. A bound's `area` is the least area
+ * beneath it. A box that has been marked is removed, so that no later search spends time on it.
  */
 #pragma once
 
@@ -42,12 +43,14 @@ typedef struct {
     rs_hits leaves;        /* their places are the boxes' indices */
     uint32_t *class_start; /* among the leaves; and one more, where the last ends */
     rs_boxes level[RS_TREE_LEVELS];
+    uint16_t *present[RS_TREE_LEVELS]; /* a bit for each box of a level: whether any leaf beneath it is left */
+    int64_t comparisons;               /* of a box with a group, for the plan */
 } rs_tree;
 
 /* Of the boxes whose indices are the places of these hits. It may fail the call, and must be freed even so. */
 void rs_build_tree(rs_tree *, rs_call *, const rs_detections *, const rs_hit *hits, int64_t count);
 
 /* Sets `marks` at the index of each box of its class that the box of this index overlaps by more than the IoU. */
-void rs_mark_overlapped(const rs_tree *, int64_t index, bool *marks);
+void rs_mark_overlapped(rs_tree *, int64_t index, bool *marks);
 
 void rs_free_tree(rs_tree *);
