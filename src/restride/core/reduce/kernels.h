@@ -137,7 +137,7 @@ typedef struct rs_reducers {
     /* Raises the floor of each of n cells, and of up to 15 more, to a value that this class has all over it. */
     void (*raise_thresholds)(const rs_class_rows *, int64_t label, int64_t n, float *thresholds);
     /* Lists the classes that are not below the floor in some of n columns, or of up to 15 more. Gives their count. */
-    int64_t (*find_candidates)(const rs_class_rows *, int64_t classes, int64_t n, const float *thresholds,
+    int64_t (*find_candidates)(const rs_class_rows *, rs_range classes, int64_t n, const float *thresholds,
                                rs_candidate_class *);
     /* The best of some classes, whose labels rise, at each output; 0 if all are NaN. Needs no more than 8 rows. */
     void (*label_tile)(const rs_class_rows *, const uint32_t *labels, int64_t count, const rs_output_tile *);

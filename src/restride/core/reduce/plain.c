@@ -133,10 +133,10 @@ static void raise_thresholds(const rs_class_rows *b, int64_t label, int64_t n, f
     }
 }
 
-static int64_t find_candidates(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
+static int64_t find_candidates(const rs_class_rows *b, rs_range classes, int64_t n, const float *thresholds,
                                rs_candidate_class *found) {
     int64_t count = 0;
-    for (int64_t label = 0; label < classes; label++) {
+    for (int64_t label = classes.first; label < classes.end; label++) {
         bool any = false;
         found[count] = (rs_candidate_class){.label = label};
         for (int64_t x = 0; x < n; x++) {

@@ -59,6 +59,14 @@ typedef struct {
 
 _Static_assert(sizeof(workspace) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
 
+/* Classes are taken this many at a time, which is a few milliseconds' work at most. */
+enum { CLASS_STEP = 1024 };
+
+/* rs_goes_on polls only once in several calls, which is too seldom if each follows a loop over very many classes. */
+static bool goes_on(const resize_context *r, workspace *w) {
+    return (r->class_count <= CLASS_STEP || !rs_must_stop(w->call.worker)) && rs_goes_on(&w->call);
+}
+
 /* The taps of `count` outputs, from this index of the canvas on. */
 static void find_taps(const resize_context *r, int side, int64_t on_canvas, int64_t count, rs_two_taps *taps) {
     const rs_resized_axis s = r->request->side[side];
@@ -100,7 +108,7 @@ static void copy_columns(const resize_context *r, workspace *w, int64_t offset, 
     for (const rs_nest *nest = r->classes.part; nest < r->classes.part + r->classes.parts; nest++) {
         const rs_loop run = nest->loop[0];
         for (int64_t iteration = 0; iteration < nest->loop[1].n; iteration++) {
-            for (int64_t first = 0; first < run.n; first += height) {
+            for (int64_t first = 0; first < run.n && rs_goes_on(&w->call); first += height) {
                 rs_slice2d slice = {rs_moved(rs_start_of_iteration(nest, 1, iteration), &run, first), columns,
                                     rs_cut_loop(run, rs_min(height, run.n - first))};
                 slice.start.offset += offset;
@@ -146,7 +154,7 @@ static void find_candidates(const resize_context *r, workspace *w) {
     const int64_t sampled_classes = r->call->plain ? 0 : w->candidate_count ? w->candidate_count : r->class_count;
     float *const cell_threshold = w->cell_threshold + 1;
     for (int64_t x = 0; x < padded; x++) cell_threshold[x] = -INFINITY;
-    for (int64_t k = 0; k < sampled_classes; k++)
+    for (int64_t k = 0; k < sampled_classes && (k % CLASS_STEP || rs_goes_on(&w->call)); k++)
         kernels->raise_thresholds(&w->rows, w->candidate_count ? w->candidates[k].label : k, n, cell_threshold);
     /* A column is in two cells. A class that could overflow to infinity has a corner above the limit, and so contends.
      */
@@ -157,7 +165,11 @@ static void find_candidates(const resize_context *r, workspace *w) {
         w->column_threshold[x] = threshold < limit ? threshold : limit;
     }
     for (int64_t x = n; x < padded; x++) w->column_threshold[x] = INFINITY;
-    w->candidate_count = kernels->find_candidates(&w->rows, r->class_count, n, w->column_threshold, w->candidates);
+    w->candidate_count = 0;
+    for (int64_t first = 0; first < r->class_count && rs_goes_on(&w->call); first += CLASS_STEP)
+        w->candidate_count +=
+            kernels->find_candidates(&w->rows, (rs_range){first, rs_min(first + CLASS_STEP, r->class_count)}, n,
+                                     w->column_threshold, w->candidates + w->candidate_count);
 }
 
 RS_INLINE bool share_a_column(const uint16_t *a, const uint16_t *b) {
@@ -169,7 +181,7 @@ RS_INLINE bool share_a_column(const uint16_t *a, const uint16_t *b) {
 }
 
 static void label_row_block(const resize_context *r, workspace *w, const float *vertical, int64_t rows) {
-    for (int64_t x = 0; x < w->outputs && rs_goes_on(&w->call); x += RS_OUTPUT_TILE_WIDTH) {
+    for (int64_t x = 0; x < w->outputs && goes_on(r, w); x += RS_OUTPUT_TILE_WIDTH) {
         int64_t count = 0;
         for (int64_t k = 0; k < w->candidate_count; k++) {
             w->tile_classes[count] = (uint32_t)w->candidates[k].label;

@@ -51,12 +51,12 @@ INLINE uint32_t below_thresholds(const plane *p, int64_t x, const float *thresho
     return bits;
 }
 
-KERNEL int64_t find_candidates(const rs_class_rows *b, int64_t classes, int64_t n, const float *thresholds,
+KERNEL int64_t find_candidates(const rs_class_rows *b, rs_range classes, int64_t n, const float *thresholds,
                                rs_candidate_class *found) {
     enum { CLASSES_AHEAD = 4 }; /* rows are too short for a prefetcher to find */
     const int64_t ahead = CLASSES_AHEAD * b->pitch[1];
     int64_t count = 0;
-    for (int64_t label = 0; label < classes; label++) {
+    for (int64_t label = classes.first; label < classes.end; label++) {
         const plane p = plane_at(b, label);
         /* Most classes are below everywhere, which takes fewer instructions to tell than where. */
         ints below = (ints)i_splat(-1);
