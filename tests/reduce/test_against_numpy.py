@@ -105,3 +105,9 @@ def test_flat_indices_beyond_32_bits():
     _, at = rs.find(np.broadcast_to(column[:, None], (1 << 14, 270_000)), "AB", above=0)
     assert_same(at["A"], np.int64([5, 16000]).repeat(270_000))
     assert_same(at["B"], np.tile(np.arange(270_000, dtype=np.int64), 2))
+
+
+def test_resized_argmax_of_thousands_of_classes(isa):
+    x = np.random.default_rng(0).standard_normal((2500, 2, 3), np.float32)
+    resize = rs.Resize((4, 7), "linear")
+    assert_same(rs.argmax(x, "CHW", over="C", resize=resize), rs.convert(x, "CHW", resize=resize).argmax(0))

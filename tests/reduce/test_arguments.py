@@ -1,6 +1,7 @@
 """Bad input gets a clear error before any write, and ordinary input is taken as people hold it."""
 
 import mmap
+import tracemalloc
 from fractions import Fraction
 from types import MappingProxyType
 
@@ -203,3 +204,59 @@ def test_no_call_holds_its_source():
             rs.take(x, "->KC", {"A": [4]})
     memory.close()
     assert all(kept is not None for kept in (*results, raised.value))
+
+
+def on_mmap(values):
+    """Such an array does not keep its mmap from closing."""
+    memory = mmap.mmap(-1, values.nbytes)
+    array = np.ndarray(values.shape, values.dtype, memory)
+    array[...] = values
+    return memory, array
+
+
+@pytest.mark.parametrize(
+    ("values", "call"),
+    [
+        (X, find),
+        (X, argmax),
+        (X, lambda x: take(x=x)),
+        (np.int64([[[0] * 3] * 2]), lambda out: argmax(out=out)),
+        *[(np.ones(1, dtype), lambda index: take(W=index)) for dtype in ("int64", "int32", "uint64")],
+        *[(BOXES.astype(dtype), nms) for dtype in (np.float32, np.longdouble)],
+        (SCORES, lambda scores: nms(scores=scores)),
+        (np.int64([1, 2]), lambda classes: nms(classes=classes)),
+    ],
+)
+def test_an_operand_on_a_closed_mmap(values, call):
+    memory, array = on_mmap(values)
+    call(array)
+    memory.close()
+    with pytest.raises(ValueError, match="has been closed"):
+        call(array)
+
+
+def test_an_mmap_cannot_close_during_a_call():
+    """Each call reads its last argument after it has opened the one on the mmap."""
+
+    class Closer:
+        def __array__(self, *_args, **_options):
+            with pytest.raises(BufferError):
+                memory.close()
+            return np.int64([1, 1])
+
+    memory, index = on_mmap(np.int64([0, 1]))
+    assert take(H=index, W=Closer())[:, 0].tolist() == [1, 4]
+    memory, boxes = on_mmap(BOXES)
+    assert nms(boxes, classes=Closer()).tolist() == [1]
+
+
+@pytest.mark.parametrize("indices", [np.arange(1000, 201_000), range(1000, 201_000)], ids=["array", "range"])
+def test_an_index_error_makes_no_object_for_each_index(indices):
+    tracemalloc.start()
+    try:
+        with pytest.raises(IndexError, match="has 1000"):
+            rs.take(SCORES, "A->K", {"A": indices})
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 24 * len(indices)  # a list of integers takes 36 bytes for each

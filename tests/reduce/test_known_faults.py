@@ -1,7 +1,10 @@
 """Faults that people hit in code of their own, each on a small input."""
 
+import re
+
 import numpy as np
 import pytest
+from support.memory import assert_same
 
 import restride as rs
 
@@ -63,7 +66,7 @@ def test_a_class_that_overflows_between_its_corners_is_not_ruled_out():
     [
         ([[0, 0, 4, 4], [2, 0, 6, 4]], 0.4),  # which adding 1 to each side would make 0.43
         ([[5, 5, 5, 5], [50, 50, 50, 50]], 0.4),
-        ([[4, 4, 0, 0], [4, 4, 0, 0]], 0),
+        ([[4, 4, 0, 0], [0, 0, 4, 4]], 0),
         ([[0, 0, 4, NAN], [0, 0, 4, 4]], 0),
         ([[0, 0, 5, 1], [0, 0, 3, 1]], 0.6),  # exactly float32(0.6), which is above the double
         ([[0, 0, 4, 4], [0, 0, 4, 4]], 1),
@@ -93,3 +96,56 @@ def test_top_counts_for_each_image_of_a_batch():
     assert rs.find(logits, "NC", above=2.5, top=2)[0].tolist() == [3, 9, 8]
     assert rs.find(logits, "NC", max_over="N", top=2)[0].tolist() == [9, 8]
     assert rs.find(logits, "AC", top=2)[0].tolist() == [9, 8]
+
+
+@pytest.mark.parametrize(("dtype", "zero_point"), [("uint8", 0), ("int8", -128)])
+@pytest.mark.parametrize("options", [{}, {"max_over": "C"}, {"top": 2}])
+def test_a_probability_is_not_compared_with_stored_bytes(dtype, zero_point, options):
+    x = (np.array([[2], [200]]) + zero_point).astype(dtype)
+    for src in (x, rs.Tensor(x, "AC")):
+        with pytest.raises(ValueError, match=r"dequantize=Quant\(scale, zero_point\).*a whole number"):
+            rs.find(src, "AC", above=0.25, **options)
+    for advised in ({"above": 0.25, "dequantize": rs.Quant(1 / 255, zero_point)}, {"above": 63 + zero_point}):
+        assert rs.find(x, "AC", **advised, **options)[1]["A"].tolist() == [1]
+
+
+def test_thresholds_that_suit_stored_bytes():
+    x = np.uint8([0, 1, 2])
+    assert [len(rs.find(x, "C", above=above)[0]) for above in (-0.5, 0, 1, 1.5)] == [3, 2, 1, 1]
+    assert rs.find(x > 1, "C", above=0.5)[1]["C"].tolist() == [2]
+
+
+@pytest.mark.parametrize("dtype", ["int32", "uint32", "int64", "uint64", "float64", ">i4", ">i8", ">f8"])
+def test_take_does_not_round_what_float32_cannot_hold(dtype):
+    x = (123456789 + np.arange(120).reshape(3, 40)).astype(dtype)
+    native = x.astype(x.dtype.newbyteorder("="))
+    assert_same(rs.take(x, "AC->KC", {"A": [2, 0]}), native[[2, 0]])
+    assert_same(rs.take(x, "AC->KA", {"C": range(40)}), native.T.copy())
+
+
+def test_take_gives_float32_of_all_else():
+    assert_same(rs.take(np.int32([8]), "A->K", {"A": [0]}, dequantize=rs.Quant(0.5)), np.float32([4]))
+    for dtype in ("bool", "int8", "uint16", "float16", ">f4"):
+        assert_same(rs.take(np.ones(1, dtype), "A->K", {"A": [0]}), np.float32([1]))
+
+
+def test_boxes_with_a_size_in_place_of_a_corner_are_refused():
+    b, scores = np.float32([[100, 100, 40, 40], [102, 100, 40, 40], [10, 300, 40, 40], [5, 5, 40, 40]]), [4, 3, 2, 1]
+    with pytest.raises(ValueError, match=r"3 of the 4 .*\(x0, y0, x1, y1\).*\(x, y, w, h\)") as refusal:
+        rs.nms(b, scores, iou=0.5)
+    cures = re.findall(r"np\.hstack\(.*?\)", str(refusal.value))
+    assert [rs.nms(eval(cure, {"np": np, "b": b}), scores, iou=0.5).tolist() for cure in cures] == [[0, 2, 3]] * 2
+
+
+@pytest.mark.parametrize(("inverted", "others"), [(1, 0), (2, 2)])
+def test_a_few_inverted_boxes_are_kept(inverted, others):
+    boxes = [[4, 4, 0, 0]] * inverted + [[0, 0, 4, 4]] * others
+    assert len(rs.nms(boxes, np.ones(len(boxes)), iou=0.5)) == inverted + (others > 0)
+
+
+@pytest.mark.parametrize("quant", [None, rs.Quant(0.5, 100)])
+def test_a_border_does_not_win_over_negative_scores(quant):
+    x = np.array([[-9, -9], [-9, -1], [-2, -9]], np.int8 if quant else np.float32)
+    options = {"resize": rs.Resize((6, 4), "linear", fit=(1, 2, 3, 5)), "dequantize": quant}
+    assert rs.argmax(x, "HW", over="H", **options).tolist() == [0, 4, 3, 0]
+    assert rs.argmax(x, "HW", over="W", **options).tolist() == [0, 0, 1, 2, 1, 0]

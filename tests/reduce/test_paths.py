@@ -33,7 +33,9 @@ def zeros(shape, dtype, axes):
         ("rows of i16 in place", zeros((17, 64, 48), "int16", "CHW"), {"max_over": "HW"}),
         ("rows of u8 gathered", zeros((64, 48, 17), "uint8", "HWC"), {"max_over": "HW"}),
         ("columns of f32 in place", zeros((64, 48, 17), "float32", "HWC"), {"max_over": "HW"}),
-        ("scan of f32 in place", zeros((300, 80), "float32", "QC"), {"top": 300}),
+        ("scan above column maxima of f32 in place", zeros((300, 80), "float32", "QC"), {"top": 300}),
+        ("scan above column maxima of i16 in place", np.arange(9000, dtype="int16"), {"axes": "C", "top": 5}),
+        ("scan of f32 in place", zeros((100,), "float32", "C"), {"top": 50}),
         ("sampled scan of f32 in place", zeros((300, 80), "float32", "QC"), {"top": 3000}),
         ("scan of f32 in place", zeros((300, 1), "float32", "AC"), {"max_over": "C", "above": 0.5}),
         ("scan of i8 in place", zeros((80, 20, 20), "int8", "CHW16c"), {"above": 3}),
@@ -42,7 +44,7 @@ def zeros(shape, dtype, axes):
         ("dense hits of i8 in place", np.ones((300, 80), "int8").T, {"axes": "CQ", "above": 0}),
         ("scan of f32 in place", np.eye(1000, dtype="float32"), {"axes": "HW", "above": 0}),
         ("scan of i8 in place", zeros((20, 20, 20), "int8", "CHW16c"), {"above": -1}),
-        ("scan of f32 widened", zeros((9000,), "float16", "C"), {"top": 50}),
+        ("scan above column maxima of f32 widened", zeros((9000,), "float16", "C"), {"top": 50}),
         ("scan of u8 in place", zeros((1000, 1000), "uint8", "HW"), {"max_over": "HW"}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -64,7 +66,7 @@ def test_only_many_boxes_that_stay_get_a_tree():
     def path(boxes, **options):
         return path_of(lambda: rs.nms(boxes, np.ones(2000), iou=0.5, **options))
 
-    assert path(apart) == "lists, then a tree"
+    assert path(apart).startswith("lists, then a tree")
     assert path(apart, top=300) == path(apart, classes=np.arange(2000) % 80) == path(apart * [0, 0, 1, 1]) == "lists"
 
 
@@ -79,3 +81,23 @@ def test_only_many_boxes_that_stay_get_a_tree():
 )
 def test_top_for_each_image(path, shape, options):
     assert path_of(lambda: rs.find(np.zeros(shape, np.float32), "NAC", **options)) == path
+
+
+@pytest.mark.parametrize(("large_score", "iou"), [(2, 0.5), (-1, 0.5), (None, 0.5), (-1, 0)])
+def test_large_boxes_that_are_suppressed_cost_no_more_than_others(large_score, iou):
+    """The large ones cover all the others, and have the best scores, the worst, or any."""
+    rng = np.random.default_rng(0)
+    start, scores = rng.uniform(0, 1000, (8000, 2)), rng.random(8000)
+    boxes = np.hstack([start, start + 1])
+
+    def comparisons():
+        return int(path_of(lambda: rs.nms(boxes, scores, iou=iou)).split()[-2])
+
+    usual = comparisons()
+    boxes[1::2] = 0, 0, 1001, 1001
+    if large_score:
+        scores[1::2] = large_score
+    if not iou:  # the first small box would suppress them all before there is a tree
+        scores[:800:2] = 3
+        boxes[:800:2] += 2000
+    assert comparisons() < usual

@@ -16,7 +16,7 @@ from .memory import SOURCES, Guarded, assert_same, write
 DTYPES = [
     *["uint8", "int8", "float32"] * 4,
     *["float32", "uint16", "int16", "float16"] * 2,
-    *["int32", "uint32", "int64", "uint64", "float64", "bool", ">f4", ">i2"],
+    *["int32", "uint32", "int64", "uint64", "float64", "bool", ">f4", ">i2", ">i4", ">f8"],
 ]
 SIGNALLING_NAN = np.uint32(0x7F800001).view(np.float32)
 # An 8-bit range of scales overflows to infinity with the last.
@@ -98,6 +98,8 @@ def check_find(seed, elements=20000, batched=False):
         with np.errstate(all="ignore"):
             below = np.nextafter(near, np.float32(-np.inf))
         above = r.choice([None] * 5 + [float(near), float(below)] * 3 + [r.choice([0, -np.inf, np.inf, 1e300, 0.252])])
+        if above and 0 < above < 1 and src.dtype in ("uint8", "int8") and not quant:
+            above = 0  # a fraction would be refused
         top = r.choice([None] * (1 if batched else 6) + [1, 1, 2, 5, 50, 300, r.randint(0, x.size), 2**70])
         got = rs.find(src, letters, max_over=over, above=above, top=top, dequantize=quant)
         assert_found(got, ranking.find(x, letters, over, above, top))
@@ -106,6 +108,8 @@ def check_find(seed, elements=20000, batched=False):
 def check_take(seed, elements=20000):
     r = random.Random(seed)
     src, letters, quant, x = draw_source(r, elements)
+    if not quant and not np.can_cast(src.dtype, np.float32):
+        x = np.asarray(rs.convert(src, letters))
     lengths = dict(zip(letters, x.shape))
     indexed = r.sample(letters, r.randint(1, len(letters)))
     result = [letter for letter in letters if letter not in indexed]
@@ -181,9 +185,9 @@ def check_resized_argmax(seed, elements=20000):
     with np.errstate(all="ignore"):
         canvases, covered = zip(*(oracle.resized(image.astype(np.float32), resize) for image in images))
     x = expected(np.stack(canvases), "float32", "NHWC", dequantize=quant)
-    x = np.where(np.stack(covered).reshape(*x.shape[:3], -1), x, np.float32(0))
+    x = np.where(np.stack(covered).reshape(*x.shape[:3], -1), x, np.float32(np.nan))
     x = x.transpose(["NHWC".index(letter) for letter in letters])
-    check_labels(r, src.tensor, letters, r.choice("C" * 20 + "NW"), x, dequantize=quant, resize=resize)
+    check_labels(r, src.tensor, letters, r.choice("C" * 20 + "NHW"), x, dequantize=quant, resize=resize)
 
 
 def draw_detections(r, count):
@@ -213,6 +217,10 @@ def check_nms(seed, elements=20000):
     kinds = np.random.default_rng(seed).integers(r.choice([1, 2, 5, 1000]), size=count) - 1
     classes = r.choice([None, None, kinds, kinds << 40, kinds.astype("uint8"), kinds.astype(">f4"), kinds * 1e30])
     iou, top = r.choice([0, 0.1, 0.25, 1 / 3, 0.45, 0.5, 0.6, 0.9, 1]), r.choice([None] * 5 + [0, 1, 30, 300])
+    with np.errstate(all="ignore"):
+        corners = values.astype(np.float32)
+    if (corners[:, 2:] < corners[:, :2]).any(1).sum() > max(count // 2, 1):
+        return  # they would be refused
     wanted = ranking.nms(boxes.values(), scores, iou, classes, top)
     assert_same(rs.nms(boxes.tensor, scores, iou=iou, classes=classes, top=top), wanted)
 

@@ -41,7 +41,8 @@ cdef extern from "core/reduce/reduce.h" nogil:
         rs_tensor source
         int64_t count
         const int64_t* index[MAX_RANK]
-        float* dst
+        bint keeps_type
+        uint8_t* dst
         int64_t position_step
         int64_t dst_step[MAX_RANK]
 
@@ -65,7 +66,7 @@ cdef extern from "core/reduce/reduce.h" nogil:
         double iou
         int64_t top
         rs_hit* kept
-        int64_t count
+        int64_t count, inverted
 
     ctypedef enum rs_reduction:
         RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, RS_NMS

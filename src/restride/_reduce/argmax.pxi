@@ -76,7 +76,8 @@ def argmax(src, axes=None, *, over, resize=None, dequantize=None, dtype=None, ou
     """The index of the best element along the axis `over`, in what `convert` would give for `resize` and `dequantize`.
 
     axes:   "NCHW", or "NCHW->HW" to name the result's too. A Tensor brings its own side, and its `quant`.
-    resize: a "linear" Resize of axes H and W, with any fit. Its border has scores of 0.
+    resize: a "linear" Resize of axes H and W, with any fit. Its border never wins over a score, and where there
+            is only border, the index is 0.
     dtype:  of the result; by default `out`'s, or int64.
 
     NaN ranks below -inf, so it never wins, whereas NumPy's does. Ties go to the lower index.
@@ -112,6 +113,10 @@ def argmax(src, axes=None, *, over, resize=None, dequantize=None, dtype=None, ou
     if resize is not None and axis in (request.side[0].axis, request.side[1].axis):
         # Along an axis that is resized there are no classes to rule out, so the canvas is made.
         values = convert(src, s.letters, dtype=np.float32, dequantize=dequantize, resize=resize)
+        for side in range(2):  # the border gets NaN, which ranks below every score
+            lines = np.moveaxis(np.asarray(values), request.side[side].axis, 0)
+            lines[:max(request.side[side].corner, 0)] = np.nan
+            lines[max(request.side[side].corner + request.side[side].scaled, 0):] = np.nan
         return argmax(values, f"{s.letters}->{letters}", over=over, dtype=dtype, out=out)
 
     cdef int64_t count = count_elements(&result)

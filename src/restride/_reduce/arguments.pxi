@@ -106,3 +106,10 @@ cdef int64_t read_top(object top) except? -2:
 
 cdef inline cnp.ndarray new_vector(cnp.npy_intp length, int dtype):
     return cnp.PyArray_EMPTY(1, &length, dtype, 0)
+
+
+cdef object array_of_sequence(object sequence):
+    """np.asarray would first make a Python integer for each item of a range."""
+    if isinstance(sequence, range):
+        return np.arange(sequence.start, sequence.stop, sequence.step)
+    return np.asarray(sequence)

@@ -41,6 +41,12 @@ def find(src, axes=None, *, max_over=None, above=None, top=None, dequantize=None
         raise ValueError(f'axes is "{axes}", but find takes the letters of src alone, with no arrow')
     request.max_over = 0 if max_over is None else read_max_over(max_over, s)
     request.has_threshold, request.above = above is not None, 0 if above is None else read_threshold(above)
+    if 0 < request.above < 1 and s.view.element.size == 1 and s.view.element.kind != c"b" and s.quant is None:
+        raise ValueError(
+            f"above is {above}, but src has dtype {dtype_of(&s.view.element)} and no Quant, so a stored 1 would pass; "
+            "for a quantized model's output, pass dequantize=Quant(scale, zero_point), "
+            "and to compare the stored integers, pass a whole number"
+        )
     request.top, request.hits = read_top(top), NULL
     request.batch_axis = 0
     if top is not None:

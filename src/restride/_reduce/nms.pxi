@@ -6,7 +6,7 @@ cdef double BOX_CYCLES = 60  # to sort a box, and compare it with a few others
 cdef object open_numbers(object given, View* view, core.rs_tensor* source, str name):
     """Gives the keeper. Lists are taken too, and a Tensor that is quantized or blocked is read as float32."""
     if isinstance(given, (list, tuple, range)):
-        given = np.asarray(given)
+        given = array_of_sequence(given)
     elif isinstance(given, Tensor) and (quant_of(given) is not None or (<Tensor>given).view.block_axis >= 0):
         given = convert(given, dtype=None if quant_of(given) is None else np.float32)
     owner = open_source(given, view, name)
@@ -30,7 +30,8 @@ def nms(boxes, scores, *, iou, classes=None, top=None):
     classes: whole numbers. Only boxes of one class suppress each other.
     top:     at most this many stay. It cuts the same result short.
 
-    Empty, inverted and NaN boxes neither suppress nor go. Of equal scores, the lower index is the better.
+    Of equal scores, the lower index is the better. An empty, inverted or NaN box is always kept, and never removes
+    another. If several boxes, and more than half of all, are inverted, they are refused as likely (x, y, w, h).
 
     >>> nms([[0, 0, 4, 4], [0, 1, 4, 4], [8, 8, 9, 9]], [0.5, 0.9, 0.7], iou=0.45).tolist()
     [1, 2]
@@ -57,6 +58,12 @@ def nms(boxes, scores, *, iou, classes=None, top=None):
     try:
         if not run_reduction(core.RS_NMS, &request, BOX_CYCLES * count):
             raise ValueError("classes must be whole numbers; are they the scores?")
+        if request.inverted >= 2 and 2 * request.inverted > count:
+            raise ValueError(
+                f"{request.inverted} of the {count} boxes end before they begin, but boxes must be (x0, y0, x1, y1); "
+                "if they are (x, y, w, h), pass np.hstack([b[:, :2], b[:, :2] + b[:, 2:]]), "
+                "or where x and y are the centre, np.hstack([b[:, :2] - b[:, 2:] / 2, b[:, :2] + b[:, 2:] / 2])"
+            )
         result = new_vector(request.count, cnp.NPY_INT64)
         kept = <int64_t*>cnp.PyArray_DATA(result)
         for i in range(request.count):

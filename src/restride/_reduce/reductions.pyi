@@ -30,12 +30,14 @@ def find(
     `convert` would give. NaN ranks below -inf, and ties go to the lower index.
     """
 
-def take(src: Any, axes: str, at: Mapping[str, Any], *, dequantize: Quant | None = None) -> NDArray[np.float32]:
-    """The float32 values at the positions `at`, which `find` gives, as in `take(head, "NCHW->KC", at)`.
+def take(src: Any, axes: str, at: Mapping[str, Any], *, dequantize: Quant | None = None) -> NDArray[Any]:
+    """The values at the positions `at`, which `find` gives, as in `take(head, "NCHW->KC", at)`.
 
     The result's one new letter counts the positions, and its other axes are taken whole. Each remaining axis of `src`
     is indexed by its entry in `at`, or has length 1. Other entries are ignored. A Tensor brings its letters and its
     `quant`.
+
+    The result is float32. But integers of 32 and 64 bits and float64 keep their dtype, unless they are dequantized.
     """
 
 @overload
@@ -52,7 +54,8 @@ def argmax(
     """The index of the best element along the axis `over`, in what `convert` would give for `resize` and `dequantize`.
 
     axes:   "NCHW", or "NCHW->HW" to name the result's too. A Tensor brings its own side, and its `quant`.
-    resize: a "linear" Resize of axes H and W, with any fit. Its border has scores of 0.
+    resize: a "linear" Resize of axes H and W, with any fit. Its border never wins over a score, and where there
+            is only border, the index is 0.
     dtype:  of the result; by default `out`'s, or int64.
 
     NaN ranks below -inf, so it never wins, whereas NumPy's does. Ties go to the lower index.
@@ -79,5 +82,6 @@ def nms(
     classes: whole numbers. Only boxes of one class suppress each other.
     top:     at most this many stay. It cuts the same result short.
 
-    Empty, inverted and NaN boxes neither suppress nor go. Of equal scores, the lower index is the better.
+    Of equal scores, the lower index is the better. An empty, inverted or NaN box is always kept, and never removes
+    another. If several boxes, and more than half of all, are inverted, they are refused as likely (x, y, w, h).
     """

@@ -18,22 +18,26 @@ cdef object entry_of(object at, str letter):
     return at[letter] if letter in at else at[letter.lower()] if letter.lower() in at else None
 
 
-cdef int refuse_indices(object indices, Source s, int axis) except -1:
+cdef int check_range(object indices, Source s, int axis) except -1:
     length = s.view.shape[axis]
-    culprit = next(iter([i for i in indices.tolist() if not -length <= i < length]), None)
-    if culprit is not None:
-        raise IndexError(f'at["{s.letters[axis]}"] has {culprit}, which is out of range for an axis of length {length}')
+    for index in (int(indices.min()), int(indices.max())) if indices.size else ():
+        if not -length <= index < length:
+            raise IndexError(
+                f'at["{s.letters[axis]}"] has {index}, which is out of range for an axis of length {length}'
+            )
     return 0
 
 
-cdef cnp.ndarray read_indices(object given, Source s, int axis):
-    """As a dense vector of int64."""
+cdef cnp.ndarray read_indices(object given, Source s, int axis, list owners):
+    """Gives a dense vector of int64. Its memory stays valid for as long as `owners` lives."""
+    cdef View view
     if cnp.PyArray_CheckExact(given) and cnp.PyArray_NDIM(given) == 1 and cnp.PyArray_TYPE(given) == cnp.NPY_INT64:
         if cnp.PyArray_ISCARRAY_RO(given):
+            owners.append(open_source(given, &view, "at"))
             return given
     name = f'at["{s.letters[axis]}"]'
     if isinstance(given, (list, tuple, range, int)):
-        indices = np.asarray(given)
+        indices = array_of_sequence(given)
         if not indices.size:
             indices = indices.astype(np.int64)
     else:
@@ -42,17 +46,20 @@ cdef cnp.ndarray read_indices(object given, Source s, int axis):
         raise ValueError(f"{name} has shape {indices.shape}, but must be a vector, with an index for each position")
     if indices.dtype.kind not in "iu":
         raise TypeError(f"{name} has dtype {indices.dtype}, but indices are integers of up to 64 bits")
-    if indices.dtype.kind == "u" and indices.size and indices.max() > INT64_MAX:
-        refuse_indices(indices, s, axis)
+    _owner = open_source(indices, &view, name)  # NumPy releases the GIL while it reads them
+    if indices.dtype.kind == "u" and indices.dtype.itemsize == 8:  # the largest would become negative
+        check_range(indices, s, axis)
     return np.array(indices, np.int64)
 
 
 def take(src, axes, at, *, dequantize=None):
-    """The float32 values at the positions `at`, which `find` gives, as in `take(head, "NCHW->KC", at)`.
+    """The values at the positions `at`, which `find` gives, as in `take(head, "NCHW->KC", at)`.
 
     The result's one new letter counts the positions, and its other axes are taken whole. Each remaining axis of `src`
     is indexed by its entry in `at`, or has length 1. Other entries are ignored. A Tensor brings its letters and its
     `quant`.
+
+    The result is float32. But integers of 32 and 64 bits and float64 keep their dtype, unless they are dequantized.
 
     >>> take(np.uint8([[1, 2, 3], [4, 5, 6]]), "CA->KC", {"A": [2, 0]}).tolist()
     [[3.0, 6.0], [1.0, 4.0]]
@@ -76,7 +83,7 @@ def take(src, axes, at, *, dequantize=None):
     if not isinstance(at, (dict, Mapping)):
         raise TypeError(f"at must be a dict of indices by letter, such as find gives, not {type(at).__name__}")
 
-    cdef list vectors = [None] * s.view.ndim
+    cdef list vectors = [None] * s.view.ndim, owners = []
     for axis in range(s.view.ndim):
         request.index[axis], request.dst_step[axis] = NULL, 0
         if position(letters, s.characters[axis]) >= 0:
@@ -89,7 +96,7 @@ def take(src, axes, at, *, dequantize=None):
             )
         if given is None:
             continue
-        vector = read_indices(given, s, axis)
+        vector = read_indices(given, s, axis, owners)
         if counted >= 0 and cnp.PyArray_DIM(vector, 0) != request.count:
             raise ValueError(
                 f'at["{s.letters[axis]}"] has {len(vector)} indices, but at["{s.letters[counted]}"] has {request.count}'
@@ -104,16 +111,21 @@ def take(src, axes, at, *, dequantize=None):
         shape[i] = <cnp.npy_intp>length
         if shape[i] != length:
             raise MemoryError(f"cannot allocate an axis of length {length}")
-    cdef cnp.ndarray result = cnp.PyArray_EMPTY(ndim, shape, cnp.NPY_FLOAT32, 0)
-    request.dst = <float*>cnp.PyArray_DATA(result)
+    cdef const Element* element = &s.view.element
+    request.keeps_type = s.quant is None and element.size >= 4 and element.number != cnp.NPY_FLOAT32
+    cdef cnp.ndarray result = cnp.PyArray_EMPTY(
+        ndim, shape, element.number if request.keeps_type else cnp.NPY_FLOAT32, 0
+    )
+    cdef int size = element.size if request.keeps_type else 4
+    request.dst = <uint8_t*>cnp.PyArray_DATA(result)
     for i in range(ndim):
         if i == counter:
-            request.position_step = cnp.PyArray_STRIDE(result, i) // <int>sizeof(float)
+            request.position_step = cnp.PyArray_STRIDE(result, i) // size
         else:
-            request.dst_step[source_axis[i]] = cnp.PyArray_STRIDE(result, i) // <int>sizeof(float)
+            request.dst_step[source_axis[i]] = cnp.PyArray_STRIDE(result, i) // size
     if run_reduction(core.RS_TAKE, &request, <double>cnp.PyArray_SIZE(result) + request.count):
         return result
     for axis in range(s.view.ndim):
         if vectors[axis] is not None:
-            refuse_indices(vectors[axis], s, axis)
+            check_range(vectors[axis], s, axis)
     raise IndexError("at had an index out of range, and has changed since")

@@ -18,6 +18,7 @@ typedef struct {
     rs_selector *selectors; /* with a top, one for each thread; else one for each task */
     int64_t selector_count;
     bool guessed;        /* whether a sample has given a floor */
+    bool raised;         /* whether any selector has raised its threshold by the maxima of a run */
     bool hits_are_dense; /* whether any has given up */
 } find_context;
 
@@ -48,6 +49,7 @@ static void select_task(void *context, int64_t task, RS_UNUSED int64_t next_task
     selector.call = &call;
     select_units(f, &selector, units.first, units.end, worker.scratch);
     own->threshold = selector.threshold;
+    own->raised = selector.raised;
     own->full = selector.full;
     own->hits_are_dense = selector.hits_are_dense;
     own->worst = selector.worst;
@@ -82,7 +84,10 @@ static rs_hits select_all(find_context *f, rs_selector selector, int threads) {
     if (!f->selectors) return selector.hits;
     for (int64_t i = 0; i < count; i++) f->selectors[i] = selector;
     rs_pool_run(select_task, f, f->tasks, (rs_split){threads, f->tasks}, call->worker);
-    for (int64_t i = 0; i < count; i++) f->hits_are_dense |= f->selectors[i].hits_are_dense;
+    for (int64_t i = 0; i < count; i++) {
+        f->hits_are_dense |= f->selectors[i].hits_are_dense;
+        f->raised |= f->selectors[i].raised;
+    }
     join(call, f->selectors, count);
     rs_hits hits = f->selectors[0].hits;
     if (count > 1) free(f->selectors);
@@ -131,6 +136,7 @@ static rs_hits select_elements(find_context *f, rs_selector selector, const int6
         rs_describe_reading(&f->reader,
                             f->hits_are_dense ? "dense hits"
                             : f->guessed      ? "sampled scan"
+                            : f->raised       ? "scan above column maxima"
                                               : "scan",
                             chunks.plan[0].in_place, chunks.threads);
     return hits;

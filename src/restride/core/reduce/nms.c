@@ -129,6 +129,7 @@ static void suppress_by_tree(suppression *s) {
         s->candidates[s->kept++] = candidate;
         rs_mark_overlapped(&tree, candidate.flat_index, gone);
     }
+    if (s->call->plan) rs_say(s->call->plan, ", %.0f comparisons", (double)tree.comparisons);
     free(gone);
     rs_free_tree(&tree);
 }
@@ -153,10 +154,16 @@ static void read_corners(const rs_call *call, const rs_tensor *boxes, float *cor
         rs_read_floats(boxes->type, boxes->data + k * boxes->strides[1], boxes->strides[0], NULL, n, corners + k, 4);
 }
 
+static int64_t count_inverted(const float *corners, int64_t n) {
+    int32_t count = 0;
+    for (const float *c = corners; c < corners + 4 * n; c += 4) count += (c[2] < c[0]) | (c[3] < c[1]);
+    return count;
+}
+
 void rs_run_nms(rs_call *call, rs_nms_request *nms) {
     const int64_t n = nms->scores.shape[0];
     nms->kept = NULL;
-    nms->count = 0;
+    nms->count = nms->inverted = 0;
     if (n > INT32_MAX) return rs_fail(call, RS_NO_MEMORY);
     float *corners = n ? rs_allocate(call, n, 4 * sizeof(float) + sizeof(uint32_t)) : NULL;
     if (!corners) return;
@@ -169,6 +176,7 @@ void rs_run_nms(rs_call *call, rs_nms_request *nms) {
         .top = nms->top == RS_NO_TOP ? n : rs_min(nms->top, n),
     };
     read_corners(call, &nms->boxes, corners);
+    nms->inverted = count_inverted(corners, n);
 
     /* What is shared is no more than either area, however it rounds, so no ratio is above 1. */
     if (s.detections.iou == 1 && !call->plain) s.kept = s.top;

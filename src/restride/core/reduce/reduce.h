@@ -58,9 +58,10 @@ typedef struct {
     rs_tensor source;
     int64_t count;                     /* of positions */
     const int64_t *index[RS_MAX_RANK]; /* for each axis; NULL if it is taken whole */
-    float *dst;                        /* dense */
-    int64_t position_step;             /* in floats */
-    int64_t dst_step[RS_MAX_RANK];     /* of each axis that is taken whole */
+    bool keeps_type; /* whether the result has the source's type, of 4 or 8 bytes, in native order; else float32 */
+    uint8_t *dst;    /* dense */
+    int64_t position_step;         /* in elements */
+    int64_t dst_step[RS_MAX_RANK]; /* of each axis that is taken whole */
 } rs_take_request;
 
 typedef struct {
@@ -90,6 +91,7 @@ typedef struct {
     /* The result, as the places of hits that the caller frees. */
     rs_hit *kept;
     int64_t count;
+    int64_t inverted; /* how many of all the boxes end before they begin, on either axis */
 } rs_nms_request;
 
 typedef enum { RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, RS_NMS } rs_reduction;

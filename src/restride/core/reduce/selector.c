@@ -62,6 +62,7 @@ static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, fl
     const float raised = highest_threshold(s, greatest, columns, threshold);
     /* `threshold` itself may hold for these places alone. */
     if (!(raised <= threshold)) s->threshold = higher_threshold(s->threshold, raised);
+    s->raised |= rs_is_threshold(raised) && raised != threshold;
     free(memory);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     int64_t top;     /* not 0 */
     bool full;       /* whether `top` hits are as good as `worst` */
     rs_hit worst;
+    bool raised; /* whether the maxima of a run have raised the threshold, for the plan */
     bool stops_if_dense,
         hits_are_dense; /* whether it should stop at the sight of a crowd (see found.h), and whether it has */
     int64_t seen;       /* scores */

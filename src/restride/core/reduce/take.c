@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     int64_t n;
     int64_t offset[GROUP], constant[GROUP];
-    float *dst;
+    int64_t first; /* the index in the result of the first one's first element */
 } positions;
 
 static bool locate(const rs_take_request *t, int64_t first, positions *p) {
@@ -38,10 +38,33 @@ RS_INLINE void dequantize_one(const rs_tensor *source, int64_t constant, float *
     *v = (*v - source->zero_points[constant]) * source->scales[constant];
 }
 
+RS_INLINE void copy_as(int size, const uint8_t *src, int64_t step, const int64_t *offsets, int64_t n, uint8_t *dst,
+                       int64_t dst_step) {
+    for (int64_t i = 0; i < n; i++)
+        memcpy(dst + i * dst_step * size, src + (offsets ? offsets[i] : i * step), (size_t)size);
+}
+
+/* As rs_read_floats, for a result that keeps the source's type. `first` is an index of the result. */
+static void copy_elements(const rs_take_request *t, const uint8_t *src, int64_t step, const int64_t *offsets, int64_t n,
+                          int64_t first, int64_t dst_step) {
+    const int size = rs_size(t->source.type);
+    uint8_t *dst = t->dst + first * size;
+    if (!offsets && step == size && dst_step == 1) memcpy(dst, src, (size_t)(n * size));
+    else if (size == 4) copy_as(4, src, step, offsets, n, dst, dst_step);
+    else copy_as(8, src, step, offsets, n, dst, dst_step);
+    for (int64_t i = 0; t->source.type >= RS_SWAPPED && i < n; i++) {
+        if (size == 4) ((uint32_t *)dst)[i * dst_step] = __builtin_bswap32(((uint32_t *)dst)[i * dst_step]);
+        else ((uint64_t *)dst)[i * dst_step] = __builtin_bswap64(((uint64_t *)dst)[i * dst_step]);
+    }
+}
+
 /* One element of every position. */
 static void take_element_of_each(const rs_take_request *t, const positions *p, rs_point element) {
     const rs_tensor *source = &t->source;
-    float *dst = p->dst + element.flat_index;
+    const int64_t first = p->first + element.flat_index;
+    if (t->keeps_type)
+        return copy_elements(t, source->data + element.offset, 0, p->offset, p->n, first, t->position_step);
+    float *dst = (float *)t->dst + first;
     rs_read_floats(source->type, source->data + element.offset, 0, p->offset, p->n, dst, t->position_step);
     for (int64_t k = 0; source->scaled_axis >= 0 && k < p->n; k++)
         dequantize_one(source, element.constant + p->constant[k], dst + k * t->position_step);
@@ -51,7 +74,10 @@ static void take_element_of_each(const rs_take_request *t, const positions *p, r
 static void take_run_of_one(const take_context *t, const positions *p, int64_t k, rs_point start, rs_loop run) {
     const rs_tensor *source = &t->request->source;
     const uint8_t *src = source->data + p->offset[k] + start.offset;
-    float *dst = p->dst + k * t->request->position_step + start.flat_index;
+    const int64_t first = p->first + k * t->request->position_step + start.flat_index;
+    if (t->request->keeps_type)
+        return copy_elements(t->request, src, run.step[RS_SRC], NULL, run.n, first, run.step[RS_FLAT]);
+    float *dst = (float *)t->request->dst + first;
     const int64_t constant = start.constant + p->constant[k];
     if (run.step[RS_SRC] == rs_size(source->type) && run.step[RS_FLAT] == 1)
         t->call->kernels->widen(source->type, src, run.n, dst);
@@ -93,7 +119,7 @@ static void take_groups(void *context, int64_t first, int64_t end, rs_worker wor
         const int64_t position = number * t->group;
         p->n = rs_min(t->group, t->request->count - position);
         if (!locate(t->request, position, p)) return rs_fail(t->call, RS_BAD_VALUE);
-        p->dst = t->whole.parts ? t->request->dst + position * t->request->position_step : NULL;
+        p->first = position * t->request->position_step;
         for (int i = 0; i < t->whole.parts; i++) take_part(&call, t, p, &t->whole.part[i]);
     }
 }
@@ -104,8 +130,8 @@ static void dequantize_chunks(void *context, int64_t first, int64_t end, rs_work
     rs_call call = rs_call_on(t->call, worker);
     const rs_tensor *source = &t->request->source;
     for (int64_t i = first; i < end && rs_goes_on(&call); i += t->call->chunk_size)
-        t->call->kernels->dequantize(t->request->dst + i, rs_min(t->call->chunk_size, end - i), source->zero_points,
-                                     source->scales, 0);
+        t->call->kernels->dequantize((float *)t->request->dst + i, rs_min(t->call->chunk_size, end - i),
+                                     source->zero_points, source->scales, 0);
 }
 
 void rs_run_take(rs_call *call, const rs_take_request *request) {
