@@ -1,17 +1,17 @@
 /* The primitives that AVX2 and AVX-512 spell alike. The including file first defines:
  *
- * MM(name), SI(name)         an intrinsic of its width; and one whose name ends in that width, as and_si256 does
- * ROUND(v, mode)             floats to whole floats
- * load_quarter, load_half    that much of a vector, into a narrower register; store_half is the inverse
- * load_doubles               two vectors of them, as one of floats
+ * MM(name), SI(name)         name an intrinsic of its width; SI is for names that end in the width, as and_si256 does
+ * ROUND(v, mode)             rounds floats to whole floats
+ * load_quarter, load_half    load that much of a vector into a narrower register; store_half is the inverse
+ * load_doubles               loads two vectors of doubles as one of floats
  * i_add_pair_products        adds to each 32-bit integer the two products of its 16-bit numbers
- * words_in_order             puts right a pack of two vectors, which works within lanes
- * bytes_in_order             and a pack of two of those
+ * words_in_order             restores the order after packing two vectors, which works within 128-bit blocks
+ * bytes_in_order             does the same after two rounds of packing
  */
 
 /* Bytes */
 
-/* Shuffles are worked out from each byte's place, and the compiler makes constants of them. */
+/* Shuffle indices are computed from each byte's position, and the compiler folds them into constants. */
 #define FOUR_FROM(i) i, i + 1, i + 2, i + 3
 #define SIXTEEN_FROM(i) FOUR_FROM(i), FOUR_FROM(i + 4), FOUR_FROM(i + 8), FOUR_FROM(i + 12)
 
@@ -25,11 +25,41 @@ INLINE vec v_interleave(bool high, int itemsize, vec a, vec b) {
     return high ? INTERLEAVE(hi, itemsize, a, b) : INTERLEAVE(lo, itemsize, a, b);
 }
 
+INLINE vec v_shuffle(vec v, vec index) { return MM(shuffle_epi8)(v, index); }
+
+INLINE int32_t four_bytes(const void *p) {
+    int32_t four;
+    memcpy(&four, p, sizeof four);
+    return four;
+}
+
+INLINE int64_t eight_bytes(const uint8_t *p) {
+    int64_t eight;
+    memcpy(&eight, p, sizeof eight);
+    return eight;
+}
+
+/* A load that broadcasts needs no shuffle, and a blend runs on any port. */
+
+INLINE __m256i load_four_eights(const uint8_t *base, const int64_t *at) {
+    __m256i v[4];
+    EACH(k, 4) v[k] = _mm256_set1_epi64x(eight_bytes(base + at[k]));
+    return _mm256_blend_epi32(_mm256_blend_epi32(v[0], v[1], 0x0c), _mm256_blend_epi32(v[2], v[3], 0xc0), 0xf0);
+}
+
+INLINE __m256i load_eight_fours(const uint8_t *base, const int64_t *at) {
+    __m256i v[4];
+    EACH(k, 4)
+        v[k] = _mm256_blend_epi32(_mm256_set1_epi32(four_bytes(base + at[2 * k])),
+                                  _mm256_set1_epi32(four_bytes(base + at[2 * k + 1])), 0xaa);
+    return _mm256_blend_epi32(_mm256_blend_epi32(v[0], v[1], 0x0c), _mm256_blend_epi32(v[2], v[3], 0xc0), 0xf0);
+}
+
 /* 16-bit numbers */
 
 INLINE vec w_splat(int x) { return MM(set1_epi16)((int16_t)x); }
 
-/* The instruction's weights are signed, and -128 fits where 128 does not. */
+/* The instruction takes signed weights, which can be -128 but not 128, so the high weights are negated. */
 INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
     const vec negated = MM(maddubs_epi16)(pairs, MM(sub_epi8)(SI(setzero)(), high));
     return MM(sub_epi16)(MM(srli_epi16)(MM(maddubs_epi16)(pairs, low), 4), negated);
@@ -52,15 +82,19 @@ INLINE vec w_quarters_to_bytes(vec a, vec b) {
     return words_in_order(MM(packus_epi16)(MM(mulhrs_epi16)(a, quarter), MM(mulhrs_epi16)(b, quarter)));
 }
 
+INLINE vec w_weigh_bytes(vec pairs, vec weights) { return MM(maddubs_epi16)(pairs, weights); }
+INLINE vec w_doubled_high_product(vec a, vec b) { return MM(mulhi_epi16)(MM(add_epi16)(a, a), b); }
+INLINE vec w_arranged_taps(vec pairs) { return pairs; }
+
+INLINE vec w_32nds_to_bytes(vec a, vec b) {
+    const vec part = w_splat(1 << 10); /* the product is rounded at bit 15 */
+    return MM(packus_epi16)(MM(mulhrs_epi16)(a, part), MM(mulhrs_epi16)(b, part));
+}
+
 /* Integers */
 
 INLINE vint i_splat(int32_t x) { return MM(set1_epi32)(x); }
-
-INLINE int32_t four_bytes(const void *p) {
-    int32_t four;
-    memcpy(&four, p, sizeof four);
-    return four;
-}
+INLINE vint i_clamp(vint v, vint low, vint high) { return MM(min_epi32)(MM(max_epi32)(v, low), high); }
 
 INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
     EACH(i, 4) {
@@ -87,6 +121,18 @@ INLINE vec w_split_sums_to_bytes(const vint *low, const vec *high) {
 
 INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
     return MM(packus_epi16)(shift_and_pack(sum, bits), shift_and_pack(sum + 2, bits));
+}
+
+INLINE vint i_weigh_taps(vint sum, vec taps, vec weights, int k) {
+    const vec pair = k == 0   ? MM(shuffle_epi32)(weights, 0x00)
+                     : k == 1 ? MM(shuffle_epi32)(weights, 0x55)
+                     : k == 2 ? MM(shuffle_epi32)(weights, 0xaa)
+                              : MM(shuffle_epi32)(weights, 0xff);
+    return i_add(sum, MM(madd_epi16)(taps, pair));
+}
+
+INLINE vec i_saturate_to_bytes(const vint *v) {
+    return MM(packus_epi16)(MM(packs_epi32)(v[0], v[1]), MM(packs_epi32)(v[2], v[3]));
 }
 
 INLINE void i_load_block(rs_type type, const uint8_t *p, vint *v) {
@@ -138,7 +184,7 @@ INLINE void i_store_sums(rs_type type, uint8_t *p, const vint *v, const vint *sm
 INLINE vec w_load_bytes(const uint8_t *p) { return MM(cvtepu8_epi16)(load_half(p)); }
 INLINE vec v_subtract_or_zero(vec a, vec b) { return MM(subs_epu8)(a, b); }
 
-/* A sum that saturates is above 255 either way, and what is shifted is a positive int16. */
+/* A sum that saturates would be above 255 anyway, and after the shift every value is a positive int16. */
 INLINE vec w_rounded_to_bytes(vec a, vec b, int bits) {
     const vec half = w_splat(1 << (bits - 1));
     const __m128i shift = _mm_cvtsi32_si128(bits);
@@ -152,6 +198,8 @@ INLINE vec w_rounded_to_bytes(vec a, vec b, int bits) {
 INLINE vfloat f_splat(float x) { return MM(set1_ps)(x); }
 INLINE vfloat i_to_float(vint v) { return MM(cvtepi32_ps)(v); }
 INLINE vfloat f_fma(vfloat a, vfloat b, vfloat c) { return MM(fmadd_ps)(a, b, c); }
+INLINE vfloat f_min(vfloat a, vfloat b) { return MM(min_ps)(a, b); }
+INLINE vfloat f_max(vfloat a, vfloat b) { return MM(max_ps)(a, b); }
 INLINE vfloat f_round_even(vfloat v) { return ROUND(v, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 INLINE vint f_to_int_unchecked(vfloat v) { return MM(cvtps_epi32)(v); }
 
@@ -167,7 +215,7 @@ INLINE vint f_to_int(vfloat v) {
     return SI(xor)(MM(cvtps_epi32)(f_nan_to_zero(v)), too_large);
 }
 
-/* Or gcc loads a value again for each use. */
+/* Without this, gcc loads a value again for each use. */
 INLINE vfloat loaded_once(vfloat v) {
 #if !defined(RS_SIMDE)
     __asm__("" : "+v"(v));

@@ -1,13 +1,13 @@
-/* The value kernels between pixels and planes: RS_TO_PLANAR and RS_TO_INTERLEAVED. A block of pixels goes through the
- * formula a channel at a time, so that all the planes stream through memory together. */
+/* The value kernels that also deinterleave or interleave: RS_TO_PLANAR and RS_TO_INTERLEAVED. A block of pixels goes
+ * through the formula one channel at a time, so that all the planes stream through memory together. */
 
-/* A window holds this many pixels of bytes: as many as it has room for floats. */
-enum { WINDOW_PIXELS = SEGMENT / 4, BLOCK_WINDOWS = BLOCK / WINDOW_PIXELS };
+/* A window is one load of SHUFFLE_SPAN bytes. It supplies this many pixels, since each byte widens to a float. */
+enum { WINDOW_PIXELS = SHUFFLE_SPAN / 4, BLOCK_WINDOWS = BLOCK / WINDOW_PIXELS };
 
 /* What each channel needs for every block. */
 typedef struct {
-    vint selector, last_selector;        /* take it from windows into 32-bit integers */
-    vfloat constant[MOST_FIXED_COLUMNS]; /* its own; or see fused_pixels */
+    vint selector, last_selector;        /* shuffle its bytes from the windows into int32 lanes */
+    vfloat constant[MOST_FIXED_COLUMNS]; /* its own, except in fused_while_interleaved */
 } channel_setup;
 
 /* Where the windows of a block start, from its first pixel. The last is moved to stay within the block. */
@@ -16,7 +16,7 @@ typedef struct {
 } window_starts;
 
 INLINE window_starts windows_of(int64_t pixel_step, rs_channels channels) {
-    const int64_t lowest = 0, highest = (channels.count - 1) * channels.src_step - (SEGMENT - 1);
+    const int64_t lowest = 0, highest = (channels.count - 1) * channels.src_step - (SHUFFLE_SPAN - 1);
     const int64_t last_pixel = (BLOCK - 1) * pixel_step, step = WINDOW_PIXELS * pixel_step;
     return pixel_step > 0 ? (window_starts){lowest, step, last_pixel + highest}
                           : (window_starts){highest, step, last_pixel + lowest};
@@ -43,7 +43,7 @@ INLINE void set_selectors(rs_type type, int64_t pixel_step, int64_t channel_offs
 INLINE void load_windows(const uint8_t *src, window_starts w, vec *in) {
     const uint8_t *start[BLOCK_WINDOWS];
     EACH(k, BLOCK_WINDOWS) start[k] = src + (k + 1 < BLOCK_WINDOWS ? w.first + k * w.step : w.last);
-    EACH(i, BLOCK_VECTORS) in[i] = v_load_windows(start + i * SEGMENTS);
+    EACH(i, BLOCK_VECTORS) in[i] = v_load_windows(start + i * SPANS);
 }
 
 INLINE void pick_channel(rs_type type, const vec *in, const channel_setup *setup, vfloat *v) {
@@ -53,7 +53,7 @@ INLINE void pick_channel(rs_type type, const vec *in, const channel_setup *setup
     }
 }
 
-/* What stays the same through a patch. */
+/* What stays the same throughout a call of the kernel. */
 typedef struct {
     value_form form;
     rs_prefetch_distance ahead;
@@ -74,9 +74,9 @@ INLINE void fused_channel(fusing how, const channel_setup *setup, uint8_t *dst, 
     finish_block(how.form, dst, v, &(row_constants){1, constant, NULL, how.away, false}, 0);
 }
 
-/* Planes of bytes are shuffled as bytes, and the formula takes the pixels as they lie. The three setups have its
- * constants for three vectors of those. */
-INLINE void fused_pixels(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
+/* Shuffles on the side that has bytes, and applies the formula to interleaved elements. The constants then repeat every
+ * three vectors, and setup[i] holds those of vector i. */
+INLINE void fused_while_interleaved(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
     const int from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
     const rs_channels channels = how.channels;
     _Alignas(VEC) uint8_t pixels[CYCLE * BLOCK];
@@ -103,14 +103,15 @@ INLINE void fused_pixels(fusing how, const channel_setup *setup, uint8_t *dst, c
             deinterleave_block(1, CYCLE, CYCLE, dst + k * VEC, channels.dst_step, pixels + k * VEC * CYCLE);
 }
 
-/* Vector i of a row of pixels whose three channels have constants `pitch` apart. */
+/* Gives vector i of the constants of an interleaved row, whose three channels have their constants `pitch` apart. */
 INLINE vfloat cycled(const float *column, int64_t pitch, int i) {
     vfloat v;
     EACH(k, FLOATS) v[k] = column[(i * FLOATS + k) % CYCLE * pitch];
     return v;
 }
 
-/* Between a zip or an unzip and the formula lies a block of each channel, which the compiler keeps in registers. */
+/* One block of each channel passes between the shuffle and the formula in `blocks`, which the compiler keeps in
+ * registers. */
 INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, const uint8_t *src) {
     enum { PITCH = BLOCK * sizeof(float) };
     const int count = (int)how.channels.count, from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
@@ -119,8 +120,8 @@ INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, co
     if (how.interleaves) prefetch_write(dst, how.ahead.stores, BLOCK * count * to_size);
     else if (!how.picks) prefetch_read(src, how.ahead.loads, BLOCK * count * from_size);
     else
-        EACH(k, BLOCK_WINDOWS * SEGMENT / CACHE_LINE)
-            prefetch_read(src + k * CACHE_LINE / SEGMENT * how.windows.step, how.ahead.loads, 1);
+        EACH(k, BLOCK_WINDOWS * SHUFFLE_SPAN / CACHE_LINE)
+            prefetch_read(src + k * CACHE_LINE / SHUFFLE_SPAN * how.windows.step, how.ahead.loads, 1);
     if (how.picks) load_windows(src, how.windows, in);
     else if (!how.interleaves)
         EACH(k, BLOCK * from_size / VEC)
@@ -134,14 +135,14 @@ INLINE void fused_block(fusing how, const channel_setup *setup, uint8_t *dst, co
         EACH(k, BLOCK * to_size / VEC) interleave_block(to_size, count, dst + k * VEC * count, blocks + k * VEC, PITCH);
 }
 
-/* `count` is that of the channels, and a constant unless the kernel picks. */
+/* `count` is the number of channels. It must be a compile-time constant unless how.picks is set. */
 INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_constants *c) {
     const int64_t from_size = rs_size(how.form.from), to_size = rs_size(how.form.to);
     const int64_t src_step = how.picks ? p.src_step : how.interleaves ? from_size : count * from_size;
     const int64_t dst_step = how.interleaves ? count * to_size : to_size;
     channel_setup setup[RS_MAX_CHANNELS];
     assert(count == c->channels.count);
-    assert(!how.picks || (from_size == 1 && rs_pixels_fit_window(SEGMENT, src_step, c->channels)));
+    assert(!how.picks || (from_size == 1 && rs_pixels_fit_window(SHUFFLE_SPAN, src_step, c->channels)));
     how.away = c->formula->away;
     how.channels = (rs_channels){count, c->channels.src_step, c->channels.dst_step};
     if (how.picks) how.windows = windows_of(src_step, how.channels);
@@ -156,26 +157,26 @@ INLINE void fused_blocks(fusing how, int64_t count, const rs_loop2d p, const rs_
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         /* The second block starts where the wider side is aligned, and the last ends with the row. */
-        const int64_t to_planar = how.interleaves ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
-        const int64_t to_interleaved =
-            iterations_to_boundary(how.interleaves ? dst : src, count, rs_max(from_size, to_size));
-        const int64_t head = how.converts_interleaved ? to_interleaved : to_planar;
-        int64_t iterations = BLOCKS128 > 1 && head && p.n >= ALIGNED_ROW ? head : BLOCK;
-        for (int64_t left = p.n - BLOCK;; iterations = BLOCK) {
-            if (how.converts_interleaved) fused_pixels(how, setup, dst, src);
+        const int64_t planar_head = how.interleaves ? to_boundary(src) / from_size : to_boundary(dst) / to_size;
+        const int64_t interleaved_head =
+            pixels_to_boundary(how.interleaves ? dst : src, count, rs_max(from_size, to_size));
+        const int64_t head = how.converts_interleaved ? interleaved_head : planar_head;
+        int64_t advance = BLOCKS128 > 1 && head && p.n >= ALIGNED_ROW ? head : BLOCK;
+        for (int64_t left = p.n - BLOCK;; advance = BLOCK) {
+            if (how.converts_interleaved) fused_while_interleaved(how, setup, dst, src);
             else fused_block(how, setup, dst, src);
-            if (__builtin_expect(left < iterations, 0)) {
+            if (__builtin_expect(left < advance, 0)) {
                 if (!left) break;
-                iterations = left;
+                advance = left;
             }
-            left -= iterations;
-            src += iterations * src_step;
-            dst += iterations * dst_step;
+            left -= advance;
+            src += advance * src_step;
+            dst += advance * dst_step;
         }
     }
 }
 
-/* Makes a constant of the count, which is 2 to 4 for the types of rs_fuses_any_channels. */
+/* Specializes for 2, 3 and 4 channels. Only the types of rs_fuses_any_channels use this. */
 INLINE void fused_floats(fusing how, const rs_loop2d p, const rs_constants *c) {
     if (c->channels.count == 2) fused_blocks(how, 2, p, c);
     else if (c->channels.count == 3) fused_blocks(how, 3, p, c);
