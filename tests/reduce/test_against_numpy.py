@@ -26,7 +26,7 @@ def guarded(x, at_end=True):
 
 @pytest.mark.parametrize("dtype", SCORES)
 def test_a_winner_at_every_index(isa, dtype):
-    """Its equal follows it, and all else is the lowest score."""
+    """An equal score follows the winner, and all others are the lowest score."""
     lowest = -np.inf if dtype == "float32" else np.iinfo(dtype).min
     for n in (1, 3, 4, 9, 15, 16, 17, 31, 33, 63, 64, 65, 127, 130, 256, 257, 300):
         x = np.where(np.eye(n) + np.eye(n, k=5), 100, lowest).astype(dtype)
@@ -54,7 +54,7 @@ def test_ties_go_to_the_lower_index_however_memory_is_read(isa):
 
 
 def test_each_density_of_hits_in_pixels(isa):
-    """Few are scanned for, and many are transposed. The channel that is sliced off would win."""
+    """Sparse hits are found by a scan, and dense ones by a transpose. The channel that is sliced off would win."""
     rng = np.random.default_rng(0)
     for share in (0.0005, 0.02, 0.6):
         x = np.where(rng.random((3000, 13)) < share, rng.integers(100, 103, (3000, 13)), 0).astype(np.uint8)

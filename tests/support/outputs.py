@@ -58,7 +58,7 @@ def draw_dequantize(r, dtype, lengths):
 
 
 def guarded_scores(r, values, letters):
-    """Its gaps hold noise, or else bytes that would win."""
+    """The values between guard pages. The gaps of their layout hold noise, or else bytes that would win."""
     layout = draw_layout(r, values.shape, values.dtype, letters, source=True)
     src = Guarded(SOURCES, layout, r.random() < 0.5)
     if r.random() < 0.5:

@@ -1,7 +1,9 @@
 # `argmax`.
+#
+# `Source` and the shared helpers are from arguments.pxi. All other names are from reductions.pyx's imports.
 
 cdef int choose_labels(object dtype, const View* out, int64_t classes, Element* element) except -1:
-    """`out` may be NULL."""
+    """Chooses and checks the result's dtype. `out` may be NULL."""
     element[0] = out.element if out else numpy_element(cnp.NPY_INT64)
     if dtype is not None:
         read_result_dtype(dtype, &out.element if out else NULL, element)
@@ -13,7 +15,7 @@ cdef int choose_labels(object dtype, const View* out, int64_t classes, Element* 
 
 
 cdef int place_source(Source s, Resize resize, core.rs_resized_argmax_request* request, int64_t* canvas) except -1:
-    """Finds where the source lies on the canvas, and gives its H and W the lengths of that."""
+    """Finds where the source lies on the canvas, and sets the lengths of H and W in `canvas`."""
     cdef rs_box_side placed[2]
     cdef int axis
     if resize.how.family != RS_FLOAT_LINEAR:
@@ -46,7 +48,7 @@ cdef int place_source(Source s, Resize resize, core.rs_resized_argmax_request* r
 
 
 cdef str result_letters(Source s, int over, object axes, object out, const View* given):
-    """As the pattern or `out` names them; or else the source's, without the one that goes."""
+    """The result's letters are those of the pattern or of `out`, or else the source's without `over`."""
     letters = letters_of(out)
     if s.result is not None:
         letters = letters_of_side(s.result, given, letters, "out", str.__str__(axes))
@@ -56,7 +58,7 @@ cdef str result_letters(Source s, int over, object axes, object out, const View*
 
 
 cdef int shape_result(Source s, int over, const int64_t* canvas, str letters, View* result) except -1:
-    """A letter on one side only is an axis of length 1. So is the one that goes, if the result keeps it."""
+    """A letter on one side only is an axis of length 1. So is `over`, if the result keeps it."""
     cdef const char* named = characters(letters)
     cdef int axis
     for axis in range(s.view.ndim):

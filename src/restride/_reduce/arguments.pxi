@@ -1,4 +1,6 @@
-# What the four functions read alike: a source with its letters and its Quant, and single numbers.
+# The helpers that the other .pxi files share. They read a source with its letters and its Quant, sequences, and `top`.
+#
+# The names that this file does not define are from reductions.pyx's imports.
 
 cdef dict known_patterns = {}
 
@@ -31,7 +33,7 @@ cdef class Source:
 
 
 cdef int describe(View* view, core.rs_tensor* source, str name) except -1:
-    """The description borrows the view."""
+    """Describes a view to the core. The description points into the view, which must outlive it."""
     if view.element.type >= RS_TYPE_COUNT:
         raise TypeError(
             f"{name} has dtype {dtype_of(&view.element)}, but must be bool, integers, or floats of up to 64 bits"

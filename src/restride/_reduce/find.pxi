@@ -1,7 +1,9 @@
 # `find`.
+#
+# `Source` and the shared helpers are from arguments.pxi. All other names are from reductions.pyx's imports.
 
 cdef uint32_t read_max_over(object max_over, Source s) except? 1:
-    """A bit for each axis."""
+    """Gives a bit for each axis that `max_over` names."""
     cdef uint32_t axes = 0
     if not isinstance(max_over, (str, tuple, list)):
         raise TypeError(f'max_over must be axis letters, such as "C" or "HW", not {type(max_over).__name__}')

@@ -1,10 +1,12 @@
 # `nms`.
+#
+# `Source` and the shared helpers are from arguments.pxi. All other names are from reductions.pyx's imports.
 
 cdef double BOX_CYCLES = 60  # to sort a box, and compare it with a few others
 
 
 cdef object open_numbers(object given, View* view, core.rs_tensor* source, str name):
-    """Gives the keeper. Lists are taken too, and a Tensor that is quantized or blocked is read as float32."""
+    """As open_source, but it takes lists too, and converts a Tensor that is quantized or blocked."""
     if isinstance(given, (list, tuple, range)):
         given = array_of_sequence(given)
     elif isinstance(given, Tensor) and (quant_of(given) is not None or (<Tensor>given).view.block_axis >= 0):

@@ -1,4 +1,6 @@
 # `take`.
+#
+# `Source` and the shared helpers are from arguments.pxi. All other names are from reductions.pyx's imports.
 
 cdef int refuse_pattern(Source s, object axes) except -1:
     counter = "P" if "K" in s.letters else "K"

@@ -1,4 +1,4 @@
-/* argmax: stores the labels of each group. The place of a position is its offset in the result. */
+/* argmax: stores the labels of each group of positions. A position's flat index is its offset in the result. */
 #include <stdlib.h>
 
 #include "maxima.h"
@@ -22,7 +22,7 @@ static void label_groups(void *context, int64_t first, int64_t end, rs_worker wo
     }
 }
 
-/* One position is one group, which threads cannot share. They can share a search for the top 1. */
+/* Threads cannot share one position's maximum, but they can share a find with a `top` of 1. */
 static void label_one_position(rs_call *call, const rs_argmax_request *request) {
     rs_find_request find = {.source = request->source, .top = 1};
     rs_run_find(call, &find);

@@ -1,10 +1,10 @@
-/* Kernels that find where the best score lies. Both take maxima alone, which is one instruction a vector, and look for
- * an index only where a maximum has risen. */
+/* Kernels that find where the best score lies. Both compute only maxima, which takes one instruction a vector, and look
+ * for an index only where a maximum has risen. */
 
 /* Rows that are read side by side: few enough for a prefetcher to follow, and for one set of a cache to hold. */
 enum { MANY_ROWS = 8, FEW_ROWS = 3 };
 
-/* Up to `height` rows. If there are fewer, the last is read again, and cannot beat itself. */
+/* Takes up to `height` rows. If there are fewer, the last is read again, which changes nothing. */
 INLINE void update_columns(rs_type type, int height, rs_scores s, int64_t first, uint8_t *best, uint8_t *labels) {
     const uint8_t *row[MANY_ROWS];
     vec label[MANY_ROWS];
@@ -39,7 +39,8 @@ INLINE void vector_best_in_columns(rs_type type, const rs_scores *scores, int64_
     }
 }
 
-/* A row is judged by stretches, and the best one is read again. Longer ones cost more there, and shorter on the way. */
+/* The maximum of each segment of a row is taken, and the best segment is read again for the index. Longer segments make
+ * that second reading dearer, and shorter ones the first. */
 enum { SEGMENT_BYTES = 16 * VEC };
 
 INLINE vec larger_or_bound(rs_type type, bool exact, vec v, vec acc) {
@@ -86,7 +87,7 @@ INLINE int32_t best_in_row(rs_type type, const uint8_t *row, int64_t bytes, floa
         const int64_t start = rs_min(i, bytes - VEC);
         const int index = s_first_equal(type, v_load(row + start), bests);
         if (index >= 0) return (int32_t)(start / rs_size(type) + index);
-        /* Only if another thread has written to the row. */
+        /* The maximum can be missing only if another thread has written to the row. */
         if (start == bytes - VEC) return 0;
     }
 }

@@ -5,7 +5,7 @@ INLINE vfloat overlap_lengths(const float *starts, const float *ends, float star
     return f_max(length, f_splat(0));
 }
 
-/* For a vector of boxes from i. */
+/* Gives a bit for each of a vector of boxes from i: whether its IoU with `box` is above `iou`. */
 INLINE uint32_t overlap_bits(const rs_boxes *b, int64_t i, const rs_box *box, float iou) {
     const vfloat width = overlap_lengths(b->x0 + i, b->x1 + i, box->x0, box->x1);
     const vfloat height = overlap_lengths(b->y0 + i, b->y1 + i, box->y0, box->y1);
@@ -28,7 +28,8 @@ KERNEL uint32_t overlapping(const rs_boxes *b, int64_t first, const rs_box *box,
     return bits;
 }
 
-/* The difference of two finite floats is positive only if the first is greater, so the least of four tells for all. */
+/* The difference of two finite floats is positive only if the first is greater. So all four comparisons hold if the
+ * least of four differences is positive. */
 KERNEL uint32_t intersecting(const rs_boxes *b, int64_t first, const rs_box *box) {
     uint32_t bits = 0;
     EACH(k, RS_BOX_GROUP / FLOATS) {

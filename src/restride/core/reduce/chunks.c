@@ -9,7 +9,7 @@ static struct rs_chunk_plan plan_part(const rs_score_reader *r, rs_nest *nest, i
     const rs_loop horizontal = nest->loop[0], vertical = nest->loop[1];
     const bool gapless = vertical.n == 1 || vertical.step[RS_SRC] == horizontal.n * r->size;
     const bool in_place = rs_lies_dense(r, horizontal) && (gapless || horizontal.n * r->size >= SHORT_ROW_BYTES);
-    /* A floor is raised only by a run that is several times `top`. */
+    /* A chunk must be several times `top` for its column maxima to raise the threshold. */
     const int64_t most = in_place ? rs_max(r->call->chunk_size, 16 * rs_min(top, MOST_IN_PLACE / 16)) : r->capacity;
     struct rs_chunk_plan plan = {.in_place = in_place, .width = rs_min(horizontal.n, most)};
     plan.height = in_place && !gapless ? 1 : rs_min(vertical.n, most / plan.width);
@@ -59,7 +59,7 @@ rs_score_run rs_read_chunk(const rs_chunks *a, int64_t number, rs_score_tile *ti
                           0};
 }
 
-/* Steps of the golden ratio spread evenly, and fraction no period with the source. */
+/* Samples are spaced by the golden ratio, which spreads them evenly and cannot match a period of the source. */
 static float sample(const rs_chunks *a, int64_t number, rs_score_tile *tile) {
     const rs_score_reader *r = a->reader;
     const rs_nest *nest = &a->nests.part[0];
@@ -72,14 +72,15 @@ static float sample(const rs_chunks *a, int64_t number, rs_score_tile *tile) {
 }
 
 float rs_guess_threshold(const rs_chunks *a, int64_t top, rs_score_tile *tile) {
-    enum { SAMPLES = 128 };   /* they take about as long as 200 hits, */
-    enum { LEAST_TOP = 512 }; /* so they do not pay for fewer than these */
+    enum { SAMPLES = 128 };   /* these take about as long as 200 hits */
+    enum { LEAST_TOP = 512 }; /* so sampling does not pay for a smaller `top` */
     const rs_call *call = a->reader->call;
     const double fraction = (double)top / (double)rs_count_elements(a->reader->source, rs_all_axes(a->reader->source));
     const double expected = fraction * SAMPLES;
     if (call->plain || top < (call->for_tests ? 2 : LEAST_TOP) || expected < 1 || fraction > 0.5)
         return RS_NO_THRESHOLD;
-    /* Three deviations mislead once in several hundred calls; but tests should see that often. */
+    /* With a margin of three standard deviations, the guess is too high once in several hundred calls. Tests have no
+     * margin, so that they often see that happen. */
     const double margin = call->for_tests ? 0 : 3 * sqrt(expected * (1 - fraction)) + 1;
     const int32_t wanted = (int32_t)(expected + margin);
     float scores[SAMPLES];

@@ -1,4 +1,4 @@
-/* All the elements of a source, as chunks: the two innermost loops of each part, cut to a size that a sieve takes. */
+/* Cuts all the elements of a source into chunks, each of which is one piece of its two innermost loops. */
 #pragma once
 
 #include "reader.h"
@@ -10,7 +10,7 @@ typedef struct {
     struct rs_chunk_plan {
         bool in_place;
         int64_t width, height;
-        int64_t horizontal, vertical, count; /* how many chunks there are each way, and in all */
+        int64_t horizontal, vertical, count; /* the number of chunks along each loop, and in all */
     } plan[2];
     int64_t count;
     int threads;
@@ -20,5 +20,6 @@ void rs_plan_chunks(rs_chunks *, const rs_score_reader *, const int64_t *flat_st
 
 rs_score_run rs_read_chunk(const rs_chunks *, int64_t number, rs_score_tile *);
 
-/* A floor that a few more than `top` scores exceed, if a sample of them does not mislead; or NaN. */
+/* Guesses from a sample a threshold that a few more than `top` scores exceed. It may give RS_NO_THRESHOLD. Where `top`
+ * is a quarter of the scores, this halves the time. */
 float rs_guess_threshold(const rs_chunks *, int64_t top, rs_score_tile *);

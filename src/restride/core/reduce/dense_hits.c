@@ -1,4 +1,4 @@
-/* Counts a crowd, and writes it. */
+/* Counts dense hits, and writes them: see found.h. */
 #include "found.h"
 
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
     int64_t flat_indices[sizeof(rs_scan_indices) / sizeof(uint32_t)];
 } dense_hits_memory;
 
-_Static_assert(sizeof(dense_hits_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
+_Static_assert(sizeof(dense_hits_memory) <= RS_SCRATCH_BYTES, "it must fit a thread's scratch");
 
-/* Runs one task for each task. */
+/* Each task gets the same chunks when it writes as when it counted. */
 static void run_tasks(rs_call *call, dense_context *g, rs_task *function) {
     const int64_t tasks = g->find->dense.tasks;
     rs_pool_run(function, g, tasks, (rs_split){g->chunks->threads, tasks}, call->worker);
@@ -104,7 +104,7 @@ static void write_task(void *context, int64_t task, RS_UNUSED int64_t next_task,
         const rs_score_run c = rs_read_chunk(g->chunks, chunk, &memory->tile);
         first = write_chunk(g, &c, first, end, memory);
     }
-    /* Only if another thread has written to the source since it was counted. */
+    /* Entries are left over only if another thread has written to the source since it was counted. */
     for (; first < end; first++) {
         find->values[first] = NAN;
         for (int axis = 0; axis < find->source.rank; axis++) find->index[axis][first] = 0;

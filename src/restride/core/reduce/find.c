@@ -1,8 +1,7 @@
-/* find: sifts the elements of a source, or the maxima of its groups.
+/* find: selects among the elements of a source, or among its maxima along `max_over`.
  *
- * The place of an element is its index in row-major order, with the axes of `max_over` last. Memory is read in its own
- * order, so hits may have to be sorted by place afterwards.
- */
+ * rs_number_elements gives each element its flat index. Memory is read in its own order, so hits may have to be sorted
+ * by that index afterwards. */
 #include <stdlib.h>
 
 #include "found.h"
@@ -14,12 +13,12 @@ typedef struct {
     const rs_chunks *chunks; /* one of these two is NULL */
     const rs_maxima *maxima;
     int64_t units, tasks;   /* units are chunks or groups */
-    int64_t task_stride;    /* see task_stride_for */
+    int64_t task_stride;    /* see task_stride_for; 0 if tasks run in order */
     rs_selector *selectors; /* with a top, one for each thread; else one for each task */
     int64_t selector_count;
-    bool guessed;        /* whether a sample has given a floor */
+    bool guessed;        /* whether a sample has given a threshold */
     bool raised;         /* whether any selector has raised its threshold by the maxima of a run */
-    bool hits_are_dense; /* whether any has given up */
+    bool hits_are_dense; /* whether any selector has stopped because of that */
 } find_context;
 
 static void select_units(const find_context *f, rs_selector *selector, int64_t first, int64_t end, void *scratch) {
@@ -56,8 +55,9 @@ static void select_task(void *context, int64_t task, RS_UNUSED int64_t next_task
     own->hits = selector.hits;
 }
 
-/* In rising scores, every run beats all before it. So tasks are taken in leaps of about the golden ratio, after which
- * as few do as in noise. A task_stride is odd, and `tasks` a power of two, so that each is taken once. */
+/* On ascending input, each chunk would replace all the best hits so far, which takes several times as long. So tasks
+ * are taken in strides of about the golden ratio, which makes that as rare as in noise. The stride is odd and `tasks`
+ * is a power of two, so each task is taken once. */
 static int64_t task_stride_for(int64_t tasks) { return (int64_t)((double)tasks * 0.618) | 1; }
 
 static void join(rs_call *call, rs_selector *selectors, int64_t count) {
@@ -72,7 +72,7 @@ static rs_hits select_all(find_context *f, rs_selector selector, int threads) {
     rs_call *call = selector.call;
     f->tasks = rs_split_among(threads, f->units).tasks;
     if (selector.top != RS_NO_TOP && f->chunks && f->units > 2) {
-        /* Each has many more elements than `top`, and is worth a new start for the prefetcher. */
+        /* Each task must have many more elements than `top`, and enough to make up for restarting the prefetcher. */
         const int64_t elements = rs_count_elements(f->reader.source, rs_all_axes(f->reader.source));
         const int64_t most =
             rs_min(rs_min(elements / 8 / rs_max(selector.top, call->chunk_size / 32), f->units), MOST_STRIDED_TASKS);
@@ -109,7 +109,7 @@ static rs_hits select_best_elements(find_context *f, rs_selector selector) {
     return select_all(f, selector, f->chunks->threads);
 }
 
-/* If they turn out to be a crowd, there are no hits, and the request says so. */
+/* If the hits turn out to be dense, they are only counted, and the request's `dense` says so. */
 static rs_hits select_passing_elements(find_context *f, rs_selector selector, const int64_t *flat_step,
                                        rs_find_request *find) {
     rs_chunks in_order;

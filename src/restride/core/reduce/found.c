@@ -16,8 +16,8 @@ void rs_number_elements(const rs_find_request *find, int64_t *flat_step) {
         flat_step[order[i]] = step;
 }
 
-/* Takes the index along one axis off each place. For places below 2^50, a product of doubles is as exact as a division.
- */
+/* Divides each flat index by `length`, and puts the remainder in `index`. Below 2^50, which `small` promises,
+ * multiplying by the reciprocal in double precision is exact. */
 static void split_flat_indices(int64_t *restrict flat_indices, int64_t n, int64_t length, bool small,
                                int64_t *restrict index) {
     const double reciprocal = 1 / (double)length;

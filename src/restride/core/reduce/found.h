@@ -11,15 +11,16 @@ RS_INLINE float rs_threshold_of(const rs_score_reader *r, const rs_find_request 
     return find->has_threshold ? rs_threshold_for(r, (float)find->above) : RS_NO_THRESHOLD;
 }
 
-/* For n entries from `first`, whose values are scores so far. It uses up their places. */
+/* Finishes n entries of the result from `first`: turns their scores into real values, and splits their flat indices,
+ * which it overwrites, into an index for each axis. */
 void rs_finish_found(const rs_score_reader *, const rs_find_request *, int64_t first, int64_t n, int64_t *flat_indices);
 
 void rs_write_hits(rs_call *, const rs_score_reader *, const rs_find_request *);
 
-/* A crowd is the elements that pass a threshold, if those are a large share. To list them, and perhaps sort the list,
+/* Hits are dense if a large part of the elements passes the threshold. To list them, and perhaps to sort the list,
  * would cost more than to read the source twice: once to count them, and once to write them into the result. */
 
-/* The places of a crowd must rise from area to area. */
+/* Dense hits are written as they are read, so the flat indices must rise from chunk to chunk. */
 RS_INLINE bool rs_suits_dense_hits(const rs_chunks *chunks) { return rs_keeps_order(&chunks->nests); }
 
 /* Sets the request's `count` and `dense`. */

@@ -40,7 +40,8 @@ static void scatter_by_rank(const rs_call *call, const rs_hit *from, int64_t n, 
     for (int64_t i = 0; i < n; i++) to[ranks[i]] = from[i];
 }
 
-/* A pass writes to as many places as a digit has values. More than these would not stay in a cache. */
+/* A pass of the radix sort writes to one cache line for each value of its digit. Wider digits would overflow the
+ * cache. */
 enum { WIDEST_DIGIT = 11, NARROW_DIGIT = 8 };
 
 /* One pass of a radix sort. `starts` has room for each value of the digit. */
@@ -67,7 +68,7 @@ static void reverse(rs_hit *first, rs_hit *end) {
     }
 }
 
-/* For keys that never rise. Equal ones keep their order. */
+/* Sorts hits whose keys never rise, by reversing them. Equal ones keep their order. */
 static void reverse_stably(rs_hits *hits) {
     rs_hit *const end = hits->hit + hits->count;
     reverse(hits->hit, end);
@@ -97,7 +98,7 @@ void rs_sort_by_key(rs_call *call, rs_hits *hits) {
         hits->hit = spare;
         return;
     }
-    /* A digit costs about as much for each of its values as for each hit. */
+    /* A pass costs about as much for each value of its digit as for each hit, so few hits get narrow digits. */
     const int widest = n >= 1 << WIDEST_DIGIT ? WIDEST_DIGIT : NARROW_DIGIT;
     const int low = __builtin_ctz(differing), high = 32 - __builtin_clz(differing);
     const int bits = (int)rs_ceil_div(high - low, rs_ceil_div(high - low, widest));
@@ -125,8 +126,8 @@ void rs_sort_by_flat_index(rs_call *call, rs_hits *hits) {
     }
 }
 
-/* A key that `top` hits reach, and few more unless they tie. Each round counts the keys of a range in bins, and goes on
- * with the one in which that count is reached. */
+/* Finds a key that is no better than those of `top` hits, and of few more unless they tie. Each round makes a histogram
+ * of a range of keys, and narrows the range to the bin in which the count reaches `top`. */
 static uint32_t key_reached_by(const rs_hits *hits, int64_t top) {
     enum { BIN_BITS = 8 };
     uint32_t low = UINT32_MAX, high = 0, differing = 0;
@@ -136,7 +137,7 @@ static uint32_t key_reached_by(const rs_hits *hits, int64_t top) {
         high = key > high ? key : high;
         differing |= key ^ hits->hit[0].key;
     }
-    /* The keys of small integers are far apart. */
+    /* The keys of small integers are far apart, and a range narrower than their gap holds only one of them. */
     const uint32_t least_gap = differing & -differing;
     for (int64_t wanted = top, in_range = hits->count;
          differing && high - low >= least_gap && in_range > wanted + top / 8;) {
@@ -167,8 +168,8 @@ static void drop_worse(rs_hits *hits, int64_t top) {
     hits->count = kept - hits->hit;
 }
 
-/* Puts neighbours with equal keys in the order of their places, by insertion. False if it gives up, as sorting anew
- * would then be quicker. */
+/* Puts neighbours with equal keys in the order of their flat indices, by insertion. It gives up and returns false if
+ * there are so many that sorting anew is quicker. */
 static bool order_few_ties(rs_hits *hits) {
     enum { MOVES_FOR_EACH = 2 };
     rs_hit *const hit = hits->hit;

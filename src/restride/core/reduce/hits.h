@@ -8,7 +8,7 @@ typedef struct {
     int64_t count, capacity;
 } rs_hits;
 
-/* Keys ascend as floats descend. -0 has a key of its own here, and NaN has none. */
+/* Maps a float's bits to a key that ascends as the float descends, and back. It tells -0 from 0, and takes no NaN. */
 RS_INLINE uint32_t rs_flip_order(uint32_t bits) { return bits >> 31 ? bits : bits ^ INT32_MAX; }
 
 /* The better score has the lower key. */
@@ -16,7 +16,7 @@ RS_INLINE uint32_t rs_key_of(float score) {
     return score != score ? UINT32_MAX : rs_flip_order(rs_float_bits(score + 0.0f));
 }
 
-/* For rs_reducers.rank. */
+/* The same order in signed integers, which rs_reducers.rank takes. */
 RS_INLINE int32_t rs_signed_key(uint32_t key) { return (int32_t)(key ^ 0x80000000u); }
 
 RS_INLINE bool rs_is_better(rs_hit a, rs_hit b) {
@@ -34,11 +34,12 @@ void rs_move_hits(rs_call *, rs_hits *all, const rs_hits *more);
 /* A stable sort. */
 void rs_sort_by_key(rs_call *, rs_hits *);
 
-/* It overwrites their keys. */
+/* This overwrites the hits' keys. */
 void rs_sort_by_flat_index(rs_call *, rs_hits *);
 
-/* These two need the keys of the hits' scores. Leaves the best `top`, best first. */
+/* This leaves the best `top`, best first. Both it and rs_keep_best need each hit's key to be that of its score. */
 void rs_sort_best(rs_call *, rs_hits *, int64_t top);
 
-/* Leaves the best `top` of at least so many, and perhaps a few others, in any order. Gives the worst that is left. */
+/* Leaves the best `top` and perhaps a few others, in any order, and gives the worst of those. There must be at least
+ * `top` hits. */
 rs_hit rs_keep_best(rs_call *, rs_hits *, int64_t top);

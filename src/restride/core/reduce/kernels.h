@@ -1,8 +1,8 @@
 /* The inner loops of find, take, argmax and nms, and the table that each instruction set fills.
  *
- * They compare *scores*: dense elements of one of a few types, all of whose values a float holds exactly. So a single
- * score is passed as a float, whatever its type. NaN is greater than nothing. Nothing need be aligned.
- */
+ * They compare scores: dense elements of one of a few types, all of whose values a float holds exactly. So a single
+ * score is passed as a float, whatever its type. NaN is never greater than another score. No pointer needs
+ * alignment. */
 #pragma once
 
 #include "../floats.h"
@@ -34,7 +34,7 @@ RS_INLINE void rs_set_score(rs_type type, uint8_t *scores, int64_t i, float scor
     else scores[i] = (uint8_t)(int32_t)score;
 }
 
-/* A label is the index of a best score. These are unsigned, of 1, 2, 4 or 8 bytes, and aligned. */
+/* A label is the index of a best score. Labels are unsigned, of 1, 2, 4 or 8 bytes, and aligned. */
 RS_INLINE int64_t rs_label_at(int size, const void *labels, int64_t i) {
     return size == 1   ? ((const uint8_t *)labels)[i]
            : size == 2 ? ((const uint16_t *)labels)[i]
@@ -54,7 +54,7 @@ typedef struct {
     int64_t n, rows, pitch;
 } rs_scores;
 
-/* The bytes of the widest vector; and the most scores that a scan takes between two looks at its room. */
+/* The bytes of the widest vector, and the bytes that a scan reads before it checks again whether it has enough. */
 enum { RS_WIDEST_VECTOR = 64, RS_SCAN_BYTES = 256 };
 
 /* Appends to `found` the indices, from *next on and in order, of the scores that are greater than `threshold`. Stops
@@ -63,7 +63,7 @@ enum { RS_WIDEST_VECTOR = 64, RS_SCAN_BYTES = 256 };
 typedef int64_t rs_scan_kernel(const uint8_t *scores, int64_t n, int64_t *next, float threshold, uint32_t *found,
                                int64_t enough);
 
-/* How many scores are greater than `threshold`. Needs a multiple of so many. */
+/* Counts the scores that are greater than `threshold`. n must be a multiple of RS_COUNTED_SCORES. */
 enum { RS_COUNTED_SCORES = 64 };
 typedef int64_t rs_count_kernel(const uint8_t *scores, int64_t n, float threshold);
 
@@ -97,7 +97,8 @@ typedef struct {
 enum { RS_BOX_GROUP = 16 };
 
 /* Two neighbouring rows of each class of a source that is being resized, as floats. Each may be read for
- * RS_ROW_OVERREAD floats past its last column. A *cell* is two neighbouring columns of both. */
+ * RS_ROW_OVERREAD floats past its last column. A cell is the 2 x 2 source pixels between which an output is
+ * interpolated. */
 typedef struct {
     const uint8_t *row[2];
     int64_t pitch[2];                /* from class to class */
@@ -107,15 +108,16 @@ typedef struct {
 
 enum { RS_MOST_SOURCE_COLUMNS = 256, RS_ROW_OVERREAD = 17, RS_OUTPUT_TILE_WIDTH = 16 };
 
-/* A class that may win somewhere, and a bit for each column beside which it may. */
+/* A class that may win somewhere in those rows, with a bit for each column next to which it may win. */
 typedef struct {
     int64_t label;
     uint16_t columns[RS_MOST_SOURCE_COLUMNS / 16];
 } rs_candidate_class;
 
-/* RS_OUTPUT_TILE_WIDTH outputs across, in some rows. Each lies `horizontal` of the way from a column to the next. */
+/* RS_OUTPUT_TILE_WIDTH outputs in each of some rows. `horizontal` is each one's weight of the column after `column`,
+ * and `vertical` is each row's weight of the second source row. */
 typedef struct {
-    const int32_t *column; /* they never fall */
+    const int32_t *column; /* in rising order */
     const float *horizontal, *vertical;
     int64_t rows;
     uint32_t *labels;
@@ -125,28 +127,32 @@ typedef struct {
 typedef struct rs_reducers {
     rs_score_kernels of[RS_TYPE_COUNT]; /* for each type of score */
 
-    /* Dense elements of any type, as float32. */
+    /* Converts dense elements of any type to float32. */
     void (*widen)(rs_type, const uint8_t *src, int64_t n, float *dst);
     /* v = (v - zero_point) * scale. `step` is 1 if the constants vary along the run, else 0. */
     void (*dequantize)(float *v, int64_t n, const float *zero_point, const float *scale, int64_t step);
 
-    /* Where a stable sort would put each of up to `few_keys` keys. Both arrays have room for a multiple of 16. */
+    /* Gives the index that a stable sort would give each of up to `few_keys` keys. Both arrays must have room for n
+     * rounded up to a multiple of 16. */
     void (*rank)(const int32_t *keys, int64_t n, int32_t *ranks);
     int few_keys;
 
-    /* Raises the floor of each of n cells, and of up to 15 more, to a value that this class has all over it. */
+    /* Raises the threshold of each of n cells, and of up to 15 more, to the least value of this class in the cell. */
     void (*raise_thresholds)(const rs_class_rows *, int64_t label, int64_t n, float *thresholds);
-    /* Lists the classes that are not below the floor in some of n columns, or of up to 15 more. Gives their count. */
+    /* Lists the classes that reach the threshold in any of n columns, or of up to 15 more. Gives their count. */
     int64_t (*find_candidates)(const rs_class_rows *, rs_range classes, int64_t n, const float *thresholds,
                                rs_candidate_class *);
-    /* The best of some classes, whose labels rise, at each output; 0 if all are NaN. Needs no more than 8 rows. */
+    /* Labels each output with the best of some classes, or with 0 if all are NaN. The classes' labels must rise, and
+     * the tile has at most 8 rows. */
     void (*label_tile)(const rs_class_rows *, const uint32_t *labels, int64_t count, const rs_output_tile *);
 
-    /* These take no NaN. Whether any of `count` boxes from `first` has an IoU above `iou` with `box`. */
+    /* No box may hold NaN in these three. This tells whether any of `count` boxes from `first` has an IoU above `iou`
+     * with `box`. */
     bool (*any_overlaps)(const rs_boxes *, int64_t first, int64_t count, const rs_box *box, float iou);
-    /* A bit for each of RS_BOX_GROUP boxes from `first`: the same. */
+    /* Gives a bit for each of RS_BOX_GROUP boxes from `first`: whether its IoU with `box` is above `iou`. */
     uint32_t (*overlapping)(const rs_boxes *, int64_t first, const rs_box *box, float iou);
-    /* Likewise: whether it begins before `box` ends, and ends after it begins, both ways. It needs no areas. */
+    /* Gives a bit for each of the same: whether on both axes it begins before `box` ends, and ends after `box` begins.
+     * It reads no areas. */
     uint32_t (*intersecting)(const rs_boxes *, int64_t first, const rs_box *box);
 } rs_reducers;
 
@@ -158,12 +164,12 @@ int64_t rs_plain_scan(rs_type, const uint8_t *scores, int64_t n, int64_t *next, 
 void rs_plain_best_in_columns(rs_type, const rs_scores *, int64_t first, uint8_t *best, uint8_t *labels);
 void rs_plain_best_in_rows(rs_type, const rs_scores *, float threshold, int32_t *index);
 
-/* n elements of any type, `step` bytes apart, as floats that are `dst_step` floats apart. With `offsets`, element i is
- * at offsets[i] instead. */
+/* Converts n elements of any type, `step` bytes apart, to floats that are `dst_step` floats apart. With `offsets`,
+ * element i is at offsets[i] instead. */
 void rs_read_floats(rs_type, const uint8_t *src, int64_t step, const int64_t *offsets, int64_t n, float *dst,
                     int64_t dst_step);
 
-/* n dense labels of `size` bytes, as integers of `dst_size` bytes that hold them, `dst_step` bytes apart. */
+/* Stores n dense labels of `size` bytes as integers of `dst_size` bytes, `dst_step` bytes apart. They must fit. */
 void rs_store_labels(const void *labels, int size, int64_t n, uint8_t *dst, int dst_size, int64_t dst_step);
 
 /* Defines the kernels of one type of score from templates whose first argument is the type. */

@@ -2,11 +2,11 @@
 
 /* Planning */
 
-/* To transpose a row costs about 4 cycles a vector; to search it, 25 and little more. With a floor, few are searched.
- */
+/* Transposing a row costs about 4 cycles a vector, and searching it about 25 cycles however short it is. With a
+ * threshold, few rows need the search, so shorter ones count as long. */
 enum { LONG_ROW_BYTES = 128, LONG_ROW = 48 };
 
-/* A transpose takes all of a short row at once. This many leave a tile two vectors wide. */
+/* A transpose takes all of a short row at once. With this many rows, a tile is still two vectors wide. */
 enum { TALLEST_TILE = RS_SCORE_TILE_BYTES / (2 * RS_WIDEST_VECTOR) };
 
 static bool reads_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
@@ -81,7 +81,7 @@ typedef struct {
     float threshold; /* a score, even if all maxima are wanted */
 } group;
 
-/* An slice of the group, with these turns of an inner loop. */
+/* Where an iteration of an inner loop begins, for the group's first position. */
 static rs_point start_of(const group *b, rs_point run, rs_loop inner, int64_t iteration) {
     const rs_point point = rs_moved(run, &inner, iteration);
     return (rs_point){point.offset + b->start.offset, point.flat_index + b->start.flat_index,
@@ -126,14 +126,14 @@ static void reduce_rows(const group *b, rs_point run, rs_loop inner) {
     }
 }
 
-/* The column kernel's labels are as small as scores, and count rows. So it takes a row_range of rows at a time, whose
- * labels are evenly spaced. Most groups are one row_range, and need no merging. */
+/* The column kernel's labels count rows, and are only as wide as the scores. So it works on one range of rows at a
+ * time, whose true labels are evenly spaced. Most groups are one range, and need no merging. */
 typedef struct {
     int64_t first_label, label_step, rows;
-    bool merged; /* whether there have been others */
+    bool merged; /* whether earlier ranges have been merged */
 } row_range;
 
-/* With room for the last vector. */
+/* The number of positions, rounded up to whole vectors. */
 static int64_t padded_width(const group *b) {
     const int64_t vector = RS_WIDEST_VECTOR / b->reader->size;
     return (b->positions.n + vector - 1) & -vector;
@@ -156,8 +156,8 @@ static void merge_row_range(const group *b, row_range *rows) {
     }
 }
 
-/* If the slice's columns are pixels and few scores pass the floor, it is quicker to scan its memory, gaps and all, than
- * to transpose it. False if that does not do. */
+/* If the slice's columns are pixels and few scores pass the threshold, scanning its memory, gaps included, is two to
+ * three times as quick as transposing it. False if the slice must be transposed after all. */
 static bool scan_sparse_pixels(const group *b, const rs_slice2d *slice, int64_t first_row) {
     enum { WIDEST_PIXEL = 128, PIXELS_PER_HIT = 8, SKIPS_AFTER_FAILING = 15 };
     const rs_score_reader *r = b->reader;
@@ -231,7 +231,8 @@ static int64_t first_number(const group *b, const rs_nests *inner, const uint8_t
     return first < INT64_MAX ? first : -1;
 }
 
-/* No kernel tells -inf from NaN, since neither is greater than the lowest floor. Both have left label 0. */
+/* The kernels leave label 0 both for -inf and for NaN, since neither is greater than the lowest threshold. This
+ * corrects the positions that have no greater score, so that -inf beats NaN. */
 static void tell_infinity_from_nan(const group *b, const rs_nests *inner, uint8_t *best, void *labels, int label_size) {
     const rs_tensor *source = b->reader->source;
     int any = 0;

@@ -1,9 +1,8 @@
-/* The best element along some axes, the inner ones, for each position on the outer ones.
+/* Finds the best element along some axes, the inner ones, for each position on the outer ones.
  *
- * Positions are taken a group at a time. With the inner axes, a group makes scores in one of two ways, whichever reads
- * memory in order: each position is a column, or each is a row. Short rows, such as the classes of a pixel, are
- * transposed into columns.
- */
+ * Positions are taken in groups. A group and the inner axes make a matrix of scores in which each position is either a
+ * column or a row, whichever reads memory in order. Short rows, such as the classes of a pixel, are transposed into
+ * columns. */
 #pragma once
 
 #include "reader.h"
@@ -11,9 +10,9 @@
 
 typedef struct {
     const rs_score_reader *reader;
-    float threshold; /* only maxima above it are wanted; NaN for all */
+    float threshold; /* only maxima above it are wanted; or RS_NO_THRESHOLD */
     int64_t length;  /* of the inner axes together */
-    /* The places of the inner nests are labels. The first loop of an outer one is cut into groups. */
+    /* The flat indices of the inner loops are the labels. The first outer loop is cut into groups. */
     rs_nests outer;
     struct rs_group_plan {
         bool by_rows;
@@ -40,11 +39,12 @@ typedef struct {
     int scans_to_skip;
 } rs_group_memory;
 
-_Static_assert(sizeof(rs_group_memory) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
+_Static_assert(sizeof(rs_group_memory) <= RS_SCRATCH_BYTES, "it must fit a thread's scratch");
 
 /* `flat_step` numbers the elements: the inner axes in row-major order from 0, and the others in any way. */
 void rs_plan_maxima(rs_maxima *, const rs_score_reader *, uint32_t inner_axes, const int64_t *flat_step,
                     float threshold);
 
-/* The maxima of one group, as one row, with their labels. A position that has none above the floor has the floor. */
+/* Gives the maxima of one group as one row, with their labels. A position with no score above the threshold gets the
+ * threshold as its score. */
 rs_score_run rs_group_maxima(rs_call *, const rs_maxima *, int64_t group, rs_group_memory *);

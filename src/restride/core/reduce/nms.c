@@ -1,12 +1,12 @@
-/* nms. Best first, each box is compared with the list of those of its class that have stayed. That is quickest while
- * lists are short, and quadratic if most boxes stay. So once one is long, the remaining boxes are put in a tree, and
- * each box that stays marks those that it suppresses. */
+/* nms. Boxes are taken best first, and each is compared with a list of those of its class that have stayed. That is
+ * quickest while the lists are short, but quadratic if most boxes stay. So once a list is long, the remaining boxes are
+ * put in a tree, in which each box that stays marks those that it suppresses. */
 #include <stdlib.h>
 
 #include "operations.h"
 #include "tree.h"
 
-/* Bits that are equal for equal classes. False if the class is not whole. */
+/* Reads a class as bits that are equal for equal classes. False if the class is not a whole number. */
 RS_INLINE bool read_class(rs_type type, const uint8_t *src, uint64_t *bits) {
     double value;
     *bits = 0;
@@ -23,14 +23,14 @@ RS_INLINE bool read_class(rs_type type, const uint8_t *src, uint64_t *bits) {
         rs_read_floats(type, src, 0, NULL, 1, &narrow, 1);
         value = narrow;
     }
-    value += 0.0; /* for -0 */
+    value += 0.0; /* turns -0 into 0 */
     memcpy(bits, &value, 8);
     return value == rint(value);
 }
 
 typedef struct {
     uint64_t bits;
-    uint32_t successor; /* of the class's number; 0 in an empty slot */
+    uint32_t successor; /* the class's number plus 1; 0 in an empty slot */
 } slot;
 
 RS_INLINE slot *slot_for(slot *table, int table_bits, uint64_t bits) {
@@ -65,7 +65,7 @@ static int64_t number_classes(rs_call *call, const rs_tensor *classes, int64_t n
     return count >= 0 ? count : number_in_table(call, classes, enough_bits, numbers);
 }
 
-/* The boxes that stay take the place of the first candidates. */
+/* The boxes that stay overwrite the first candidates. */
 typedef struct {
     rs_call *call;
     rs_detections detections;
@@ -99,7 +99,7 @@ static void suppress_by_lists(suppression *s) {
         const rs_hit candidate = s->candidates[s->next];
         const rs_box box = rs_box_at(d, candidate.flat_index);
         list *own = &lists[d->classes[candidate.flat_index]];
-        /* The tree must have enough left to do. */
+        /* A tree pays only if many boxes are left. */
         if (own->count >= long_list && rs_min(s->count - s->next, s->top - s->kept) > long_list) break;
         s->next++;
         if (rs_can_overlap(&box)) {
@@ -113,7 +113,7 @@ static void suppress_by_lists(suppression *s) {
 }
 
 static void suppress_by_tree(suppression *s) {
-    enum { BOXES_AHEAD = 4 }; /* whose searches take longer than memory does */
+    enum { BOXES_AHEAD = 4 }; /* to prefetch; their searches take longer than a cache miss */
     rs_tree tree;
     rs_build_tree(&tree, s->call, &s->detections, s->candidates + s->next, s->count - s->next);
     bool *gone = rs_allocate(s->call, s->count, sizeof *gone);
@@ -134,7 +134,7 @@ static void suppress_by_tree(suppression *s) {
     rs_free_tree(&tree);
 }
 
-/* `room` holds a float for each. */
+/* Sorts the scores, best first. `room` is working memory for a float for each. */
 static rs_hits rank_scores(rs_call *call, const rs_tensor *scores, float *room) {
     const int64_t n = scores->shape[0];
     rs_hits hits = {0};
@@ -178,7 +178,7 @@ void rs_run_nms(rs_call *call, rs_nms_request *nms) {
     read_corners(call, &nms->boxes, corners);
     nms->inverted = count_inverted(corners, n);
 
-    /* What is shared is no more than either area, however it rounds, so no ratio is above 1. */
+    /* An intersection is no greater than either area, however it rounds, so no IoU is above 1. */
     if (s.detections.iou == 1 && !call->plain) s.kept = s.top;
     else if (rs_goes_on(call)) suppress_by_lists(&s);
     const bool needs_tree = s.next < n && s.kept < s.top && rs_goes_on(call);

@@ -1,7 +1,7 @@
 #include "reader.h"
 
-/* Integers of up to 16 bits differ by more than float32 rounds away. So any one scale keeps them apart and in order,
- * unless it is 0 or they overflow. */
+/* Whether stored integers rank as their real values do. Those of up to 16 bits differ by more than float32 rounds away,
+ * so a single scale keeps them distinct and in order, unless it is 0 or makes them overflow. */
 static bool keeps_order(const rs_tensor *source) {
     if (!source->scales) return true;
     return source->scaled_axis < 0 && *source->scales > 0 && *source->scales * UINT16_MAX < INFINITY;

@@ -1,4 +1,5 @@
-/* A reader gives areas of a source as scores, which are in the same order as the float32 that they stand for. */
+/* A reader gives slices of a source as scores, which are in the same order as the float32 values that they stand
+ * for. */
 #pragma once
 
 #include "call.h"
@@ -8,12 +9,12 @@ typedef struct {
     const rs_call *call;
     const rs_tensor *source;
     rs_type type;     /* of its scores */
-    int size;         /* of one */
+    int size;         /* of one score, in bytes */
     bool as_stored;   /* whether the stored elements are the scores; else their real values are */
     int64_t capacity; /* the scores in a tile */
 } rs_score_reader;
 
-/* With what it is read from, a tile stays in a first-level cache. */
+/* A tile of this size fits a first-level cache together with the memory that it is read from. */
 enum { RS_SCORE_TILE_BYTES = 16 << 10 };
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
 
 rs_score_reader rs_open_score_reader(const rs_call *call, const rs_tensor *source);
 
-/* One whose scores are always float32, made in a tile. */
+/* Opens a reader whose scores are always float32 values, which it makes in a tile. */
 RS_INLINE rs_score_reader rs_open_real_reader(const rs_call *call, const rs_tensor *source) {
     return (rs_score_reader){call, source, RS_F32, sizeof(float), false, RS_SCORE_TILE_BYTES / sizeof(float)};
 }
@@ -40,7 +41,7 @@ RS_INLINE float rs_real_value(const rs_score_reader *r, float score) {
     return r->as_stored && source->scales ? (score - *source->zero_points) * *source->scales : score;
 }
 
-/* The score that those must exceed whose values are above a threshold; NaN if all do. */
+/* Turns a threshold for real values into one for scores. It gives RS_NO_THRESHOLD if all scores pass. */
 float rs_threshold_for(const rs_score_reader *, float threshold);
 
 /* Whether rows with this step can be read where they lie. */
@@ -53,7 +54,8 @@ RS_INLINE rs_scores rs_scores_in_place(const rs_score_reader *r, const rs_slice2
                        slice->vertical.step[RS_SRC]};
 }
 
-/* Through a tile, whose rows are `width` scores apart and must fit it. What lies between them may be read. */
+/* Copies a slice into a tile, as rows that are `width` scores apart and must fit it. The gaps between them may be
+ * read. */
 rs_scores rs_scores_in_tile(const rs_score_reader *, const rs_slice2d *, int64_t width, rs_score_tile *);
 
 /* About how many cycles it takes to read and compare so many elements. */

@@ -2,19 +2,14 @@
  *
  * They share one order: greater float32 values first, -0 equal to 0, NaN last, and ties to the lower index.
  *
- * loops.c     describes some axes of a source as loops
- * reader.c    reads an area of two loops as scores: in place, or through a tile
- * areas.c     cuts all the elements into such areas
- * maxima.c    takes the best along some axes, for a group of positions at a time
- * selector.c     keeps the scores that pass a threshold or are among the best, as the hits of hits.c
- */
+ * A score is an element in the form in which it is compared, and a hit is a score that may be part of the answer. */
 #pragma once
 
 #include "../job/prepare.h"
 #include "../pool.h"
 #include "../text.h"
 
-/* Index i of the blocked axis lies i / block strides and i % block elements on. */
+/* Index i of the blocked axis lies at i / block strides plus i % block elements. */
 typedef struct {
     const uint8_t *data;
     rs_type type;
@@ -23,12 +18,12 @@ typedef struct {
     int block_axis; /* or -1 */
     int64_t block;
     const float *scales, *zero_points; /* or NULL */
-    int scaled_axis;                   /* that they run along; -1 if there is one of each */
+    int scaled_axis;                   /* the axis that those run along; -1 if there is one of each */
 } rs_tensor;
 
 /* An element that may be part of the answer. */
 typedef struct {
-    int64_t flat_index; /* among equals, the lower goes first */
+    int64_t flat_index; /* of equal scores, the one with the lower index is the better */
     float score;
     uint32_t key; /* what it is being sorted by */
 } rs_hit;
@@ -48,7 +43,7 @@ typedef struct {
     int64_t count;
     struct {
         int64_t tasks, start[RS_DENSE_TASKS + 1];
-    } dense; /* see found.h. If it has tasks, there are no hits */
+    } dense; /* see found.h. If there are tasks, there is no list of hits */
     /* RS_WRITE_FOUND then fills these, each of `count` elements. */
     float *values;
     int64_t *index[RS_MAX_RANK];
@@ -80,7 +75,7 @@ typedef struct {
 
 typedef struct {
     rs_argmax_request argmax; /* over neither of those axes, and with no scales along them */
-    rs_resized_axis side[2];  /* down and across */
+    rs_resized_axis side[2];  /* vertical and horizontal */
 } rs_resized_argmax_request;
 
 typedef struct {
@@ -88,7 +83,7 @@ typedef struct {
     double iou;
     int64_t top;
 
-    /* The result, as the places of hits that the caller frees. */
+    /* The result: hits whose flat indices are those of the boxes that stay. The caller frees them. */
     rs_hit *kept;
     int64_t count;
     int64_t inverted; /* how many of all the boxes end before they begin, on either axis */

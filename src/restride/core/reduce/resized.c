@@ -1,12 +1,12 @@
-/* argmax behind a "linear" resize.
+/* argmax after a "linear" resize.
  *
- * An output lies within the range of its cell's four corners. So the least corner of any class is a floor for that
- * cell, and a class that is below it at all four cannot win there. Most classes are never resized, and where one is
- * left, its label is filled in. That is why this reads the source itself, and not the rows of a resize.
+ * An output lies between the least and the greatest of its cell's four corners. So the least corner of any class is a
+ * threshold for that cell, and a class that is below it at all four corners cannot win there. Most classes are
+ * therefore never resized, and where only one is left, its label is filled in. That is why this reads the source
+ * itself, and not the rows of a resize.
  *
- * The canvas is made in panels, each from up to RS_MOST_SOURCE_COLUMNS of the source, and each panel a band of rows at
- * a time.
- */
+ * The canvas is made in column blocks, each of which needs up to RS_MOST_SOURCE_COLUMNS of the source. Each of those is
+ * made in row blocks, whose outputs lie between the same two source rows, and each row block in tiles. */
 #include <stdlib.h>
 
 #include "../resize/taps.h"
@@ -15,7 +15,7 @@
 
 enum { VERTICAL, HORIZONTAL };
 
-/* Their labels stay in a first-level cache. */
+/* The labels of a block this large stay in a first-level cache. */
 enum { WIDEST_COLUMN_BLOCK = 1024, ROW_BLOCK_ROWS = 8 };
 
 enum { COLUMN_WORDS = RS_MOST_SOURCE_COLUMNS / 64, PADDED_COLUMNS = RS_MOST_SOURCE_COLUMNS + 2 * 16 };
@@ -26,7 +26,7 @@ typedef struct {
     rs_tensor unscaled; /* what is resized is the stored values */
     rs_nests images, classes;
     int64_t class_count;
-    int64_t first[2], end[2]; /* of the canvas, that the source covers */
+    int64_t first[2], end[2]; /* the range of the canvas that the source covers */
     int64_t end_offset;       /* the offset at which the source's memory ends */
     bool in_place;            /* whether its rows are floats already */
 } resize_context;
@@ -38,26 +38,26 @@ typedef struct {
     rs_two_taps taps;
     uint32_t labels[ROW_BLOCK_ROWS][WIDEST_COLUMN_BLOCK];
 
-    /* The panel. Its last output is repeated, to fill a output_tile. */
+    /* The column block. Its last output is repeated, to fill a tile. */
     int64_t outputs, first_column, columns;
     int32_t column[WIDEST_COLUMN_BLOCK];
     float horizontal[WIDEST_COLUMN_BLOCK];
     uint16_t columns_of_tile[WIDEST_COLUMN_BLOCK / RS_OUTPUT_TILE_WIDTH][RS_MOST_SOURCE_COLUMNS / 16];
 
-    /* The band. */
+    /* The row block. */
     rs_class_rows rows;
     int64_t source_row[2];
     float cell_threshold[1 + PADDED_COLUMNS], column_threshold[PADDED_COLUMNS];
     int64_t candidate_count;
 
-    /* With room for every class: */
-    float *copies[2]; /* of a row; an even one's and an odd one's */
+    /* These have room for every class. */
+    float *copies[2]; /* of the source's last even row, and of its last odd one */
     int64_t copied_row[2];
     rs_candidate_class *candidates;
     uint32_t *tile_classes;
 } workspace;
 
-_Static_assert(sizeof(workspace) <= RS_SCRATCH_BYTES, "it is a thread's scratch");
+_Static_assert(sizeof(workspace) <= RS_SCRATCH_BYTES, "it must fit a thread's scratch");
 
 /* Classes are taken this many at a time, which is a few milliseconds' work at most. */
 enum { CLASS_STEP = 1024 };
@@ -101,7 +101,7 @@ static int64_t pitch_of_copies(const resize_context *r) {
         rs_min(r->unscaled.shape[r->request->side[HORIZONTAL].axis], RS_MOST_SOURCE_COLUMNS) + RS_ROW_OVERREAD, 16);
 }
 
-/* Some evenly spaced columns of every class. `dst` is where those of class 0 go. */
+/* Copies some evenly spaced columns of every class. `dst` is where those of class 0 go. */
 static void copy_columns(const resize_context *r, workspace *w, int64_t offset, rs_loop columns, float *dst) {
     const rs_score_reader reader = rs_open_real_reader(r->call, &r->unscaled);
     const int64_t height = reader.capacity / columns.n, pitch = pitch_of_copies(r);
@@ -121,7 +121,7 @@ static void copy_columns(const resize_context *r, workspace *w, int64_t offset, 
     }
 }
 
-/* Makes row y of an image one of the band's two. */
+/* Makes row y of an image one of the row block's two source rows. */
 static void read_row(const resize_context *r, workspace *w, int64_t image_offset, int which, int64_t y) {
     const rs_tensor *source = &r->unscaled;
     const int horizontal = r->request->side[HORIZONTAL].axis;
@@ -147,7 +147,7 @@ static void read_row(const resize_context *r, workspace *w, int64_t image_offset
     }
 }
 
-/* Any classes give true floors, and those that contended in the band before give high ones. */
+/* Thresholds from any classes are valid. Those that were candidates in the last row block give high ones cheaply. */
 static void find_candidates(const resize_context *r, workspace *w) {
     const rs_reducers *kernels = r->call->kernels;
     const int64_t n = w->columns, padded = rs_round_up(n, 16);
@@ -156,8 +156,8 @@ static void find_candidates(const resize_context *r, workspace *w) {
     for (int64_t x = 0; x < padded; x++) cell_threshold[x] = -INFINITY;
     for (int64_t k = 0; k < sampled_classes && (k % CLASS_STEP || rs_goes_on(&w->call)); k++)
         kernels->raise_thresholds(&w->rows, w->candidate_count ? w->candidates[k].label : k, n, cell_threshold);
-    /* A column is in two cells. A class that could overflow to infinity has a corner above the limit, and so contends.
-     */
+    /* A column belongs to two cells, and gets the lower of their thresholds. A class that could overflow to infinity
+     * has a corner above the limit, and so is always a candidate. */
     const float limit = 0x1p100f;
     cell_threshold[-1] = limit;
     for (int64_t x = 0; x < n; x++) {
@@ -193,7 +193,7 @@ static void label_row_block(const resize_context *r, workspace *w, const float *
             r->call->kernels->label_tile(&w->rows, w->tile_classes, count, &output_tile);
             continue;
         }
-        /* A class that is alone has made the floors, so it is not NaN; or else it is class 0. */
+        /* A tile's only candidate has either set the thresholds, and so is not NaN, or is class 0. */
         const uint32_t label = w->tile_classes[0];
         for (int64_t y = 0; y < rows; y++)
             for (int i = 0; i < RS_OUTPUT_TILE_WIDTH; i++) w->labels[y][x + i] = label;
@@ -266,7 +266,7 @@ static void label_rows(void *context, int64_t first, int64_t end, rs_worker work
     const int64_t height = r->request->side[VERTICAL].canvas, copied = r->class_count * pitch_of_copies(r);
     workspace *w = worker.scratch;
     w->call = rs_call_on(r->call, worker);
-    /* The slack of the rows is read, and so must not be subnormal numbers, which are slow. */
+    /* The kernels read past the end of each row. Zeros there keep out subnormal numbers, which are slow. */
     w->copies[0] = calloc((size_t)r->class_count, 2 * (size_t)pitch_of_copies(r) * sizeof(float));
     w->candidates = rs_allocate(r->call, r->class_count, sizeof *w->candidates);
     w->tile_classes = rs_allocate(r->call, r->class_count, sizeof *w->tile_classes);
@@ -308,12 +308,12 @@ void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *reque
     for (int axis = 0; axis < source->rank; axis++)
         r.end_offset += rs_max((source->shape[axis] - 1) * source->strides[axis], 0);
 
-    /* Reading the source takes about half a cycle an element, and an output one if few classes contend. */
+    /* Reading the source takes about half a cycle an element, and an output takes one if there are few candidates. */
     const int64_t units = images * request->side[VERTICAL].canvas;
     const double outputs = (double)units * (double)request->side[HORIZONTAL].canvas;
     const int threads = rs_threads_worth(call, outputs + 0.5 * (double)rs_count_elements(source, rs_all_axes(source)));
     if (call->plan)
         rs_say(call->plan, "candidate classes %s, threads %d", r.in_place ? "in place" : "widened", threads);
-    /* A task starts with no candidates, so there are few. */
+    /* A task's first row block takes thresholds from every class, which is slow, so there are few tasks. */
     rs_pool_run(label_rows, &r, units, (rs_split){threads, threads > 1 ? 2 * threads : 1}, call->worker);
 }

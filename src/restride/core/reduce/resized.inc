@@ -1,4 +1,4 @@
-/* Kernels for argmax behind a "linear" resize: see resized.c. */
+/* Kernels for argmax after a "linear" resize: see resized.c. */
 
 INLINE vfloat chosen(ints where, vfloat yes, vfloat no) { return (vfloat)((where & (ints)yes) | (~where & (ints)no)); }
 INLINE vfloat magnitudes(vfloat v) { return (vfloat)((ints)v & INT32_MAX); }
@@ -23,7 +23,7 @@ INLINE vfloat columns_at(const plane *p, int row, int64_t x) {
 }
 INLINE vfloat real_values(const plane *p, vfloat v) { return p->scaled ? (vfloat)((v - p->zero_point) * p->scale) : v; }
 
-/* Only numbers whose differences do not overflow stay within their range. */
+/* An output stays between its corners only if their differences do not overflow, so huge ones raise no threshold. */
 KERNEL void raise_thresholds(const rs_class_rows *b, int64_t label, int64_t n, float *thresholds) {
     const plane p = plane_at(b, label);
     for (int64_t x = 0; x < n; x += FLOATS) {
@@ -38,7 +38,7 @@ KERNEL void raise_thresholds(const rs_class_rows *b, int64_t label, int64_t n, f
     }
 }
 
-/* Of 16 columns. */
+/* Gives a bit for each of 16 columns: whether both rows are below its threshold. */
 INLINE uint32_t below_thresholds(const plane *p, int64_t x, const float *thresholds) {
     uint32_t bits = 0;
     EACH(k, 16 / FLOATS) {
@@ -58,7 +58,7 @@ KERNEL int64_t find_candidates(const rs_class_rows *b, rs_range classes, int64_t
     int64_t count = 0;
     for (int64_t label = classes.first; label < classes.end; label++) {
         const plane p = plane_at(b, label);
-        /* Most classes are below everywhere, which takes fewer instructions to tell than where. */
+        /* Most classes are below the thresholds everywhere, and testing that is cheaper than finding the columns. */
         ints below = (ints)i_splat(-1);
         for (int64_t x = 0; x < n; x += 16) {
             prefetch_bytes(p.row[1] + x * (int64_t)sizeof(float), ahead, 16 * sizeof(float));
@@ -76,7 +76,8 @@ KERNEL int64_t find_candidates(const rs_class_rows *b, rs_range classes, int64_t
     return count;
 }
 
-/* For a vector of outputs, each one's column, and the next. In an enlargement, a vector of columns has them all. */
+/* Gives a vector of outputs their left source columns, or with `next` their right ones. In an enlargement, one load
+ * holds them all. */
 INLINE vfloat taps_of(const plane *p, int row, const int32_t *column, int next) {
     const ints index = (ints)v_load((const uint8_t *)column) - column[0];
     if (column[FLOATS - 1] - column[0] < FLOATS) return f_permute(columns_at(p, row, column[0] + next), (vint)index);
@@ -85,7 +86,8 @@ INLINE vfloat taps_of(const plane *p, int row, const int32_t *column, int next) 
     return v;
 }
 
-/* The last class goes first, and an equal one wins. So -inf beats NaN. */
+/* Classes are taken from last to first, and a tie replaces the winner. So the lower label wins ties, and -inf beats
+ * NaN. */
 KERNEL void label_tile(const rs_class_rows *b, const uint32_t *labels, int64_t count,
                        const rs_output_tile *output_tile) {
     const rs_output_tile s = *output_tile;

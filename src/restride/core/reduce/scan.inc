@@ -1,6 +1,6 @@
-/* Kernels that compare scores with a floor. */
+/* Kernels that compare scores with a threshold. */
 
-/* Scores whose answers fill a word. One loop over all its bits is mispredicted once, however many are set. */
+/* The comparisons of this many scores fill a word. A loop over its set bits is mispredicted only once. */
 enum { WORD = 64 };
 
 /* False only if none of RS_SCAN_BYTES of scores is greater than `threshold`. */
@@ -42,7 +42,7 @@ INLINE int64_t vector_count(rs_type type, const uint8_t *scores, int64_t n, floa
     return count;
 }
 
-/* Four rows at a time, so that memory is read nearly in order, and `greatest` seldom. */
+/* This takes four rows at a time, so that memory is read nearly in order and `greatest` is seldom updated. */
 INLINE void vector_fold(rs_type type, const rs_scores *scores, uint8_t *greatest) {
     const rs_scores s = *scores;
     const int64_t bytes = s.n * rs_size(type);

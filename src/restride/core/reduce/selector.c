@@ -10,7 +10,8 @@ float rs_just_below(rs_type type, float score) {
     return score == 0 ? -0x1p-149f : rs_bits_float(rs_flip_order(rs_key_of(score) + 1));
 }
 
-/* A tie with the worst hit matters only from a lower place. */
+/* The threshold for the rest of a run. A score equal to the worst hit's must pass only if its flat index may be
+ * lower. */
 static float threshold_from(const rs_selector *s, const rs_score_run *c, int64_t next) {
     if (!s->full) return s->threshold;
     const int64_t row = next / c->width, horizontal = next % c->width * c->step_horizontal;
@@ -46,12 +47,14 @@ static float highest_threshold(const rs_selector *s, const uint8_t *scores, int6
     return score_of(s->type, low);
 }
 
-/* Sees a run as rows, and takes the greatest of each column. A floor that `top` of those exceed is exceeded by `top`
- * scores, and in noise or in sorted scores by few more: by 1.4 times as many, with twice as many columns. */
+/* Cuts a run into rows, and takes the greatest score of each column. If `top` of those maxima exceed a threshold, so do
+ * at least `top` scores. In noise and in sorted scores, few more do: with twice as many columns as `top`, about 1.4
+ * times as many. Without this, every score of a rising run would become a hit. */
 static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, float threshold, rs_scan_indices *room) {
     enum { LEAST_ROWS = 2, WORD = 64 };
     if (s->call->plain || s->top > n / (2 * LEAST_ROWS)) return;
-    /* An odd multiple seldom shares the period of the source's own rows. Long runs fold faster in wider ones. */
+    /* An odd multiple of WORD seldom matches the period of the source's own rows. Long runs get wider rows, which the
+     * kernel reads faster. */
     const int64_t columns = rs_round_up(rs_max(2 * s->top, rs_min(n / 64, 256)), WORD) | WORD;
     const int64_t bytes = columns * rs_size(s->type);
     if (n < LEAST_ROWS * columns) return;
@@ -60,7 +63,7 @@ static void raise_threshold(rs_selector *s, const uint8_t *scores, int64_t n, fl
     if (!greatest) return;
     s->call->kernels->of[s->type].fold(&(rs_scores){scores, columns, n / columns, bytes}, greatest);
     const float raised = highest_threshold(s, greatest, columns, threshold);
-    /* `threshold` itself may hold for these places alone. */
+    /* `threshold` may be valid only for this run's flat indices, so it is not kept unless it has risen. */
     if (!(raised <= threshold)) s->threshold = higher_threshold(s->threshold, raised);
     s->raised |= rs_is_threshold(raised) && raised != threshold;
     free(memory);
@@ -72,7 +75,8 @@ RS_INLINE int64_t flat_index_of(const rs_score_run *c, uint32_t i) {
     return c->labels ? flat_index + rs_label_at(c->label_size, c->labels, i) : flat_index;
 }
 
-/* As a scan, for when there is no floor. Only with NaN or the lowest score as the worst hit can any fail. */
+/* Stands in for a scan when there is no threshold. A score can then fail only against a worst hit that is NaN or the
+ * lowest score. */
 static int64_t list_all(const rs_selector *s, const rs_score_run *c, int64_t *next, uint32_t *found, int64_t enough) {
     if (!s->full) return rs_list_every(c->n, next, found, enough);
     int64_t count = 0, i = *next;
@@ -85,7 +89,7 @@ static int64_t list_all(const rs_selector *s, const rs_score_run *c, int64_t *ne
     return count;
 }
 
-/* A template, for the commonest candidates. */
+/* This is inlined for each type, for the commonest runs: one row with no labels. */
 RS_INLINE void make_hits_in_row(rs_type type, const rs_score_run *c, const uint32_t *found, int64_t count,
                                 rs_hit *restrict hit) {
     const uint8_t *const scores = c->scores;
@@ -112,7 +116,7 @@ static void append(rs_selector *s, rs_score_run c, const uint32_t *found, int64_
         s->hits.count += count;
         return;
     }
-    /* A floor lets ties pass, of which most may lie at higher places. */
+    /* The threshold may let ties with the worst hit pass, and those with a higher flat index are dropped here. */
     const rs_hit worst = s->full ? s->worst : (rs_hit){INT64_MAX, NAN, UINT32_MAX};
     int64_t kept = 0;
     for (int64_t k = 0; k < count; k++) {
@@ -123,7 +127,8 @@ static void append(rs_selector *s, rs_score_run c, const uint32_t *found, int64_
     s->hits.count += kept;
 }
 
-/* The top 1 needs only the first greatest score of a run whose places rise. False if that does not do. */
+/* For a `top` of 1, only the first greatest score of a run matters, if its flat indices rise. False if the run must be
+ * scanned instead. */
 static bool select_maximum(rs_selector *s, const rs_score_run *c) {
     if (s->call->plain || (c->width < c->n && c->step_vertical < c->width * c->step_horizontal)) return false;
     const float threshold = threshold_from(s, c, 0);
@@ -138,8 +143,9 @@ static bool select_maximum(rs_selector *s, const rs_score_run *c) {
     return true;
 }
 
-/* The hits at which they are thinned out. That costs as much for one that stays as for one that goes, so it waits
- * until most go. But the first time is early, since its floor may be all that is needed. */
+/* The number of hits at which all but the best are dropped. That costs as much for a hit that stays as for one that
+ * goes, so it waits until most will go. The first time is early, since the threshold that it gives may stop all later
+ * hits. */
 static int64_t most_hits(const rs_selector *s) {
     if (s->top == RS_NO_TOP || s->top > INT64_MAX / 4) return INT64_MAX;
     return (s->full ? 3 * s->top : s->top + s->top / 2) + 32;
@@ -167,7 +173,7 @@ void rs_select(rs_selector *s, const rs_score_run *c, rs_scan_indices *found) {
                 ? list_all(s, c, &next, found->index, enough)
                 : s->call->kernels->of[s->type].scan(c->scores, c->n, &next, threshold, found->index, enough);
         taken += count;
-        /* If the rest of the run has as many, the list need not grow again. */
+        /* Room is reserved for the rest of the run at the same rate of hits, so that the list need not grow again. */
         const int64_t expected = count < RS_SCANNED_HITS || s->stops_if_dense
                                      ? 0
                                      : rs_min(taken * (c->n - next) / next, most - s->hits.count);

@@ -1,8 +1,8 @@
-/* take: reads a group of positions at a time. The place of an element is its index in the result. */
+/* take: reads a group of positions at a time. An element's flat index is its index in the result. */
 #include "loops.h"
 #include "operations.h"
 
-/* Their cache lines stay in a first-level cache from one element to the next. */
+/* The cache lines of this many positions stay in a first-level cache from one element to the next. */
 enum { GROUP = 256 };
 
 typedef struct {
@@ -58,7 +58,7 @@ static void copy_elements(const rs_take_request *t, const uint8_t *src, int64_t 
     }
 }
 
-/* One element of every position. */
+/* Takes one element of every position of a group. */
 static void take_element_of_each(const rs_take_request *t, const positions *p, rs_point element) {
     const rs_tensor *source = &t->source;
     const int64_t first = p->first + element.flat_index;
@@ -70,7 +70,7 @@ static void take_element_of_each(const rs_take_request *t, const positions *p, r
         dequantize_one(source, element.constant + p->constant[k], dst + k * t->position_step);
 }
 
-/* A run of position k. */
+/* Takes a run of elements of position k. */
 static void take_run_of_one(const take_context *t, const positions *p, int64_t k, rs_point start, rs_loop run) {
     const rs_tensor *source = &t->request->source;
     const uint8_t *src = source->data + p->offset[k] + start.offset;
@@ -92,8 +92,8 @@ static void take_run_of_one(const take_context *t, const positions *p, int64_t k
 }
 
 static void take_part(rs_call *call, const take_context *t, const positions *p, const rs_nest *nest) {
-    /* Each way makes a call for each run, so it takes the longer; but a dense run is several times as quick, and
-     * so is one that fills the result's cache lines. */
+    /* The inner loop runs over either the positions or the elements of one, whichever are more. But a loop that reads
+     * dense memory is several times as quick, and so is one that fills whole cache lines of the result. */
     enum { DENSE_RUN = 32, FILLING_RUN = 8 };
     const rs_loop run = nest->loop[0];
     const bool dense = run.step[RS_SRC] == rs_size(t->request->source.type) && run.step[RS_FLAT] == 1;
@@ -124,7 +124,7 @@ static void take_groups(void *context, int64_t first, int64_t end, rs_worker wor
     }
 }
 
-/* With one scale, the result is dense where its pieces are not. */
+/* With a single scale, the whole result is dequantized afterwards, since it is dense even where its runs are not. */
 static void dequantize_chunks(void *context, int64_t first, int64_t end, rs_worker worker) {
     const take_context *t = context;
     rs_call call = rs_call_on(t->call, worker);

@@ -34,8 +34,8 @@ static int32_t magnitude_of(const rs_detections *d, int64_t index) {
     return (int32_t)(rs_float_bits(width > height ? width : height) >> 23);
 }
 
-/* The curve runs through the ranks of the centres, so that no cluster and no stray box can crowd the others into one
- * cell. Meanwhile a leaf's score holds its cell across. */
+/* The curve runs through the ranks of the centres and not their coordinates, so that no cluster or outlier can squeeze
+ * the other boxes into one cell. During the sort, a leaf's `score` holds its cell's column. */
 static void sort_leaves(rs_tree *t) {
     const rs_detections *d = t->detections;
     rs_hits *leaves = &t->leaves;
@@ -54,7 +54,7 @@ static void sort_leaves(rs_tree *t) {
         rs_sort_by_key(t->call, leaves);
     }
     for (int64_t i = 0; i < n; i++) {
-        /* A large box would widen the bounds of many others, so those go apart, by factors of 8. */
+        /* A large box would widen the bounds of many small ones, so boxes are grouped by size, in factors of 8. */
         const uint32_t size = (uint32_t)rs_max(magnitude_of(d, leaves->hit[i].flat_index) - usual, 0) / 3;
         const uint32_t horizontal = (uint32_t)leaves->hit[i].score, vertical = (uint32_t)((double)i * to_cell);
         leaves->hit[i].key = size << 2 * bits | along_curve(horizontal, vertical, bits);

@@ -1,9 +1,8 @@
-/* A tree of boxes, which finds those that another overlaps without looking at most of the rest.
+/* A tree of boxes, which finds those that a box overlaps without looking at most of the rest.
  *
  * The boxes are sorted by class, by size, and along a space-filling curve through their centres. Each group of
- * neighbours in that order has a bounding box on the next level up, and so on. A bound's `area` is the least area
- * beneath it. A box that has been marked is removed, so that no later search spends time on it.
- */
+ * neighbours in that order has a bounding box on the next level up, and so on. A bounding box's `area` is the least
+ * area beneath it. A box that has been marked is removed, so that no later search spends time on it. */
 #pragma once
 
 #include "hits.h"
@@ -21,7 +20,7 @@ RS_INLINE rs_box rs_box_at(const rs_detections *d, int64_t index) {
     return (rs_box){c[0], c[1], c[2], c[3], (c[2] - c[0]) * (c[3] - c[1])};
 }
 
-/* Any other box shares nothing, or makes a ratio of 0 or NaN. Such a box is finite. */
+/* Only a finite box with a positive area can overlap another. The IoU of any other is 0 or NaN. */
 RS_INLINE bool rs_can_overlap(const rs_box *box) { return box->x1 > box->x0 && box->area > 0 && box->area < INFINITY; }
 
 RS_INLINE void rs_put_box(const rs_boxes *b, int64_t i, const rs_box *box) {
@@ -32,7 +31,7 @@ RS_INLINE void rs_put_box(const rs_boxes *b, int64_t i, const rs_box *box) {
     b->area[i] = box->area;
 }
 
-/* Room for so many boxes, all zeros. Free its x0, which is NULL if that has failed the call. */
+/* Allocates so many boxes, all zeros. Free the result's x0, which is NULL if that has failed the call. */
 rs_boxes rs_allocate_boxes(rs_call *, int64_t count);
 
 enum { RS_TREE_LEVELS = 8 }; /* for 2^32 boxes */
@@ -40,14 +39,14 @@ enum { RS_TREE_LEVELS = 8 }; /* for 2^32 boxes */
 typedef struct {
     rs_call *call;
     const rs_detections *detections;
-    rs_hits leaves;        /* their places are the boxes' indices */
+    rs_hits leaves;        /* their flat indices are the boxes' indices */
     uint32_t *class_start; /* among the leaves; and one more, where the last ends */
     rs_boxes level[RS_TREE_LEVELS];
     uint16_t *present[RS_TREE_LEVELS]; /* a bit for each box of a level: whether any leaf beneath it is left */
     int64_t comparisons;               /* of a box with a group, for the plan */
 } rs_tree;
 
-/* Of the boxes whose indices are the places of these hits. It may fail the call, and must be freed even so. */
+/* Builds a tree of the boxes that these hits index. It may fail the call, and must be freed even then. */
 void rs_build_tree(rs_tree *, rs_call *, const rs_detections *, const rs_hit *hits, int64_t count);
 
 /* Sets `marks` at the index of each box of its class that the box of this index overlaps by more than the IoU. */
