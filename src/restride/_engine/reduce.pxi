@@ -1,7 +1,7 @@
 # Runs `find`, `take`, `argmax` and `nms`, which plan as they go and so have no jobs.
 #
-# `run_in_core` is from calling.pxi. `core`, `settings` and RELEASE_GIL_CYCLES are from engine.pyx, and `rs_reduction` is
-# from engine.pxd.
+# `run_in_core` is from calling.pxi. `core`, `settings` and RELEASE_GIL_CYCLES are from engine.pyx, and `rs_reduction`
+# is from engine.pxd.
 
 from .reduce cimport RS_BAD_VALUE, RS_NO_MEMORY, rs_reduce
 
