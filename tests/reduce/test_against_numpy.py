@@ -111,3 +111,11 @@ def test_resized_argmax_of_thousands_of_classes(isa):
     x = np.random.default_rng(0).standard_normal((2500, 2, 3), np.float32)
     resize = rs.Resize((4, 7), "linear")
     assert_same(rs.argmax(x, "CHW", over="C", resize=resize), rs.convert(x, "CHW", resize=resize).argmax(0))
+
+
+@pytest.mark.parametrize("dtype", SCORES)
+def test_long_rows_that_are_read_several_at_once(isa, dtype):
+    x = np.random.default_rng(0).integers(0, 100, (11, 2100)).astype(dtype)
+    x[np.arange(11), np.linspace(0, 2099, 11).astype(int)] = np.arange(95, 106)
+    assert_same(rs.argmax(guarded(x), "RC", over="C"), x.argmax(1))
+    assert_found(rs.find(guarded(x), "RC", max_over="C", above=100), ranking.find(np.float32(x), "RC", "C", 100))

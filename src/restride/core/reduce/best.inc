@@ -48,55 +48,79 @@ INLINE vec larger_or_bound(rs_type type, bool exact, vec v, vec acc) {
 }
 
 /* Takes bytes [start, end) of a row into `acc`, and perhaps some before them, but none before the row. */
-INLINE vec segment_maximum(rs_type type, bool exact, const uint8_t *row, int64_t start, int64_t end, vec acc) {
+INLINE vec segment_maximum(rs_type type, bool exact, const uint8_t *row, int64_t start, int64_t end, int64_t ahead,
+                           vec acc) {
     if (!exact && end - start == SEGMENT_BYTES) {
         vec v[MANY], part[MANY];
         EACH(i, SEGMENT_BYTES / VEC / MANY) {
-            prefetch_bytes(row + start + i * MANY * VEC, AHEAD, MANY * VEC);
+            prefetch_bytes(row + start + i * MANY * VEC, ahead, MANY * VEC);
             v_load_many(MANY, row + start + i * MANY * VEC, v);
             EACH(k, MANY) part[k] = s_bound(type, v[k], i ? part[k] : acc);
         }
         return s_bound(type, s_bound(type, part[0], part[1]), s_bound(type, part[2], part[3]));
     }
     for (int64_t i = start; i + VEC < end; i += VEC) {
-        prefetch_bytes(row + i, AHEAD, VEC);
+        prefetch_bytes(row + i, ahead, VEC);
         acc = larger_or_bound(type, exact, v_load(row + i), acc);
     }
     return larger_or_bound(type, exact, v_load(row + end - VEC), acc);
 }
 
-INLINE int32_t best_in_row(rs_type type, const uint8_t *row, int64_t bytes, float threshold, vec thresholds) {
-    float best = threshold;
-    vec bests = thresholds;
-    int64_t best_start = -1;
-    for (int64_t start = 0; start < bytes; start += SEGMENT_BYTES) {
-        const int64_t end = rs_min(start + SEGMENT_BYTES, bytes);
-        const vec bound = segment_maximum(type, false, row, start, end, bests);
-        if (!v_differ(bound, bests)) continue;
-        float greatest = s_greatest(type, bound);
-        if (LOOSE_BOUNDS && type == RS_F32) {
-            if (greatest != greatest) greatest = s_greatest(type, segment_maximum(type, true, row, start, end, bests));
-            if (!(greatest > best)) continue;
-        }
-        best = greatest;
-        bests = s_splat(type, best);
-        best_start = start;
+/* The best of the segments of a row that have been read. */
+typedef struct {
+    vec bests; /* `best` in each element */
+    float best;
+    int64_t start; /* of its segment; -1 if no score has passed the threshold */
+} row_search;
+
+INLINE void search_segment(rs_type type, const uint8_t *row, int64_t start, int64_t end, int64_t ahead, row_search *s) {
+    const vec bound = segment_maximum(type, false, row, start, end, ahead, s->bests);
+    if (!v_differ(bound, s->bests)) return;
+    float greatest = s_greatest(type, bound);
+    if (LOOSE_BOUNDS && type == RS_F32) {
+        if (greatest != greatest)
+            greatest = s_greatest(type, segment_maximum(type, true, row, start, end, ahead, s->bests));
+        if (!(greatest > s->best)) return;
     }
-    if (best_start < 0) return -1;
-    for (int64_t i = best_start;; i += VEC) {
+    *s = (row_search){s_splat(type, greatest), greatest, start};
+}
+
+INLINE int32_t index_of_best(rs_type type, const uint8_t *row, int64_t bytes, const row_search *s) {
+    if (s->start < 0) return -1;
+    for (int64_t i = s->start;; i += VEC) {
         const int64_t start = rs_min(i, bytes - VEC);
-        const int index = s_first_equal(type, v_load(row + start), bests);
+        const int index = s_first_equal(type, v_load(row + start), s->bests);
         if (index >= 0) return (int32_t)(start / rs_size(type) + index);
         /* The maximum can be missing only if another thread has written to the row. */
         if (start == bytes - VEC) return 0;
     }
 }
 
+/* One core gets more from memory in several streams than in one. Below LONG_ROW_BYTES, switching among them costs more.
+ */
+enum { STREAMS = 4, LONG_ROW_BYTES = 2048 };
+
+/* Searches `streams` rows, which are `gap` rows apart, a segment of each in turn. */
+INLINE void search_rows(rs_type type, int streams, const rs_scores *s, int64_t first, int64_t gap, row_search begin,
+                        int32_t *index) {
+    const int64_t bytes = s->n * rs_size(type), step = gap * s->pitch;
+    const uint8_t *const row = s->data + first * s->pitch;
+    row_search search[STREAMS];
+    for (int k = 0; k < streams; k++) search[k] = begin;
+    for (int64_t start = 0; start < bytes; start += SEGMENT_BYTES) {
+        const int64_t end = rs_min(start + SEGMENT_BYTES, bytes);
+        _Pragma("GCC unroll 1") for (int k = 0; k < streams; k++)
+            search_segment(type, row + k * step, start, end, AHEAD / streams, &search[k]);
+    }
+    _Pragma("GCC unroll 1") for (int k = 0; k < streams; k++) index[first + k * gap] =
+        index_of_best(type, row + k * step, bytes, &search[k]);
+}
+
 INLINE void vector_best_in_rows(rs_type type, const rs_scores *scores, float threshold, int32_t *index) {
     const rs_scores s = *scores;
-    const int64_t bytes = s.n * rs_size(type);
+    const int64_t bytes = s.n * rs_size(type), gap = bytes >= LONG_ROW_BYTES ? s.rows / STREAMS : 0;
     if (bytes < VEC) return rs_plain_best_in_rows(type, scores, threshold, index);
-    const vec thresholds = s_splat(type, threshold);
-    for (int64_t row = 0; row < s.rows; row++)
-        index[row] = best_in_row(type, s.data + row * s.pitch, bytes, threshold, thresholds);
+    const row_search begin = {s_splat(type, threshold), threshold, -1};
+    for (int64_t row = 0; row < gap; row++) search_rows(type, STREAMS, &s, row, gap, begin, index);
+    for (int64_t row = STREAMS * gap; row < s.rows; row++) search_rows(type, 1, &s, row, 0, begin, index);
 }

@@ -20,7 +20,11 @@ static bool reads_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
 static int64_t positions_by_rows(const rs_maxima *m, rs_loop outer, rs_loop inner) {
     const rs_score_reader *r = m->reader;
     const int64_t most = RS_GROUP_BYTES / sizeof(int32_t);
-    if (rs_lies_dense(r, inner)) return rs_max(1, rs_min(most, r->call->chunk_size / m->length));
+    /* The kernel reads four long rows at once. */
+    if (rs_lies_dense(r, inner)) {
+        const int64_t rows = rs_min(most, r->call->chunk_size / m->length);
+        return rows >= 2 || outer.n >= 16 ? rs_round_up(rs_max(rows, 1), 4) : 1;
+    }
     /* Positions that lie between the elements of a row are read with it. */
     if (rs_abs(outer.step[RS_SRC]) < rs_abs(inner.step[RS_SRC])) return RS_WIDEST_VECTOR / r->size;
     return rs_max(1, rs_min(most, r->capacity / inner.n));
