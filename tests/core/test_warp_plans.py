@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.plans import VECTOR_ISAS, settled_job, working_memory
+from support.plans import VECTOR_ISAS, settled_job, texts_of, working_memory
 from support.warps import turned
 
 import restride as rs
@@ -71,3 +71,17 @@ def test_working_memory_follows_the_results_width_alone():
 
     for src in (RGB, NV12):
         assert memory(src[:100, :100], 100) == memory(src, 100) == memory(src, 400) < 64_000
+
+
+@pytest.mark.parametrize("method", ["opencv4-linear", "opencv4-cubic"])
+@pytest.mark.parametrize("src", [RGB, NV12], ids=["RGB", "NV12"])
+@pytest.mark.parametrize(("size", "threads"), [((1080, 1920), 2), ((32, 32), 1)])
+def test_only_a_large_warp_is_split_over_threads(size, threads, src, method):
+    """The result is plain bytes, so the warp's own estimate is all of the job's cost."""
+    warp, before = rs.Warp(turned(30, 0.5, MIDDLE, size), size, method), rs.get_num_threads()
+    rs.set_num_threads(2)
+    try:
+        (text,) = texts_of(lambda: rs.convert(src, "HWC", warp=warp))
+    finally:
+        rs.set_num_threads(before)
+    assert text.endswith(f", threads {threads}\n")
