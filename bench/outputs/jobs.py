@@ -172,9 +172,12 @@ class Yolo(Detector):
         return peers.opencv_nms(boxes, scores, classes, self.iou)
 
     def fronts(self) -> Iterator[Way]:
-        y, floor = self.y[0], level(self.above, self.dtype, self.quant)
+        y, threshold = self.y[0], level(self.above, self.dtype, self.quant)
         for library, best in peers.maxima(y[4 : self.end]):
-            yield library, lambda best=best: self.decoded(real(y.take((best() > floor).nonzero()[0], 1), self.quant).T)
+            yield (
+                library,
+                lambda best=best: self.decoded(real(y.take((best() > threshold).nonzero()[0], 1), self.quant).T),
+            )
 
     def our_front(self) -> Parts:
         y, quant = self.y, self.quant
@@ -234,7 +237,7 @@ class Heads(Detector):
         return best[passed], boxes[passed], labels[passed]
 
     def fronts(self) -> Iterator[Way]:
-        floor = level(self.above, self.dtype, self.quants[0])
+        threshold = level(self.above, self.dtype, self.quants[0])
         block = 16 if self.axes.endswith("c") else None
 
         def view(head: Any, stride: int, channels: int) -> np.ndarray:
@@ -248,7 +251,7 @@ class Heads(Detector):
         def front(searches: list[Run]) -> Parts:
             parts = []
             for (side, classes, bins), search in zip(raw, searches):
-                cells = np.bincount((search() > floor).ravel().nonzero()[0] // classes.shape[2]).nonzero()[0]
+                cells = np.bincount((search() > threshold).ravel().nonzero()[0] // classes.shape[2]).nonzero()[0]
                 scores, (y, x) = rows(classes, cells), np.divmod(cells, side)
                 parts.append(
                     (

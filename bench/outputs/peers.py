@@ -134,8 +134,8 @@ def largest(x: np.ndarray, k: int) -> Iterator[Way]:
     def bounded(v: np.ndarray) -> np.ndarray:
         """The k-th largest of some groups' maxima is a threshold that few elements reach."""
         width = max(4 * k, 1024)
-        floor = np.partition(v[: len(v) // width * width].reshape(-1, width).max(0), -k)[-k]
-        best = np.flatnonzero(v >= floor)
+        threshold = np.partition(v[: len(v) // width * width].reshape(-1, width).max(0), -k)[-k]
+        best = np.flatnonzero(v >= threshold)
         return best[np.argsort(v[best])[: -k - 1 : -1]]
 
     forms = [lambda: x]

@@ -9,7 +9,7 @@ from .reduce cimport rs_reduction
 
 # ---- engine.pyx
 
-cdef bint may_walk() noexcept
+cdef bint may_skip_planning() noexcept
 
 
 cdef inline void set_side(rs_request* request, int side, const View* view, const int* view_axis) noexcept:

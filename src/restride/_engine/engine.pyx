@@ -31,7 +31,7 @@ cdef str isa_name
 cdef list log = None  # see record_plans()
 
 
-cdef bint may_walk() noexcept:
+cdef bint may_skip_planning() noexcept:
     return not settings.eager
 
 

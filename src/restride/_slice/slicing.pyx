@@ -7,7 +7,7 @@ from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 from libc.stdint cimport INT32_MIN, UINT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from .._engine.engine cimport keep_apart, may_walk, run_move
+from .._engine.engine cimport keep_apart, may_skip_planning, run_move
 from .._layout.layouts cimport (
     MAX_RANK, RS_I32, View, check_native, count_elements, dtype_of, integer, load, read_integer, same_dtype,
     sequence_length, shape_of,
@@ -51,13 +51,13 @@ ctypedef fused Bits:
 cdef struct Loop:
     int64_t iterations, src_step, dst_step
 
-# The loops of a walk, innermost first. There are at least two.
-cdef struct Walk:
+# The nested loops of the strided loop, innermost first. There are at least two.
+cdef struct Nest:
     int count
     Loop loop[MAX_RANK]
 
 
-cdef inline void walk_row(const Bits* src, char* dst, Loop row) noexcept nogil:
+cdef inline void copy_row(const Bits* src, char* dst, Loop row) noexcept nogil:
     cdef const char* address = <const char*>src
     cdef int64_t size = row.iterations * <int64_t>sizeof(Bits), done = 0
     if row.src_step == row.dst_step == sizeof(Bits) and size >= CHUNK:
@@ -75,23 +75,23 @@ cdef inline void walk_row(const Bits* src, char* dst, Loop row) noexcept nogil:
         dst += row.dst_step
 
 
-cdef void walk(const Bits* src, char* dst, const Loop* loop, int level) noexcept nogil:
+cdef void strided_loop(const Bits* src, char* dst, const Loop* loop, int level) noexcept nogil:
     """The strided loop: loop[level], and those inside it. Neither pointer need be aligned."""
     cdef const char* address = <const char*>src
     cdef Loop here = loop[level], row = loop[0]
     for _ in range(here.iterations):
         if level > 1:
-            walk(<const Bits*>address, dst, loop, level - 1)
+            strided_loop(<const Bits*>address, dst, loop, level - 1)
         else:
-            walk_row(<const Bits*>address, dst, row)
+            copy_row(<const Bits*>address, dst, row)
         address += here.src_step
         dst += here.dst_step
 
 
-cdef int64_t find_walk(const View* src, const View* dst, int64_t count, Walk* w) noexcept nogil:
-    """Merges the axes that carry on from each other. Gives the cycles that a walk loses to the kernels."""
-    cdef Loop* last = &w.loop[0]
-    w.loop[0] = w.loop[1] = Loop(1, 0, 0)
+cdef int64_t merge_loops(const View* src, const View* dst, int64_t count, Nest* nest) noexcept nogil:
+    """Merges the axes that are contiguous. Gives the cycles that the strided loop takes beyond the kernels."""
+    cdef Loop* last = &nest.loop[0]
+    nest.loop[0] = nest.loop[1] = Loop(1, 0, 0)
     for i in reversed(range(src.ndim)):
         if src.shape[i] == 1:
             continue
@@ -100,39 +100,39 @@ cdef int64_t find_walk(const View* src, const View* dst, int64_t count, Walk* w)
         else:
             last += last.iterations > 1
             last[0] = Loop(src.shape[i], src.strides[i], dst.strides[i])
-    w.count = max(<int>(last - w.loop) + 1, 2)
+    nest.count = max(<int>(last - nest.loop) + 1, 2)
     cdef int64_t rows = 1
-    for i in range(1, w.count):
-        rows *= w.loop[i].iterations
-    cdef Loop row = w.loop[0]
+    for i in range(1, nest.count):
+        rows *= nest.loop[i].iterations
+    cdef Loop row = nest.loop[0]
     if row.src_step == row.dst_step == src.element.size and row.iterations * src.element.size >= CHUNK:
         return rows * ROW_COST + count * src.element.size // DENSE_BYTES_A_CYCLE
     return rows * ROW_COST + count
 
 
-cdef void walk_views(const View* src, const View* dst, const Walk* w) noexcept nogil:
+cdef void run_strided_loop(const View* src, const View* dst, const Nest* nest) noexcept nogil:
     if src.element.size == 1:
-        walk(<const uint8_t*>src.data, dst.data, w.loop, w.count - 1)
+        strided_loop(<const uint8_t*>src.data, dst.data, nest.loop, nest.count - 1)
     elif src.element.size == 2:
-        walk(<const uint16_t*>src.data, dst.data, w.loop, w.count - 1)
+        strided_loop(<const uint16_t*>src.data, dst.data, nest.loop, nest.count - 1)
     elif src.element.size == 4:
-        walk(<const uint32_t*>src.data, dst.data, w.loop, w.count - 1)
+        strided_loop(<const uint32_t*>src.data, dst.data, nest.loop, nest.count - 1)
     else:
-        walk(<const uint64_t*>src.data, dst.data, w.loop, w.count - 1)
+        strided_loop(<const uint64_t*>src.data, dst.data, nest.loop, nest.count - 1)
 
 
 cdef int move(const View* src, const View* dst, int64_t count) except -1:
     """Moves `count` elements, one or more, between disjoint views of one shape and dtype.
 
-    A move is walked if that loses less than finding its job, or than making one while it is new.
+    The strided loop does it if that costs less than looking up a job, or than planning one for a new shape.
     """
-    cdef Walk w
+    cdef Nest nest
     cdef int64_t cost = PLANNING_COST
     cdef bint blocked = src.block_axis >= 0 or dst.block_axis >= 0
-    if count < DENSE_BYTES_A_CYCLE * PLANNING_COST and src.element.size <= 8 and not blocked and may_walk():
-        cost = find_walk(src, dst, count, &w)
+    if count < DENSE_BYTES_A_CYCLE * PLANNING_COST and src.element.size <= 8 and not blocked and may_skip_planning():
+        cost = merge_loops(src, dst, count, &nest)
     if cost < LOOKUP_COST or not run_move(src, dst, cost if cost < PLANNING_COST else 0):
-        walk_views(src, dst, &w)
+        run_strided_loop(src, dst, &nest)
     return 0
 
 

@@ -14,7 +14,7 @@ cdef object allocate(View* view, bint zeroed)
 
 cdef class Holder:
     # Nothing but `owner` changes once a holder is built, so a copy of what it knows of the memory is good for as
-    # long as a reference to the keeper is held.
+    # long as a reference to the owner is held.
     cdef object owner  # keeps the memory alive; None before __init__ and after release()
     cdef bint built, frozen
     cdef object __weakref__

@@ -29,7 +29,7 @@ static double estimate_count(const rs_constants *constants, rs_type src) {
     return fabs(slope) > 1 ? range / fabs(slope) : range;
 }
 
-/* The formula never turns back, so equal results are neighbours. */
+/* The formula is monotonic, so equal results are neighbours. */
 static int count_exactly(rs_constants constants, rs_type src) {
     rs_formula from_bytes = *constants.formula;
     from_bytes.src = src;

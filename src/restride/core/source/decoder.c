@@ -95,7 +95,7 @@ static void print_decoder(const rs_row_source *reader, rs_text *text) {
     rs_say(text, "]");
 }
 
-/* Whether U and V take turns along a row, so that loads of one hold the other too. */
+/* Whether U and V are interleaved along a row, so that loads of one hold the other too. */
 static bool alternate(const rs_yuv *yuv) {
     const int64_t *u_step = yuv->plane[1].step, *v_step = yuv->plane[2].step, apart = rs_abs(rs_chroma_apart(yuv));
     if (u_step[RS_VERTICAL] != v_step[RS_VERTICAL] || u_step[RS_HORIZONTAL] != v_step[RS_HORIZONTAL]) return false;

@@ -49,21 +49,21 @@ typedef struct {
     rs_worker worker;
 } rs_row_context;
 
-/* Makes dense rows on one thread, from the image that its workshop has. */
+/* A row source makes dense rows on one thread, from the image in its context. */
 typedef struct rs_row_source {
     /* Starts an image, of which rows [first, end) will be asked for, in rising order. NULL if any order will do. */
     void (*begin)(struct rs_row_source *, int64_t first, int64_t end);
-    /* Writes `count` rows from y, for each plane. Each may spill. It may give up if rs_must_stop says so. */
+    /* Writes `count` rows from y, for each plane. Each may overrun. It may give up if rs_must_stop says so. */
     void (*make)(struct rs_row_source *, int64_t y, int64_t count, rs_rows out);
     void (*print)(const struct rs_row_source *, rs_text *);
 } rs_row_source;
 
 /* How an image's pixels are held. */
 struct rs_encoding {
-    /* Gives a reader: a maker of `count` rising columns of any row, which reads no others but those beside them. About
-     * so many `rows` will be read. */
+    /* Gives a reader: a row source of `count` rising columns of any row, which reads no others but those beside them.
+     * About so many `rows` will be read. */
     rs_row_source *(*open)(rs_row_context *, const int64_t *column, int64_t count, int64_t rows);
-    /* For bytes. Writes the pixels at columns `x` and rows `y` as one dense row of each plane, and spills nothing. */
+    /* For bytes. Writes the pixels at columns `x` and rows `y` as one dense row of each plane, with no overrun. */
     void (*read_scattered)(const rs_row_context *, const int32_t *x, const int32_t *y, int64_t count, rs_rows row);
     bool in_memory;       /* the pixels themselves lie at `data`, and so need no reader */
     double pixel_cost;    /* cycles to read one */

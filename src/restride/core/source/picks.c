@@ -39,7 +39,7 @@ static bool are_adjacent(const rs_picks *picks) {
     return picks->channels == 1;
 }
 
-/* An element as long as a lane is moved as fast without a table, and so are a few rows of shorter ones. A blend
+/* An element of 16 bytes or more is moved as fast without a table, and so are a few rows of shorter ones. A blend
  * costs more without one. */
 static bool tables_pay(const rs_picks *picks, int64_t rows) {
     enum { LEAST_ROWS = 16, LEAST_BLENDED_BYTES = 64 };

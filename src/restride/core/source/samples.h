@@ -9,7 +9,7 @@ typedef struct {
     int extra_bits;
     int64_t count; /* of bytes in a row of the result */
 
-    /* The stored samples are read where they lie, unless they are picked from a row or turned in a strip. */
+    /* The stored samples are read where they lie, unless they are picked from a row or transposed in a strip. */
     rs_picks picks;
     uint8_t *picked;
     rs_strip *strip;
@@ -17,7 +17,7 @@ typedef struct {
 
     int64_t row, before;  /* that was wanted last, and the one before it */
     const uint8_t *bytes; /* of that row */
-    int64_t pairs_ahead;  /* pairs of rows, to the one that is asked for. Short rows take less time than memory does */
+    int64_t pairs_ahead;  /* the prefetch distance in pairs of rows; it is longer for short rows */
     int64_t ahead;        /* from those to the ones that will be wanted soon; 0 if they are in the cache anyway */
 } rs_samples;
 

@@ -30,7 +30,7 @@ bool rs_strip_pays(const rs_row_context *context, int plane, int64_t columns, in
 rs_strip *rs_new_strip(rs_row_context *context, int plane, const int64_t *offset, int64_t columns) {
     const rs_yuv *yuv = context->image.yuv;
     const int64_t size = rs_sample_size(yuv);
-    /* An odd number of cache lines, so that the lines do not crowd into a few sets of the cache. */
+    /* An odd number of cache lines, so that the rows do not all map to a few sets of the cache. */
     const int64_t pitch = (rs_ceil_div(columns * size, RS_CACHE_LINE) | 1) * RS_CACHE_LINE;
     rs_strip *strip = rs_take(&context->arena, 1, sizeof *strip);
     uint8_t *lines = rs_take(&context->arena, RS_TRANSPOSED_BYTES / size, pitch);

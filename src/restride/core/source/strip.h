@@ -1,5 +1,5 @@
-/* In a turned plane, each column of the view is a run of memory. A strip is RS_TRANSPOSED_BYTES of each wanted run,
- * turned into lines, and so holds the samples of several rows. */
+/* In a rotated plane, each column of the view is contiguous in memory. A strip is RS_TRANSPOSED_BYTES of each wanted
+ * column, transposed, and so holds the samples of several rows. */
 #pragma once
 
 #include "image.h"

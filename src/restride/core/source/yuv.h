@@ -5,7 +5,7 @@
 
 typedef struct {
     const uint8_t *data;
-    int64_t step[2]; /* down and across, in bytes */
+    int64_t step[2]; /* vertical and horizontal, in bytes */
 } rs_plane;
 
 /* A view of a frame. Its pixel i along a side is luma sample first + i * step, whose chroma is at
@@ -45,7 +45,7 @@ RS_INLINE int64_t rs_chroma_apart(const rs_yuv *yuv) {
     return (intptr_t)((uintptr_t)yuv->plane[2].data - (uintptr_t)yuv->plane[1].data);
 }
 
-/* Whether a plane's samples lie closer down the view than across it, as they do after a quarter turn. */
+/* Whether a plane's samples lie closer vertically than horizontally, as they do after a rotation by 90 degrees. */
 RS_INLINE bool rs_plane_is_transposed(rs_plane plane) {
     return plane.step[0] != 0 && rs_abs(plane.step[0]) < rs_abs(plane.step[1]);
 }
