@@ -71,7 +71,9 @@ def check_frames(r, src, images, resize, boxes=None, warp=None):
     channels, src_dtype = sample.shape[2], sample.dtype
     letters = r.choice(["NCHW", "NCHW", "NHWC", "NHWC", "".join(r.sample("NHWC", 4))])
     pad = {a: (r.randint(0, 2), r.randint(0, 3)) for a in r.sample("NHWC", r.choice([0, 0, 0, 0, 1, 2]))}
-    fill = r.choice([None, r.randint(0, 1), [r.randint(0, 1 if src_dtype.kind == "b" else 99) for _ in range(channels)]])
+    fill = r.choice(
+        [None, r.randint(0, 1), [r.randint(0, 1 if src_dtype.kind == "b" else 99) for _ in range(channels)]]
+    )
     fill = 1 if "C" in pad and fill else fill
     canvas_dtype = np.dtype("float32") if resize and resize.method == "linear" else src_dtype
     dtype, steps = canvas_dtype, {}
