@@ -11,7 +11,7 @@ cimport restride as rs
 
 def elements(reader):
     cdef rs.FeatureMap m
-    keeper = rs.open_feature(reader, &m)
+    owner = rs.open_feature(reader, &m)
     return [
         (<short*>rs.element(&m, n, c, h, w))[0]
         for n in range(m.N) for c in range(m.C) for h in range(m.H) for w in range(m.W)
@@ -20,7 +20,7 @@ def elements(reader):
 def first(reader):
     cdef rs.FeatureMap m
     cdef short value
-    keeper = rs.open_feature(reader, &m)
+    owner = rs.open_feature(reader, &m)
     with nogil:
         value = (<short*>rs.element(&m, 0, 0, 0, 0))[0]
     return value
