@@ -14,7 +14,7 @@ cdef int describe_image(rs_conversion* c, Geometry g, const View* src, str chang
         c.image.spacing[side] = spacing_of(src, g.side_axis[side])
         if changed_by is not None and not 1 <= c.image.length[side] <= LONGEST_SIDE:
             raise ValueError(
-                f"src has shape {shape_of(src)}, but for {changed_by}, its H and W must each be from 1 to {LONGEST_SIDE}"
+                f"src has shape {shape_of(src)}, but for {changed_by}, its H and W must be from 1 to {LONGEST_SIDE}"
             )
     for axis in range(g.ndim):
         c.spacing[axis] = spacing_of(src, g.src_axis[axis])

@@ -1,4 +1,5 @@
-# A list of sources, as one batch. Converter comes from converter.pxi, Call from operands.pxi, and the rest from run.pxi.
+# A list of sources, as one batch. Converter comes from converter.pxi, Call from operands.pxi, and the rest from
+# run.pxi.
 
 cdef tuple NO_SOURCES = (list, tuple, Number, np.bool_)
 

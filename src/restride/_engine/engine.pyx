@@ -84,7 +84,8 @@ def supported_isas():
 def use_isa(str name not None, bint eager=False):
     """For tests: later jobs use these kernels, or with "plain" the reference loop.
 
-    If `eager`, none is left to the strided loop, and each gets at once the plan and the shortcut that repeating it would.
+    If `eager`, none is left to the strided loop, and each gets at once the plan and the shortcut that repeating it
+    would.
     """
     global isa_name
     if name == "plain":

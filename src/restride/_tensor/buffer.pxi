@@ -211,7 +211,7 @@ cdef class Holder:
         return 0
 
     cdef object held(self):
-        """The owner of the memory. Hold it while using the memory: any Python code, and any thread, may call release()."""
+        """The owner of the memory. Hold it while using the memory: any Python code or thread may call release()."""
         if HAS_GIL and self.owner is not None:
             return self.owner
         with cython.critical_section(self):

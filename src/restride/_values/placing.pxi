@@ -18,7 +18,9 @@ cdef str WHO_USES_WHICH = (
     '"torch-bilinear" or "torch-bicubic" for torchvision.transforms.v2 on uint8 tensors; '
     '"linear" for soft masks and logits; "opencv-nearest" for labels, and for depth with holes'
 )
-cdef str NOT_A_WARP = '"opencv4-linear" is for a Warp; a resize has the same bytes in OpenCV 4 and 5, as "opencv-linear"'
+cdef str NOT_A_WARP = (
+    '"opencv4-linear" is for a Warp; a resize has the same bytes in OpenCV 4 and 5, as "opencv-linear"'
+)
 cdef tuple FITS = ("stretch", "pad", "crop")
 cdef tuple ANCHORS = ("center", "center-even", "top-left")
 
