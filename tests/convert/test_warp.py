@@ -150,7 +150,7 @@ ONE, TWO = rs.Warp(SHIFT, 4, LINEAR), rs.Warp([SHIFT] * 2, 4, CUBIC)
         (IMAGE, "HWC", {"warp": ONE, "resize": rs.Resize(4, "linear")}, ValueError, "warp cannot go with resize"),
         (IMAGE, "HWC", {"warp": ONE, "boxes": [(0, 0, 1, 1)]}, ValueError, "warp cannot go with resize or boxes"),
         (IMAGE, None, {"warp": ONE}, ValueError, "warp needs axes named H and W"),
-        (IMAGE[:0], "HWC", {"warp": ONE}, ValueError, "for warp, its H and W must each be from 1 to 1048576"),
+        (IMAGE[:0], "HWC", {"warp": ONE}, ValueError, "for warp, its H and W must be from 1 to 1048576"),
         (IMAGE.view(np.int8), "HWC", {"warp": ONE}, TypeError, 'int8, but "opencv4-linear" reads only uint8'),
         (IMAGE / 255, "HWC", {"warp": ONE}, TypeError, "float64, but"),
         (IMAGE, "HWC", {"warp": TWO}, ValueError, 'an image for each matrix.* add N, as in "HWC->NHWC"'),
