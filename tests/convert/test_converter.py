@@ -75,7 +75,8 @@ def test_a_source_may_overlap_out_in_a_later_call():
         {"quantize": UNIT},
         {"quantize": rs.Quant(1), "dtype": "float32"},
         {"quantize": rs.Quant(1, 200), "dtype": "int8"},
-        {"quantize": rs.Quant([1, 0, 1], axis=2), "dtype": "int8"},
+        {"quantize": rs.Quant([1, 0, 1], axis=2), "dtype": "int8", "normalize": UNIT},
+        {"quantize": rs.Quant([1, 0, 1], axis=2), "dtype": "int8", "dequantize": rs.Quant(1)},
         {"axes": "HWC", "dequantize": rs.Quant([1, 2, 3], axis="D")},
         {"axes": "HWD", "normalize": rs.Norm([1, 2, 3])},
         {"above": float("nan")},
@@ -97,6 +98,15 @@ def test_a_wrong_option_is_refused_at_once(options):
         rs.Converter(**options)
     if options.get("fill") != "grey":  # whose error from convert names a dtype
         assert outcome(lambda: rs.convert(IMAGE, **options)) == (built.type, str(built.value))
+
+
+def test_integers_with_a_scale_of_zero_may_be_moved():
+    quant = rs.Quant([1, 0, 1], axis="C")
+    weights, options = rs.Tensor(IMAGE, "HWC", quant=quant), {"quantize": quant, "dtype": "uint8"}
+    assert_same(rs.Converter("HWC->CHW", **options)(weights), IMAGE.transpose(2, 0, 1))
+    assert_same(rs.convert([IMAGE], "HWC->NHWC", dequantize=quant, **options), IMAGE[None])
+    with pytest.raises(ValueError, match="nothing can be divided"):
+        rs.Converter("HWC", **options)(IMAGE)
 
 
 @pytest.mark.parametrize("name", ["out", "boxes", "warp"])

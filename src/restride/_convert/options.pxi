@@ -52,11 +52,18 @@ cdef int check_result_dtype(Steps steps, object dtype) except -1:
     return 0
 
 
+cdef bint may_only_move(Steps steps) noexcept:
+    """Whether some source has the result's Quant, so that its integers move and nothing is divided by a scale."""
+    if steps.normalize is not None or steps.denormalize is not None:
+        return False
+    return steps.dequantize is None or steps.dequantize.same_values(steps.quantize)
+
+
 cdef int check_options(Steps steps, str src_letters, str letters, object dtype, Resize resize) except -1:
     """Either side's letters may be "", if only an operand can tell them."""
     if dtype is not None:
         check_result_dtype(steps, dtype)
-    if steps.quantize is not None:
+    if steps.quantize is not None and not may_only_move(steps):
         steps.quantize.check_divides("quantize")
     if resize is not None and src_letters and ("H" not in src_letters or "W" not in src_letters):
         refuse_sides("resize", src_letters)
