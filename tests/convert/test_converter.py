@@ -132,6 +132,12 @@ def test_it_is_a_value_that_copies_its_pad_and_fill():
         converter.__init__()
 
 
+def test_a_fill_of_numpys_numbers_is_held_as_pythons():
+    for fill, plain in [(np.uint8(0), 0), (np.float32(-0.0), -0.0), (tuple(np.uint8([0, 1, 2])), (0, 1, 2))]:
+        assert rs.Converter(fill=fill) == rs.Converter(fill=plain)
+        assert b"numpy" not in pickle.dumps(rs.Converter(fill=fill))
+
+
 def test_converters_are_equal_if_their_results_are():
     fills = [None, 0, -0.0, 1, (1, 2), float("nan")]
     converters = [rs.Converter(fill=fill) for fill in fills]

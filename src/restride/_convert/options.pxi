@@ -16,9 +16,10 @@ cdef dict copy_pad(object pad, str letters):
 
 
 cdef object copy_fill(object fill, str letters):
-    """A number, or a tuple of them."""
+    """A Python number, or a tuple of them. NumPy's own would not pickle for an older NumPy."""
     fill = listed(fill)
     values = tuple(fill) if isinstance(fill, (list, tuple, range)) else (fill,)
+    values = tuple([np.asarray(value) if isinstance(value, np.generic) else value for value in values])
     values = tuple([listed(value) if getattr(value, "ndim", None) == 0 else value for value in values])
     for value in values:
         if not isinstance(value, Number):
