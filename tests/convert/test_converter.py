@@ -138,6 +138,11 @@ def test_a_fill_of_numpys_numbers_is_held_as_pythons():
         assert b"numpy" not in pickle.dumps(rs.Converter(fill=fill))
 
 
+@pytest.mark.parametrize("number", [0.1234567890123, 2.0**24 + 1, 1e300])
+def test_its_repr_has_every_digit(number):
+    assert repr(rs.Converter(above=number, fill=number)) == f"Converter(above={number}, fill={number})"
+
+
 def test_converters_are_equal_if_their_results_are():
     fills = [None, 0, -0.0, 1, (1, 2), float("nan")]
     converters = [rs.Converter(fill=fill) for fill in fills]

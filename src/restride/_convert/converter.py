@@ -26,6 +26,7 @@ class Converter(Value, conversion.Converter):
     _defaults: ClassVar[dict[str, object]] = dict.fromkeys(
         ("axes", "dtype", "dequantize", "denormalize", "normalize", "quantize", "above", "pad", "fill", "resize")
     )
+    _holds_float32 = False
 
     def _arguments(self) -> tuple[Any, ...]:
         """A dtype's name pickles under any NumPy."""

@@ -15,6 +15,7 @@ class Value(Subclassable):
 
     __slots__ = ()
     _defaults: ClassVar[dict[str, object]]
+    _holds_float32: ClassVar[bool] = True  # so that its floats are shown with fewer digits
 
     def _arguments(self) -> tuple[Any, ...]:
         return tuple(getattr(self, name) for name in self._defaults)
@@ -41,8 +42,8 @@ class Value(Subclassable):
         return type(self), self._arguments()
 
     def _call(self, show: Callable[[Any], str]) -> str:
-        values = zip(self._defaults.items(), self._arguments())
-        shown = [f"{name}={show(shortest(value))}" for (name, default), value in values if value != default]
+        given = {name: value for name, value in zip(self._defaults, self._arguments()) if value != self._defaults[name]}
+        shown = [f"{name}={show(shortest(value) if self._holds_float32 else value)}" for name, value in given.items()]
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def __repr__(self) -> str:
