@@ -163,6 +163,12 @@ def test_it_keeps_no_operand():
     memory.close()
 
 
+def test_each_keeps_its_own_fill():
+    converters = [rs.Converter("HWC", pad={"H": (1, 0)}, fill=(k, k + 1, k + 2)) for k in range(20)]
+    for k, converter in 2 * [*enumerate(converters)]:
+        assert converter(IMAGE)[0, 0].tolist() == [k, k + 1, k + 2]
+
+
 def test_its_memory_is_bounded():
     converter, image = rs.Converter("HW", resize=rs.Resize(1, "opencv-nearest")), np.zeros((400, 250), np.uint8)
 
@@ -188,6 +194,12 @@ def test_each_image_is_what_its_source_gives_alone():
     assert_same(rs.convert(sources, "HWC->NCHW", **YOLO), wanted)
     assert_same(rs.Converter("HWC->NCHW", **YOLO)(tuple(sources)), wanted)
     assert rs.convert([np.arange(3), np.arange(3, 6)], "A->AN").tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+def test_a_list_may_have_more_sizes_than_a_converter_keeps():
+    sources = [IMAGE[: 1 + k % 12, : 1 + k % 13] for k in range(40)]
+    wanted = np.concatenate([rs.convert(src, "HWC->NCHW", **YOLO) for src in sources])
+    assert_same(rs.convert(sources, "HWC->NCHW", **YOLO), wanted)
 
 
 def test_sources_may_lie_in_out():
