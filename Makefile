@@ -23,10 +23,12 @@ help: ## List these targets
 demo: build/demo/installed ## A StridedSlice and a letterboxed NV12 frame: checked, timed and drawn
 	@build/demo/bin/python examples/demo.py build/demo.png
 
-dev: build/dev/built ## Build in place, compiling only what has changed
+# It always runs, since only setup.py notices a deleted file or another flag.
+dev: build/build/ready ## Build in place, compiling only what has changed
+	build/build/bin/python setup.py -q build_ext --inplace
 
-test: build/dev/built build/test/ready ## The test suite, on every set of kernels that this CPU has; ARGS="-k nms" picks some
-	PYTHONPATH=$(CURDIR)/src build/test/bin/python -m pytest -q $(ARGS)
+test: dev build/test/ready ## The test suite, on every set of kernels that this CPU has; ARGS="-k nms" picks some
+	PYTHONPATH="$(CURDIR)/src" build/test/bin/python -m pytest -q $(ARGS)
 
 lint: build/lint/installed compile-macos ## Linters, formats, types, stubs and C warnings
 	build/lint/bin/ruff check .
@@ -103,8 +105,8 @@ test-sanitizers: build/sdist/built build/test/ready ## Under AddressSanitizer, U
 test-portability: build/test/installed ## The oldest Python and GCC, NumPy 1, a pre-AVX2 CPU, a git URL
 	tools/test_portability.sh
 
-fuzz: build/dev/built build/test/ready ## Random jobs against NumPy; ARGS="seconds first-seed"
-	PYTHONPATH=$(CURDIR)/src build/test/bin/python tests/fuzz.py $(ARGS)
+fuzz: dev build/test/ready ## Random jobs against NumPy; ARGS="seconds first-seed"
+	PYTHONPATH="$(CURDIR)/src" build/test/bin/python tests/fuzz.py $(ARGS)
 
 clean: ## Remove all that was built
 	rm -rf build dist wheelhouse src/*.egg-info $$(find src -name '*.so')
@@ -130,12 +132,8 @@ build/pillow-simd/built: | build/build/ready
 		-C zlib=disable -C jpeg=disable pillow-simd
 	@touch $@
 
-build/dev/built: $(SOURCES) build/build/ready
-	build/build/bin/python setup.py -q build_ext --inplace
-	@mkdir -p $(@D) && touch $@
-
-# It links the objects that `make dev` has compiled. The folder `lib` may hold modules that are gone from the source.
-build/wheel/built: build/dev/built
+# It links the objects that `make dev` compiles. build/lib.* may hold modules that are gone from the source.
+build/wheel/built: $(SOURCES) build/build/ready | dev
 	rm -rf $(@D) build/bdist.* build/lib.*
 	build/build/bin/python -m pip wheel -q --no-deps --no-build-isolation -w $(@D) .
 	@touch $@

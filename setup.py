@@ -10,6 +10,7 @@ import re
 import shlex
 import sys
 import sysconfig
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -83,8 +84,16 @@ class IncrementalBuild(build_ext):
             list(pool.map(lambda pair: self.compile_if_stale(*pair), sources))
         for module in self.extensions:
             module.extra_objects = self.compiler.object_filenames(module.sources, output_dir=self.build_temp)
-            module.depends, module.sources = module.extra_objects, []
+            module.depends, module.sources = [*module.extra_objects, self.link_stamp(module)], []
         super().build_extensions()
+
+    def link_stamp(self, module: Extension) -> str:
+        """A file that changes with the link command. No object is newer after a source has been deleted, for one."""
+        stamp = Path(self.build_temp, f"{module.name}.command")
+        command = repr((self.compiler.linker_so, module.extra_objects, module.libraries, module.extra_link_args))
+        if not stamp.exists() or stamp.read_text() != command:
+            stamp.write_text(command)
+        return str(stamp)
 
     def compile_if_stale(self, source: str, module: Extension) -> None:
         target = Path(self.compiler.object_filenames([source], output_dir=self.build_temp)[0])
@@ -136,7 +145,8 @@ gc.disable()
 setup(
     ext_modules=cythonize(
         [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
-        build_dir="build/cython-checked" if CHECKED else "build/cython",
+        # Cython does not notice a change of directives, so each set of them has a folder.
+        build_dir=f"build/cython-{zlib.crc32(repr(DIRECTIVES).encode()):08x}",
         compiler_directives=DIRECTIVES,
     ),
     cmdclass={"build_ext": IncrementalBuild},
