@@ -17,7 +17,7 @@ PARTS = {
     "programs": ("programs.race", "whole programs less their models, against usual and tuned code"),
     "race": ("tensors.race", "slices, transposes and conversions, against the peers and memcpy"),
     "frames": ("frames.race", "camera frames and photographs to a model's input, against the same"),
-    "sources": ("frames.sources", "10-bit and turned frames and Pillow's images, against plain sources"),
+    "sources": ("frames.sources", "10-bit and rotated frames and Pillow's images, against plain sources"),
     "outputs": ("outputs.race", "a model's output to its answer, against the peers and one plain read"),
     "warps": ("warps.race", "warped crops to a model's input, against the peers and memcpy"),
     "calls": ("calls", "tiny calls, against NumPy"),

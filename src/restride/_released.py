@@ -32,7 +32,7 @@ _HOMES: dict[str, dict[str, object]] = {
     | {name: getattr(rs, name) for name in ("Norm", "Quant", "Resize", "Warp")},
     "_values.placing": {"PackedResize": rs.Resize},
     "_values.quant": {"Quant": rs.Quant},
-    # 0.3.0, which also added to two of those.
+    # 0.3.0. Its new names in _feature.access and _values.packed are listed above.
     "_layout.offsets": {"Layout": rs.Layout},
 }
 

@@ -30,20 +30,20 @@ def draw_shape(r, ndim, elements):
 def draw_layout(r, shape, dtype, letters=None, source=False):
     """Dense, or with any of: another order, a blocked axis, steps, reversals, gaps and broadcasts."""
     wild, ndim = r.choice([0, 0.1, 0.3] if source else [0, 0, 0.1, 0.3]), len(shape)
-    order, turns, stride = list(range(ndim)), list(shape), np.dtype(dtype).itemsize
+    order, counts, stride = list(range(ndim)), list(shape), np.dtype(dtype).itemsize
     if r.random() < 2 * wild:
         r.shuffle(order)
     if letters and r.random() < 0.15 and 32 * prod(shape) * stride < 40 << 20:  # 32-fold must fit the arena
         axis, block = r.randrange(ndim), r.choice([1, 2, 3, 4, 8, 16, 32])
-        turns[axis], stride = -(-shape[axis] // block), stride * block
+        counts[axis], stride = -(-shape[axis] // block), stride * block
         letters += f"{block}{letters[axis].lower()}"
-    strides, room = [0] * ndim, (24 << 20) / max(prod(turns) * stride, 1)
+    strides, room = [0] * ndim, (24 << 20) / max(prod(counts) * stride, 1)
     for axis in reversed(order):
         wider = r.choice([stride * r.randint(2, 5), stride + r.randint(1, 70), stride + -stride % 64, stride * 4 // 3])
         if r.random() < wild and 0 < wider < room * stride:
             room, stride = room * stride / wider, wider
         strides[axis] = 0 if source and r.random() < wild / 4 else -stride if r.random() < wild else stride
-        stride *= max(turns[axis], 1) if strides[axis] else 1
+        stride *= max(counts[axis], 1) if strides[axis] else 1
     return strided(shape, dtype, strides, letters)
 
 

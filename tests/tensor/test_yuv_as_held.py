@@ -189,7 +189,7 @@ def test_ffmpegs_and_ros_names(name, format):
     assert colours(rs.Yuv(data, name, (1, 2))) == colours(rs.Yuv(data, format, (1, 2)))
 
 
-# Turns
+# Rotations
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -1,5 +1,6 @@
 # Converter: options that are checked once, and the conversions that were last prepared from them.
-# It calls prepare.pxi and run.pxi, reads its operands with operands.pxi, and checks its options with options.pxi.
+# It calls prepare.pxi, run.pxi and lists.pxi, and reads its operands with operands.pxi. It reads and checks its options
+# with geometry.pxi, steps.pxi and options.pxi.
 
 cdef enum:
     MOST_KEPT = 8  # enough for a few cameras, or for the usual numbers of faces. Each takes about 5 kB

@@ -1,5 +1,5 @@
 # Prepares the core's resizer, for `resize` and `boxes`. Prepared comes from prepare.pxi, Call from operands.pxi,
-# Geometry from geometry.pxi, and value_type from steps.pxi.
+# Geometry from geometry.pxi, value_type from steps.pxi, and set_canvas_size and check_no_palette from canvas.pxi.
 
 
 cdef inline bint blends(rs_method method) noexcept:

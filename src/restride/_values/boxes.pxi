@@ -1,4 +1,5 @@
-# Reads the boxes that `convert` cuts out and `Resize.to_source` maps back into. real_array comes from arguments.pxi.
+# Reads the boxes that `convert` cuts out and `Resize.to_source` maps back into.
+# real_array and read_reals come from arguments.pxi, and Resize from placing.pxi.
 
 cdef double FARTHEST = 2.0 ** 53  # up to which a float64 holds every whole number
 

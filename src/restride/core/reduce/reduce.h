@@ -94,7 +94,6 @@ typedef enum { RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, R
 typedef enum {
     RS_REDUCED,
     RS_NO_MEMORY,
-
     RS_BAD_VALUE /* an index is out of range, or a class is not whole */
 } rs_outcome;
 
