@@ -84,16 +84,17 @@ class IncrementalBuild(build_ext):
             list(pool.map(lambda pair: self.compile_if_stale(*pair), sources))
         for module in self.extensions:
             module.extra_objects = self.compiler.object_filenames(module.sources, output_dir=self.build_temp)
-            module.depends, module.sources = [*module.extra_objects, self.link_stamp(module)], []
+            module.depends, module.sources = module.extra_objects, []
+            self.remove_if_linked_otherwise(module)
         super().build_extensions()
 
-    def link_stamp(self, module: Extension) -> str:
-        """A file that changes with the link command. No object is newer after a source has been deleted, for one."""
+    def remove_if_linked_otherwise(self, module: Extension) -> None:
+        """setuptools links only if an object is newer than the module, and so would miss a deleted source."""
         stamp = Path(self.build_temp, f"{module.name}.command")
         command = repr((self.compiler.linker_so, module.extra_objects, module.libraries, module.extra_link_args))
         if not stamp.exists() or stamp.read_text() != command:
+            Path(self.get_ext_fullpath(module.name)).unlink(missing_ok=True)
             stamp.write_text(command)
-        return str(stamp)
 
     def compile_if_stale(self, source: str, module: Extension) -> None:
         target = Path(self.compiler.object_filenames([source], output_dir=self.build_temp)[0])
