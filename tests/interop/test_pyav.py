@@ -2,6 +2,7 @@
 
 import gc
 import io
+import sys
 from types import SimpleNamespace
 
 import av
@@ -9,6 +10,7 @@ import av.filter
 import numpy as np
 import pytest
 from av.video.format import names as ALL_FORMATS
+from PIL import ExifTags, Image, ImageOps
 from support import oracle
 from support.memory import assert_same
 
@@ -279,3 +281,16 @@ def test_a_read_only_frame_stays_read_only():
     array = np.frombuffer(bytes(24 * 16), np.uint8).reshape(24, 16)
     assert not rs.Yuv.from_av(av.VideoFrame.from_numpy_buffer(array, "yuv420p")).luma.flags.writeable
     assert rs.Yuv.from_av(av.VideoFrame(16, 16, "yuv420p")).luma.flags.writeable
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photograph_is_upright_and_its_frame_needs_no_garbage_collection(orientation):
+    """`make test-interop` also runs this on PyAV 15, whose `side_data` makes a reference cycle."""
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.fromarray(picture(64, 96)).save(file, "JPEG", exif=exif, quality=98, subsampling=0)
+    with av.open(io.BytesIO(file.getvalue())) as container:
+        decoded = next(container.decode(video=0))
+    references = sys.getrefcount(decoded)
+    assert levels_off(rs.Yuv.from_av(decoded), np.asarray(ImageOps.exif_transpose(Image.open(file)))) < 1
+    assert sys.getrefcount(decoded) == references

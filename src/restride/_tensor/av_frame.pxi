@@ -1,4 +1,5 @@
-# A PyAV frame as a `Yuv`. pyav.py describes the frame; read_sides comes from formats.pxi, and the rest from yuv.pxi.
+# A PyAV frame as a `Yuv`, which pyav.py describes.
+# read_sides comes from formats.pxi, MODULES from pillow.pxi, and the rest from yuv.pxi.
 
 
 cdef int place_av_plane(rs_yuv* yuv, int k, object stored, int first, int apart, const int64_t* sides) except -1:
@@ -36,6 +37,11 @@ cdef object hold_av_buffers(Yuv view, object planes):
         return planes
 
 
+cdef object display_matrix_of(object frame):
+    """In PyAV 17 and earlier, `frame.side_data` makes a reference cycle, which keeps each frame until a collection."""
+    return MODULES["av.sidedata.sidedata"].SideDataContainer(frame).get("DISPLAYMATRIX")
+
+
 cdef Yuv open_av_frame(Yuv view, object frame, bint upright):
     cdef int64_t sides[2]
     stored, colorspace = getattr(frame, "planes", None), getattr(frame, "colorspace", None)
@@ -52,7 +58,7 @@ cdef Yuv open_av_frame(Yuv view, object frame, bint upright):
     if view.yuv.shift[0] and frame.interlaced_frame:
         view.yuv.interlaced_chroma[0] = (sides[0] + 1) // 2
     view.finish(sides, hold_av_buffers(view, stored), memoryview(stored[0]).readonly)
-    display_matrix = frame.side_data.get("DISPLAYMATRIX") if upright else None
+    display_matrix = display_matrix_of(frame) if upright else None
     if display_matrix is not None:
         transposes, *mirrors = read_display_matrix(bytes(display_matrix))
         if transposes:
