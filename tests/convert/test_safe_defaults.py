@@ -119,6 +119,13 @@ def test_a_source_whose_sides_cannot_be_told_is_refused():
     assert LETTERBOX.place(rs.Tensor(planes, "CHW")) == (0, 140, 640, 500)
 
 
+def test_a_batch_of_sizes_is_not_taken_for_a_tiny_picture():
+    sizes = np.array([[1080, 1920]])  # as DETR's post-processing takes them
+    with pytest.raises(ValueError, match="pass one row"):
+        LETTERBOX.place(sizes)
+    assert LETTERBOX.place(sizes[0]) == (0, 140, 640, 500)
+
+
 def test_corners_in_another_order_than_their_targets_are_refused():
     square, by_rows = [(0, 0), (9, 0), (9, 9), (0, 9)], [(10, 10), (50, 12), (11, 40), (52, 44)]
     around = [by_rows[k] for k in (0, 1, 3, 2)]

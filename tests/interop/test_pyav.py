@@ -194,6 +194,14 @@ def test_a_clip_is_shown_as_its_display_matrix_says(degrees, flip):
     assert_same(rs.convert(rs.Yuv.from_av(decoded)), wanted)
 
 
+def test_a_rotated_frame_does_not_give_its_stored_size_for_the_shown_one():
+    decoded, letterbox = rotated_clip(picture(32, 64), 90), rs.Resize(64, "linear", fit="pad")
+    with pytest.raises(ValueError, match="pass the Yuv"):
+        letterbox.place(decoded)
+    assert letterbox.place(rs.Yuv.from_av(decoded)) == (16, 0, 48, 64)
+    assert letterbox.place(rotated_clip(picture(32, 64), 180)) == (0, 16, 64, 48)
+
+
 def test_another_angle_is_refused():
     decoded = rotated_clip(picture(32, 32), 30)
     with pytest.raises(ValueError, match=r"rotated by 30 degrees.*upright=False"):

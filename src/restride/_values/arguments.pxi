@@ -30,6 +30,11 @@ cdef object size_of_picture(object source):
     """Its (height, width). Tensors, Yuvs and Pillow's images are known by their attributes."""
     shape, axes = getattr(source, "shape", None), getattr(source, "axes", None)
     if shape is None and hasattr(source, "height") and hasattr(source, "width"):
+        if getattr(source, "rotation", 0) % 180:
+            raise ValueError(
+                f"the source is a frame that is shown rotated by {source.rotation} degrees, so its sides may be "
+                "swapped; pass the Yuv or the array that you gave to convert"
+            )
         return source.height, source.width
     if isinstance(axes, str):
         if "H" not in axes or "W" not in axes:
@@ -41,6 +46,11 @@ cdef object size_of_picture(object source):
         raise ValueError(
             f"the source has shape {tuple(shape)}, which is not (H, W) or (H, W, up to 4); "
             'name its axes, as in Tensor(source, "CHW"), or pass its (height, width)'
+        )
+    if len(shape) == 2 and shape[1] == 2:
+        raise ValueError(
+            f"the source has shape {tuple(shape)}, as a batch of sizes has; pass one row of it, "
+            "or for a picture that is 2 wide, pass its shape"
         )
     return shape[0], shape[1]
 
