@@ -134,6 +134,19 @@ def test_the_colours_under_transparent_pixels_do_not_bleed_in(mode, pixel):
     assert_same(rs.convert(image, "HWC", resize=rs.Resize((30, 41), "pillow-bicubic")), np.asarray(image))
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+def test_nor_does_a_transparent_fill_outside_an_opaque_image(mode):
+    image, black = Image.fromarray(PIXELS).convert(mode), (0,) * (len(mode) - 1) + (255,)
+    options = {"boxes": [-9, 0, 20, 30], "resize": rs.Resize(7, "pillow12-bilinear")}
+    for fill in (None, 114, black[::-1]):
+        with pytest.raises(ValueError, match="last value is 255"):
+            rs.convert(image, "HWC->NHWC", fill=fill, **options)
+    crop = Image.new(mode, (29, 30), black)
+    crop.paste(image, (9, 0))
+    wanted = np.asarray(crop.resize((7, 7), Image.BILINEAR))
+    assert_same(rs.convert(image, "HWC->NHWC", fill=black, **options)[0], wanted)
+
+
 def test_images_are_freed():
     def peak_after(images):
         for _ in range(images):

@@ -30,6 +30,12 @@ cdef bint reaches_outside(const Prepared* p, const Call* call) noexcept:
     return False
 
 
+cdef bint fill_is_opaque(const rs_conversion* c) noexcept:
+    if c.fill_axis == RS_NO_AXIS:
+        return c.image.fill[0] == 255
+    return c.image.fill[c.request.axis[c.fill_axis].before + c.request.axis[c.fill_axis].length - 1] == 255
+
+
 cdef int check_pixels(const Prepared* p, const Call* call, Warp warp) except -1:
     """Makes the checks that depend on the pixels, or on where the boxes lie."""
     if p.needs_opaque and not is_opaque(&call.source):
@@ -37,6 +43,11 @@ cdef int check_pixels(const Prepared* p, const Call* call, Warp warp) except -1:
             "src is a Pillow image with transparent pixels, whose hidden colours would bleed into the result; lay it "
             'on a background first, as in Image.alpha_composite(Image.new("RGBA", src.size, "white"), '
             'src.convert("RGBA")), or pass np.asarray(src) to resize each channel on its own'
+        )
+    if p.needs_opaque and call.kind == BOXES and not fill_is_opaque(&p.conversion) and reaches_outside(p, call):
+        raise ValueError(
+            "src is a Pillow image with alpha, and a box reaches outside it, where the fill is transparent and would "
+            'bleed into the result; pass src.convert("RGB"), or a fill whose last value is 255'
         )
     if p.outside_is_true and (reaches_outside(p, call) if warp is None else not warp.repeats_edge):
         raise ValueError(
