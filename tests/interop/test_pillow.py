@@ -147,6 +147,13 @@ def test_nor_does_a_transparent_fill_outside_an_opaque_image(mode):
     assert_same(rs.convert(image, "HWC->NHWC", fill=black, **options)[0], wanted)
 
 
+def test_a_black_and_white_scan_is_not_normalized_to_black():
+    scan, unit = Image.fromarray(PIXELS).convert("1"), rs.Norm(divide=255)
+    with pytest.raises(ValueError, match=r'convert\("L"\)'):
+        rs.convert(scan, normalize=unit)
+    assert_same(rs.convert(scan.convert("L"), normalize=unit), rs.convert(scan, dtype="float32"))
+
+
 def test_images_are_freed():
     def peak_after(images):
         for _ in range(images):

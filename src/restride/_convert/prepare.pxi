@@ -80,6 +80,11 @@ cdef int check_steps(const Call* call, Geometry g, Steps steps, str changed_by) 
             "src is an image of mode P or PA, which holds the indices of a palette, and value steps would take those "
             'for colours; pass its convert("RGB") for the colours, or np.asarray(src) for the indices'
         )
+    if call.mode == ImageMode.BILEVEL and steps.normalize is not None:
+        raise ValueError(
+            'src is an image of mode 1, whose white is read as 1 and not as 255; pass its convert("L") for 0 and 255, '
+            "or np.asarray(src) for 0 and 1"
+        )
     if changed_by is not None and steps.scaled_axis in (g.side_axis[0], g.side_axis[1]):
         raise ValueError(
             f"the source has a scale for each index of axis {g.src_letters[steps.scaled_axis]}, which {changed_by} "

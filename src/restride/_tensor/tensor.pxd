@@ -95,7 +95,7 @@ cdef Tensor new_tensor(object array, str letters, Quant quant)
 
 # What a Pillow image's mode says about its channels. Any other source is PLAIN.
 cdef enum ImageMode:
-    PLAIN, PALETTE, STRAIGHT_ALPHA
+    PLAIN, PALETTE, STRAIGHT_ALPHA, BILEVEL
 
 cdef ImageMode mode_of(object source) except? PLAIN
 
