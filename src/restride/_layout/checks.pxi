@@ -13,6 +13,7 @@ cpdef object integer(object value, str name, object least=None, int bits=64):
     """`value` as an int that fits a signed integer of `bits`."""
     if fits(value, least, bits):
         return value
+    _owner = hold(value) if cnp.PyArray_Check(value) else None
     try:
         number = int(PyNumber_Index(value))
     except TypeError:
@@ -78,6 +79,7 @@ cdef double read_number(object value, str name) except? -1:
         kind = getattr(getattr(value, "dtype", None), "kind", "f")
         if isinstance(value, complex) or not hasattr(value, "__float__") or kind in "cSU" or getattr(value, "ndim", 0):
             raise TypeError(f"{name} must be one real number, not {type(value).__name__}")
+    _owner = hold(value) if cnp.PyArray_Check(value) else None
     try:
         return in_default_mode(float, value)
     except OverflowError:

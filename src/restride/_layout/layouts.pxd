@@ -9,6 +9,7 @@ from libc.string cimport strchr
 
 cdef bint comes_from(object data, str package) except -1
 cdef object hold(object array)  # which must be NumPy's
+cdef list hold_rows(object rows)
 
 
 # ---- checks.pxi

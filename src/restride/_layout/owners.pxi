@@ -36,3 +36,8 @@ cdef object hold(object array):
         if isinstance(base, mmap.mmap):
             raise ValueError("the array's memory is an mmap that has been closed") from None
         return array  # as an exporter may refuse some of its dtypes
+
+
+cdef list hold_rows(object rows):
+    """The same for the arrays in a list or a tuple, which NumPy is about to stack."""
+    return [hold(row) for row in rows if cnp.PyArray_Check(row)]

@@ -100,6 +100,7 @@ cdef int64_t read_top(object top) except? -2:
     if not is_plain_integer(top, &count):
         if isinstance(top, (bool, np.bool_)) or not hasattr(top, "__index__"):
             raise TypeError(f"top must be an integer, not {type(top).__name__}")
+        _owner = hold(top) if cnp.PyArray_Check(top) else None
         count = max(min(as_index(top), INT64_MAX), -1)
     if count < 0:
         raise ValueError(f"top is {top}, but cannot be negative; for no limit, pass None")
@@ -114,4 +115,5 @@ cdef object array_of_sequence(object sequence):
     """np.asarray would first make a Python integer for each item of a range."""
     if isinstance(sequence, range):
         return np.arange(sequence.start, sequence.stop, sequence.step)
+    _owners = None if isinstance(sequence, int) else hold_rows(sequence)
     return np.asarray(sequence)

@@ -10,9 +10,9 @@ from libc.stdlib cimport free
 from .._engine cimport reduce as core
 from .._engine.engine cimport may_overlap, run_move, run_reduction
 from .._layout.layouts cimport (
-    MAX_RANK, RS_SWAPPED, RS_TYPE_COUNT, Axes, Element, View, characters, count_elements, dtype_of, find_axis,
-    is_plain_integer, letters_of_side, numpy_element, parse_pattern, position, read_number, read_result_dtype,
-    read_threshold, remember, rs_type, shape_of,
+    MAX_RANK, RS_SWAPPED, RS_TYPE_COUNT, Axes, Element, View, characters, count_elements, dtype_of, find_axis, hold,
+    hold_rows, is_plain_integer, letters_of_side, numpy_element, parse_pattern, position, read_number,
+    read_result_dtype, read_threshold, remember, rs_type, shape_of,
 )
 from .._layout.threads cimport HAS_GIL, defer_counting, threads_own
 from .._tensor.tensor cimport Tensor, allocate, as_array, letters_of, open_out, open_source, quant_of

@@ -66,6 +66,7 @@ cdef int read_source_size(object source, int64_t* sides) except -1:
 
 cdef object array_from(object given, str name):
     if isinstance(given, (list, tuple)):
+        _owners = hold_rows(given)
         try:
             return cnp.PyArray_FROM_O(given)
         except ValueError:

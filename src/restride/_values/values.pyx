@@ -13,8 +13,8 @@ from libc.stdint cimport INT32_MAX, INT32_MIN, INT64_MAX, UINT32_MAX, int32_t, u
 from libc.string cimport memcmp, memcpy
 
 from .._layout.layouts cimport (
-    check_unmasked, dtype_of, find_axis, hold, integer, integers, is_plain_integer, read_flag, rs_float_bits, rs_fpmode,
-    rs_fpmode_enter, rs_fpmode_leave, rs_widen, shape_of, widened,
+    check_unmasked, dtype_of, find_axis, hold, hold_rows, integer, integers, is_plain_integer, read_flag, rs_float_bits,
+    rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_widen, shape_of, widened,
 )
 
 import reprlib
