@@ -26,7 +26,7 @@ LETTERBOX = rs.Resize(640, "opencv-linear", fit="pad")
         ({"normalize": IMAGENET}, "uint8", "float32 result"),
         ({"normalize": IMAGENET}, "int32", "quantize="),
         ({"dequantize": rs.Quant(1 / 255)}, "uint8", "float32 result"),
-        ({"denormalize": UNIT}, "uint8", "float32 result"),
+        ({"denormalize": UNIT}, "uint8", "dequantize="),
         ({"quantize": INT8_INPUT}, "int8", r"Norm\(divide=255\)"),
         ({"normalize": UNIT, "quantize": rs.Quant(1)}, "int8", "check its divide"),
     ],
@@ -44,6 +44,11 @@ def test_their_advice_gives_the_models_input():
     with pytest.raises(ValueError, match="add the model's normalize="):
         rs.convert(RAMP, out=out)
     assert_same(rs.convert(RAMP, normalize=UNIT, out=out).numpy(), (RAMP ^ 128).view(np.int8))
+
+
+def test_their_advice_gives_a_models_output_as_a_picture():
+    assert_same(rs.convert(RAMP, dequantize=rs.Quant(1 / 255), denormalize=UNIT, dtype="uint8"), RAMP)
+    assert rs.convert(np.uint8([0, 1]).view(bool), denormalize=UNIT, dtype="uint8").tolist() == [0, 255]
 
 
 def test_eight_values_in_one_channel_are_enough():

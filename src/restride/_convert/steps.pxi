@@ -223,7 +223,12 @@ cdef class Steps:
             return 0
         if not leaves_few_values(formula, <rs_type>src.type):
             return 0
-        if self.quantize is None:
+        if self.denormalize is not None and self.dequantize is None:
+            advice = (
+                "denormalize takes the bytes for real values; if a quantized model gave them, pass its dequantize= as "
+                "well, and for a mask of 0 and 1, pass src.view(bool)"
+            )
+        elif self.quantize is None:
             advice = "a model that takes floats needs a float32 result; a quantized one needs its quantize= as well"
         elif has_norm:
             advice = f"{self.quantize} does not suit the range that the Norm gives, so check its divide, mean and std"
