@@ -141,6 +141,15 @@ def test_corners_in_another_order_than_their_targets_are_refused():
         np.testing.assert_allclose(warp.to_source(square), corners, atol=1e-4)
 
 
+@pytest.mark.parametrize("options", [{"normalize": IMAGENET}, {"out": np.empty((3, 1, 1), np.uint8)}])
+def test_errors_about_a_fourth_channel_say_how_to_drop_it(options):
+    bgra = np.uint8([[[30, 20, 10, 255]]])
+    with pytest.raises(ValueError, match=r"bgra\[..., 2::-1\]"):
+        rs.convert(bgra, "HWC->CHW", **options)
+    wanted = rs.convert(np.uint8([[[10, 20, 30]]]), "HWC->CHW", normalize=options.get("normalize"))
+    assert_same(rs.convert(bgra[..., 2::-1], "HWC->CHW", **options), wanted)
+
+
 def test_errors_about_methods_name_the_right_one():
     with pytest.raises(TypeError, match=r"method is missing.*trained with"):
         rs.Resize(32)

@@ -1,6 +1,7 @@
 # The shape of a conversion: which axis of the source each axis of the result is, and its border.
 # It uses only the imports of conversion.pyx.
 
+cdef str DROP_ALPHA = '; for RGB, pass rgba[..., :3] or bgra[..., 2::-1], or image.convert("RGB")'
 cdef dict known_geometries = {}  # the last Geometry of each pattern
 
 
@@ -119,4 +120,6 @@ cdef class Geometry:
         how = 'to reorder axes, name both sides, as in "HWC->CHW"'
         if self.both_named:
             how = f'"{self.src_letters}->{self.letters}" of {shape_of(src)}'
-        raise ValueError(f"out has shape {shape_of(out)}, but the result has shape {shape} ({how})")
+        cdef int axis = position(self.characters, c"C")
+        advice = DROP_ALPHA if out.ndim == self.ndim and axis >= 0 and (shape[axis], out.shape[axis]) == (4, 3) else ""
+        raise ValueError(f"out has shape {shape_of(out)}, but the result has shape {shape} ({how}){advice}")

@@ -92,7 +92,8 @@ cdef int add_norm_constant(Compiler* c, core.rs_op op, Column constants, str fie
     if constants.length != 1 and axis < 0 and position(c.src_letters, c"C") < 0:
         refuse_norm_without_channels(step, field)
     if constants.length != channels:
-        raise ValueError(f"{step} has {constants.length} values of {field}, but axis C has length {channels}")
+        advice = DROP_ALPHA if constants.length == 3 and channels == 4 else ""
+        raise ValueError(f"{step} has {constants.length} values of {field}, but axis C has length {channels}{advice}")
     return add_arithmetic(c, op, constants, axis, step)
 
 
