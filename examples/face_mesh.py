@@ -17,7 +17,9 @@ from PIL import Image, ImageDraw
 import restride as rs
 
 DETECTOR_SIDE, MESH_SIDE = 128, 192  # of the models' inputs
-OVERLAP = 0.3  # boxes that share more than this show one face
+# Boxes that share more than this show one face. nms keeps the best of them, whereas MediaPipe's own suppression
+# averages them, weighted by their scores, so its boxes differ a little.
+OVERLAP = 0.3
 MARGIN = 1.5  # the mesh model was trained on squares this much larger than the detector's box
 LETTERBOX = rs.Resize(DETECTOR_SIDE, "opencv-linear", fit="pad")
 SIGNED, UNIT = rs.Norm(127.5, 127.5), rs.Norm(divide=255)
