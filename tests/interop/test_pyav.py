@@ -202,6 +202,13 @@ def test_a_rotated_frame_does_not_give_its_stored_size_for_the_shown_one():
     assert letterbox.place(rotated_clip(picture(32, 64), 180)) == (0, 16, 64, 48)
 
 
+def test_the_advice_for_an_rgb_clip_keeps_it_upright():
+    decoded = rotated_clip(picture(32, 64), 90, hflip=True).reformat(format="gbrp")
+    with pytest.raises(ValueError, match=r'reformat\(format="yuv444p"\)'):
+        rs.Yuv.from_av(decoded)
+    assert levels_off(rs.Yuv.from_av(decoded.reformat(format="yuv444p")), np.rot90(picture(32, 64))[:, ::-1]) < 3
+
+
 def test_another_angle_is_refused():
     decoded = rotated_clip(picture(32, 32), 30)
     with pytest.raises(ValueError, match=r"rotated by 30 degrees.*upright=False"):

@@ -61,7 +61,8 @@ def _read_format(name: str) -> tuple[tuple[_Place, ...], str, int]:
     if not planar:
         raise ValueError(
             f"frame has format {name}, but from_av takes 4:2:0, 4:2:2, 4:4:0 and 4:4:4 YUV, in bytes or little-endian "
-            'words; pass frame.to_ndarray(format="rgb24") to convert instead'
+            'words; pass frame.to_ndarray(format="rgb24") to convert instead, or since that is never rotated upright, '
+            'give from_av frame.reformat(format="yuv444p")'
         )
     return _PLANAR, planar[1], int(planar[2] or 8)
 
