@@ -90,9 +90,10 @@ test-free-threads: build/free-threads/installed ## The test suite on Python 3.14
 test-avx512: build/sdist/built build/test/ready ## The AVX-512 kernels over SIMDe, for a CPU that lacks them; needs micromamba
 	tools/test_avx512.sh
 
-test-interop: build/interop/installed $(OLD_PILLOWS:=/unpacked) build/opencv4/fetched build/models/fetched ## Against LiteRT, ONNX Runtime, torch, OpenCV, Pillow, PyAV and GStreamer
+test-interop: build/interop/installed $(OLD_PILLOWS:=/unpacked) build/av-15.1.0/unpacked build/opencv4/fetched build/models/fetched ## Against LiteRT, ONNX Runtime, torch, OpenCV, Pillow, PyAV and GStreamer
 	build/interop/bin/python -m pytest -q tests/interop --ignore tests/interop/opencv4
 	PYTHONPATH=build/opencv4 build/interop/bin/python -m pytest -q tests/interop/opencv4
+	PYTHONPATH=build/av-15.1.0 build/interop/bin/python -m pytest -q tests/interop/test_pyav.py -k garbage_collection
 	for pillow in $(OLD_PILLOWS); do \
 		PYTHONPATH=$$pillow build/interop/bin/python -m pytest -q tests/interop/test_pillow.py || exit; \
 	done
@@ -118,6 +119,10 @@ build/%/ready: pyproject.toml
 
 build/%/installed: build/%/ready build/wheel/built
 	$(@D)/bin/python -m pip install -q --no-deps --force-reinstall build/wheel/*.whl
+	@touch $@
+
+build/av-%/unpacked: | build/interop/ready
+	build/interop/bin/python -m pip install -q --no-deps --upgrade --target $(@D) av==$*
 	@touch $@
 
 build/pillow-%/unpacked: | build/interop/ready
