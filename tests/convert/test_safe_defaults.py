@@ -26,7 +26,7 @@ LETTERBOX = rs.Resize(640, "opencv-linear", fit="pad")
         ({"normalize": IMAGENET}, "uint8", "float32 result"),
         ({"normalize": IMAGENET}, "int32", "quantize="),
         ({"dequantize": rs.Quant(1 / 255)}, "uint8", "float32 result"),
-        ({"denormalize": UNIT}, "uint8", "float32 result"),
+        ({"denormalize": UNIT}, "uint8", "dequantize="),
         ({"quantize": INT8_INPUT}, "int8", r"Norm\(divide=255\)"),
         ({"normalize": UNIT, "quantize": rs.Quant(1)}, "int8", "check its divide"),
     ],
@@ -44,6 +44,11 @@ def test_their_advice_gives_the_models_input():
     with pytest.raises(ValueError, match="add the model's normalize="):
         rs.convert(RAMP, out=out)
     assert_same(rs.convert(RAMP, normalize=UNIT, out=out).numpy(), (RAMP ^ 128).view(np.int8))
+
+
+def test_their_advice_gives_a_models_output_as_a_picture():
+    assert_same(rs.convert(RAMP, dequantize=rs.Quant(1 / 255), denormalize=UNIT, dtype="uint8"), RAMP)
+    assert rs.convert(np.uint8([0, 1]).view(bool), denormalize=UNIT, dtype="uint8").tolist() == [0, 255]
 
 
 def test_eight_values_in_one_channel_are_enough():
@@ -119,6 +124,13 @@ def test_a_source_whose_sides_cannot_be_told_is_refused():
     assert LETTERBOX.place(rs.Tensor(planes, "CHW")) == (0, 140, 640, 500)
 
 
+def test_a_batch_of_sizes_is_not_taken_for_a_tiny_picture():
+    sizes = np.array([[1080, 1920]])  # as DETR's post-processing takes them
+    with pytest.raises(ValueError, match="pass one row"):
+        LETTERBOX.place(sizes)
+    assert LETTERBOX.place(sizes[0]) == (0, 140, 640, 500)
+
+
 def test_corners_in_another_order_than_their_targets_are_refused():
     square, by_rows = [(0, 0), (9, 0), (9, 9), (0, 9)], [(10, 10), (50, 12), (11, 40), (52, 44)]
     around = [by_rows[k] for k in (0, 1, 3, 2)]
@@ -127,6 +139,15 @@ def test_corners_in_another_order_than_their_targets_are_refused():
     for corners in (around, around[::-1]):  # a mirror image has no horizon
         warp = rs.Warp.from_points(corners, square, 9, "opencv4-linear", kind="perspective")
         np.testing.assert_allclose(warp.to_source(square), corners, atol=1e-4)
+
+
+@pytest.mark.parametrize("options", [{"normalize": IMAGENET}, {"out": np.empty((3, 1, 1), np.uint8)}])
+def test_errors_about_a_fourth_channel_say_how_to_drop_it(options):
+    bgra = np.uint8([[[30, 20, 10, 255]]])
+    with pytest.raises(ValueError, match=r"bgra\[..., 2::-1\]"):
+        rs.convert(bgra, "HWC->CHW", **options)
+    wanted = rs.convert(np.uint8([[[10, 20, 30]]]), "HWC->CHW", normalize=options.get("normalize"))
+    assert_same(rs.convert(bgra[..., 2::-1], "HWC->CHW", **options), wanted)
 
 
 def test_errors_about_methods_name_the_right_one():
@@ -150,6 +171,11 @@ def test_errors_about_methods_name_the_right_one():
         lambda x: rs.convert([x], "A->NA"),
         lambda x: rs.Converter(fill=x),
         lambda x: rs.strided_slice(RAMP, x[:1], [1]),
+        lambda x: rs.convert(RAMP, "HWC->NHWC", boxes=[x]),
+        lambda x: rs.nms([x], [1], iou=0.5),
+        lambda x: rs.find(RAMP, "HWC", above=x[0, ...]),
+        lambda x: rs.find(RAMP, "HWC", top=x[0, ...]),
+        lambda x: rs.Resize(x[0, ...], "linear"),
         lambda x: rs.Norm(x),
         lambda x: rs.Quant(1, x, 0),
         lambda x: rs.Quant(1).quantize(x, "int8"),
