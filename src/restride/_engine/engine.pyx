@@ -5,9 +5,9 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport memset
 
-from .._layout.layouts cimport find_reach, integer
+from .._layout.layouts cimport RS_U8, find_reach, integer
 from .._layout.threads cimport threads_own
-from .._tensor.tensor cimport allocate
+from .._tensor.tensor cimport allocate, open_source
 from . cimport core
 from .core cimport rs_request_begin
 
@@ -18,6 +18,7 @@ from .quota import cpu_quota
 
 include "caches.pxi"
 include "calling.pxi"
+include "composite.pxi"
 include "move.pxi"
 include "reduce.pxi"
 

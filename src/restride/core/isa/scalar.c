@@ -218,5 +218,6 @@ rs_formula_kernels rs_find_scalar_formula_kernels(RS_UNUSED const rs_formula *fo
 const rs_kernels rs_scalar_kernels = {
     "scalar", .block = BLOCK, .elements = elements, .rows = rows, .find_formula_kernels = rs_find_scalar_formula_kernels,
     .by_windows = &pickers, .blend_vertical = blend_vertical, .lerp = lerp, .strip = strip, .filter = filter,
-    .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, .warp = &rs_portable_warp_kernels, .reducers = &rs_plain_reducers};
+    .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, .over_white = over_white,
+    .warp = &rs_portable_warp_kernels, .reducers = &rs_plain_reducers};
 /* clang-format on */

@@ -140,6 +140,11 @@ static void narrow(const uint8_t *words, int64_t n, int extra_bits, RS_UNUSED in
     }
 }
 
+static void over_white(const uint8_t *rgba, int64_t n, uint8_t *rgb) {
+    for (int64_t i = 0; i < n; i++, rgba += 4, rgb += 3)
+        for (int c = 0; c < 3; c++) rgb[c] = (uint8_t)(255 - ((255 - rgba[c]) * rgba[3] + 127) / 255);
+}
+
 INLINE void transpose_runs_of(int itemsize, const rs_transposing t) {
     for (int64_t run = 0; run < t.runs; run++)
         for (int i = 0; i < RS_TRANSPOSED_BYTES / itemsize; i++)

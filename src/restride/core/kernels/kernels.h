@@ -228,6 +228,8 @@ struct rs_kernels {
      * `ahead` is as for a pick. Needs a whole vector. */
     void (*narrow)(const uint8_t *words, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst);
     void (*transpose_runs)(const rs_transposing *);
+    /* Lays n RGBA pixels on white, as RGB: 255 - ((255 - v) * alpha + 127) / 255. Needs a whole vector of pixels. */
+    void (*over_white)(const uint8_t *rgba, int64_t n, uint8_t *rgb);
 
     const struct rs_warp_kernels *warp; /* see warp/kernels.h */
     const struct rs_reducers *reducers; /* and reduce/kernels.h */

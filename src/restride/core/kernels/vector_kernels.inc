@@ -31,6 +31,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 #include "transpose_tiles.inc"
 
 /* These build on the above. */
+#include "composite.inc"
 #include "decode.inc"
 #include "filter.inc"
 #include "fused.inc"
@@ -46,7 +47,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
     .gather = gather, .cover = cover, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
     .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
     .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
-    .warp = &warp_kernels, .reducers = &reducers
+    .over_white = over_white, .warp = &warp_kernels, .reducers = &reducers
 
 /* More of the table, for a set that has no NARROWER. */
 #define NARROWEST_KERNELS \
