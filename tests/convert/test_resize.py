@@ -55,6 +55,27 @@ def test_a_block_whose_sum_float32_cannot_count(isa):
 
 
 @pytest.mark.parametrize(
+    ("shape", "size"),
+    [
+        ((3000, 4000, 1), (1, 1)),
+        ((4200, 4096, 1), (1, 2)),
+        ((8, 2**20, 1), (1, 1)),  # the largest sum that fits int32 is a little more than this one
+        ((9, 2**20, 1), (1, 1)),
+        ((2901, 2903, 2), (1, 1)),
+    ],
+)
+def test_white_stays_white_where_opencvs_sum_overflows(shape, size):
+    white = np.broadcast_to(np.full(shape[1:], 255, np.uint8), shape)
+    assert np.unique(resized(white, size, "opencv-area")).tolist() == [255]
+
+
+def test_the_mean_of_a_block_too_large_for_int32():
+    rows = np.uint8([[[255, 40, 200]], [[251, 60, 180]]] * 1500)
+    x = np.broadcast_to(rows, (3000, 4000, 3))
+    assert resized(x, 1, "opencv-area").tolist() == [[[253, 50, 190]]]
+
+
+@pytest.mark.parametrize(
     ("row", "width", "method", "wanted"),
     [
         ([0, 0, 0, 240, 0, 0, 0, 0], 2, "opencv-linear", [0, 0]),

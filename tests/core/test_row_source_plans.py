@@ -31,6 +31,11 @@ RESIZES = [
     (FRAME[:, ::-1, ::-1], (100, 170), "pillow-bicubic", f"in_place+{FILTERS}"),
     (FRAME, (100, 590), "pillow-bicubic", "in_place+filter_vertical[best]+filter_horizontal[best]"),
     (FRAME, (360, 170), "torch-bilinear", "in_place+filter_horizontal[best]"),
+    (FRAME, (100, 170), "torch-lanczos", f"in_place+{FILTERS}"),
+    (np.float32(FRAME), (100, 170), "torch-bicubic", f"in_place+{FILTERS}"),
+    (np.uint16(FRAME)[..., ::-1], (100, 170), "torch-bicubic", f"in_place+{FILTERS}"),
+    (np.float32(FRAME), (100, 600), "torch-bilinear", "in_place+filter_vertical[best]"),
+    (np.float16(FRAME), (100, 600), "torch-bilinear", "in_place+cast[best]+filter_vertical[best]"),
     (FRAME[:, ::3], (100, 170), "pillow12-box", f"gather[best, windows]+{FILTERS}"),
     (FRAME, (100, 170), "linear", "in_place+lerp_horizontal[windows]+lerp_vertical[best]"),
     # A range of columns is decoded whole, unless few of them are wanted.

@@ -71,7 +71,7 @@ def check_frames(r, src, images, resize, boxes=None, warp=None):
     fill = 1 if "C" in pad and fill else fill
     images = warp_oracle.warped(images, warp, fill or 0) if warp else images
     parts = images if boxes is None else [oracle.cut_out(images[0], box, fill or 0)[0] for box in boxes]
-    canvas_dtype = "float32" if resize and resize.method == "linear" else images.dtype
+    canvas_dtype = "float32" if resize and oracle.gives_floats(resize.method, images.dtype) else images.dtype
     x = np.zeros((len(parts), *(resize.size if resize else images.shape[1:3]), channels), canvas_dtype)
     inside = np.ones(x.shape, bool)
     for k, part in enumerate(parts):
@@ -102,6 +102,8 @@ def check_resize(seed, elements=20000, method=None):
     r = random.Random(seed)
     method = method or r.choice([*oracle.METHODS, *["opencv-linear"] * 4, "opencv-area"])
     dtype = r.choice(MOVED if "nearest" in method else [*WRITTEN, "float64"] if method == "linear" else ["uint8"])
+    if method.startswith("torch") and r.random() < 0.5:
+        dtype = r.choice([*WRITTEN, "float64"])
     channels, batch = r.choice([1, 1, 2, 3, 3, 3, 3, 4, 4, 5, 19]), r.choice([1, 1, 1, 2])
     size, resize = draw_geometry(r, method, max(int((elements / channels) ** 0.5), 50))
     boxes = draw_boxes(r, size) if batch == 1 and resize.fit != "crop" and r.random() < 0.3 else None

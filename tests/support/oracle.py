@@ -92,13 +92,13 @@ def cv_linear(image: Array, size: Size) -> Array:
 
 
 def cv_area(image: Array, size: Size) -> Array:
-    """INTER_AREA."""
+    """INTER_AREA, but with sums that do not overflow."""
     (h, w, channels), (out_h, out_w) = image.shape, size
     if out_h > h or out_w > w:
         return _cv_blend(image, size, _cv_overlaps)
     if _cv_whole(h, out_h) and _cv_whole(w, out_w):
         ky, kx = h // out_h, w // out_w
-        total = image.reshape(out_h, ky, out_w, kx, channels).sum((1, 3), dtype=np.int32)
+        total = image.reshape(out_h, ky, out_w, kx, channels).sum((1, 3), dtype=np.int64)
         if ky == kx == 2 and channels in (1, 3, 4):
             return _bytes((total + 2) >> 2)
         return _bytes(np.rint(total.astype(f32) * (f32(1) / f32(ky * kx))))
@@ -160,6 +160,8 @@ def pil_nearest(image: Array, size: Size) -> Array:
 
 def torch_antialias(image: Array, size: Size, kernel: str) -> Array:
     """interpolate(uint8, antialias=True) on a CPU: Pillow's windows, with weights that fit int16."""
+    if image.dtype != np.uint8:
+        return float_antialias(image, size, kernel)
     return _filter(image, size, kernel, (1, 0), lambda peak: max(b for b in range(23) if peak * 2**b + 0.5 < 32768))
 
 
@@ -180,6 +182,40 @@ def float_bilinear(image: Array, size: Size) -> Array:
     return image
 
 
+def _float_window(src: int, dst: int, kernel: str) -> Taps:
+    """As _window, but the step, the centres and the ends are rounded to float32, as torch rounds them."""
+    radius, function = _KERNELS[kernel]
+    step = f32(src) / f32(dst)
+    centre, stretch = step * (np.arange(dst, dtype=f32)[:, None] + f32(0.5)), max(step, f32(1))
+    ends = (centre + f32([-radius, radius]) * stretch).astype(float)
+    first, end = np.hsplit((ends + 0.5).astype(np.intp).clip(0, src), 2)
+    index = first + np.arange((end - first).max())
+    weight = np.where(index < end, function((index - centre.astype(float) + 0.5) / float(stretch)), 0)
+    return index, weight / weight.cumsum(1)[:, -1:]
+
+
+def float_antialias(image: Array, size: Size, kernel: str) -> Array:
+    """The manual's formula for a torch method on any dtype but uint8."""
+    with np.errstate(all="ignore"):
+        image = image.astype(f32)
+        for axis in (1, 0):
+            if image.shape[axis] == size[axis]:
+                continue
+            indices, weights = _float_window(image.shape[axis], size[axis], kernel)
+            weighs = weights != 0
+            counts = (weighs.cumsum(1) > 0) & (weighs[:, ::-1].cumsum(1)[:, ::-1] > 0)  # from the first to the last
+            shape, total = (-1,) + (1,) * (2 - axis), f32(0)
+            for index, weight, counted in zip(indices.T, weights.astype(f32).T, counts.T):
+                product = image.take(index, axis, mode="clip") * weight.reshape(shape)
+                total = total + np.where(counted.reshape(shape), product, f32(0))
+            image = total
+    return image
+
+
+def gives_floats(method: str, dtype: Any) -> bool:
+    return method == "linear" or (method.startswith("torch") and dtype != np.uint8)
+
+
 METHODS: dict[str, Callable[[Array, Size], Array]] = {
     "opencv-linear": cv_linear,
     "opencv-area": cv_area,
@@ -187,7 +223,7 @@ METHODS: dict[str, Callable[[Array, Size], Array]] = {
     "pillow-nearest": pil_nearest,
     **{f"pillow-{name}": partial(pil_resize, kernel=name, may_go_down_first=True) for name in _KERNELS},
     **{f"pillow12-{name}": partial(pil_resize, kernel=name, may_go_down_first=False) for name in _KERNELS},
-    **{f"torch-{name}": partial(torch_antialias, kernel=name) for name in ("bilinear", "bicubic")},
+    **{f"torch-{name}": partial(torch_antialias, kernel=name) for name in ("bilinear", "bicubic", "lanczos")},
     "linear": float_bilinear,
 }
 

@@ -28,6 +28,7 @@ from .._tensor.tensor cimport (
 from .._values.values cimport (
     LONGEST_SIDE, RS_HORIZONTAL, RS_VERTICAL, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, Column, Norm,
     Quant, Resize, Warp, as_norm, as_quant, as_resize, as_warp, find_quant_axis, rs_box_side, rs_map,
+    RS_FLOAT_TORCH, RS_TORCH,
 )
 
 import sys

@@ -15,10 +15,12 @@ cdef class Resizing(Canvas):
         self.producer.producer, self.producer.method = RESIZER[0], self.resize.how
         self.producer.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
         self.image_op.producer = &self.producer.producer
-        if family == RS_FLOAT_LINEAR:
+        if family == RS_TORCH and src.element.type != RS_U8:
+            self.producer.method.family = RS_FLOAT_TORCH
+        if self.producer.method.family in (RS_FLOAT_LINEAR, RS_FLOAT_TORCH):
             if value_type(&src.element) < 0:
                 raise TypeError(
-                    f'src has dtype {dtype_of(&src.element)}, which "linear" cannot read as float32; '
+                    f'src has dtype {dtype_of(&src.element)}, which "{self.resize.name}" cannot read as float32; '
                     'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
                 )
             self.producer.type = <rs_type>value_type(&src.element)
@@ -26,8 +28,8 @@ cdef class Resizing(Canvas):
         elif family != RS_OPENCV_NEAREST and family != RS_PILLOW_NEAREST and src.element.type != RS_U8:
             raise TypeError(
                 f'src has dtype {dtype_of(&src.element)}, but "{self.resize.name}" reads only uint8; '
-                'use "linear", in float32, or "opencv-nearest" or "pillow-nearest", which take any dtype. '
-                'None of those antialiases when it shrinks; to keep that, convert to uint8 first'
+                'use "torch-bilinear", "torch-bicubic" or "torch-lanczos", which antialias in float32; "linear", '
+                'which does not; or "opencv-nearest" or "pillow-nearest", which take any dtype'
             )
         return 0
 

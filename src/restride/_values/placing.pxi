@@ -7,7 +7,7 @@ cdef dict METHODS = {
     **{f"pillow-{name}": (RS_PILLOW, shape) for name, shape in FILTERS.items()},
     "pillow-nearest": (RS_PILLOW_NEAREST, 0),
     **{f"pillow12-{name}": (RS_PILLOW_12, shape) for name, shape in FILTERS.items()},
-    "torch-bilinear": (RS_TORCH, RS_TRIANGLE), "torch-bicubic": (RS_TORCH, RS_CUBIC),
+    **{f"torch-{name}": (RS_TORCH, shape) for name, shape in FILTERS.items() if name != "box"},
     "linear": (RS_FLOAT_LINEAR, 0),
 }
 cdef str WHO_USES_WHICH = (
@@ -15,7 +15,7 @@ cdef str WHO_USES_WHICH = (
     '"pillow-bilinear" or "pillow-bicubic" for timm, torchvision on PIL images and Hugging Face (resample 2 or 3), '
     'or their "pillow12-" forms if it predates Pillow 13; '
     '"torch-bilinear" or "torch-bicubic" for torchvision.transforms.v2 on uint8 tensors; '
-    '"linear" for masks, logits and depth'
+    '"linear" for masks, logits and depth. ImageProcessor.from_config chooses from a model\'s own configuration'
 )
 cdef tuple FITS = ("stretch", "pad", "crop")
 cdef tuple ANCHORS = ("center", "center-even", "top-left")

@@ -14,8 +14,8 @@ class Resize(Value, values.Resize):
 
     method:   the library whose bytes it gives, on every CPU. "opencv-linear", "opencv-area" and
               "opencv-nearest"; "pillow-bilinear", "-bicubic", "-lanczos", "-box" and "-nearest", or
-              "pillow12-..." for filters up to Pillow 12.1; "torch-bilinear" and "torch-bicubic", with
-              antialiasing; or "linear", in float32.
+              "pillow12-..." for filters up to Pillow 12.1; "torch-bilinear", "-bicubic" and
+              "-lanczos", with antialiasing, in float32 for any source but uint8; or "linear", in float32.
     fit:      "stretch"; "pad", a letterbox; "crop", which covers `size`; or a box (x0, y0, x1, y1).
     edge:     with "crop", what the shorter side is scaled to.
     anchor:   "center", "center-even" (as torchvision rounds) or "top-left".

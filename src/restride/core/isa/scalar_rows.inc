@@ -79,15 +79,19 @@ INLINE void filter_group(rs_filter_arithmetic arithmetic, const rs_filtering *f,
                          const uint8_t *weights, uint8_t *dst) {
     const bool fixed = rs_is_fixed(arithmetic), real = rs_is_real(arithmetic);
     uint32_t whole[STRIP] = {0};
+    int64_t total[STRIP] = {0}; /* of int32 sums, which may not fit int32 itself */
     float sum[STRIP] = {0};
     for (int tap = 0; tap < taps; tap++) {
         const uint8_t *bytes = line + tap * f->line_step;
-        const uint32_t *words = rs_input_size(arithmetic) == 4 ? (const void *)bytes : NULL;
+        const bool from_words = rs_input_size(arithmetic) == 4;
+        uint32_t words[STRIP];
+        if (from_words) memcpy(words, bytes, sizeof words); /* a source's own floats need not be aligned */
         const uint32_t whole_weight = fixed ? (uint32_t)fixed_weight(weights, tap) : 1;
         const float weight = real ? ((const float *)(const void *)weights)[tap] : 0;
         for (int i = 0; i < STRIP; i++) {
-            if (real) sum[i] += (words ? rs_bits_float(words[i]) : bytes[i]) * weight;
-            else whole[i] += (words ? words[i] : bytes[i]) * whole_weight;
+            if (real) sum[i] += (from_words ? rs_bits_float(words[i]) : bytes[i]) * weight;
+            else if (from_words) total[i] += words[i];
+            else whole[i] += bytes[i] * whole_weight;
         }
     }
     if (rs_output_size(arithmetic) == 4) {
@@ -96,7 +100,7 @@ INLINE void filter_group(rs_filter_arithmetic arithmetic, const rs_filtering *f,
     }
     for (int i = 0; i < STRIP; i++) {
         if (fixed) dst[i] = saturated((int32_t)(whole[i] + (1u << (f->bits - 1))) >> f->bits);
-        else dst[i] = saturated(rs_round_small(real ? sum[i] : (float)(int32_t)whole[i] * f->scale));
+        else dst[i] = saturated(rs_round_small(real ? sum[i] : (float)total[i] * f->scale));
     }
 }
 

@@ -99,8 +99,8 @@ INLINE void store_rounded_bytes(uint8_t *dst, const vfloat *v) {
     i_store_block(RS_U8, dst, whole);
 }
 
-INLINE void weigh_floats(bool from_bytes, const rs_filtering *f, const uint8_t *line, int taps, const uint8_t *weights,
-                         uint8_t *dst) {
+INLINE void weigh_floats(bool from_bytes, bool to_bytes, const rs_filtering *f, const uint8_t *line, int taps,
+                         const uint8_t *weights, uint8_t *dst) {
     vfloat sum[BLOCK_VECTORS], v[BLOCK_VECTORS];
     EACH(i, BLOCK_VECTORS) sum[i] = f_splat(0);
     _Pragma("GCC unroll 1") for (int tap = 0; tap < taps; tap++) {
@@ -109,8 +109,8 @@ INLINE void weigh_floats(bool from_bytes, const rs_filtering *f, const uint8_t *
         EACH(i, BLOCK_VECTORS) sum[i] += v[i] * weight;
         line = advanced(line, f->line_step);
     }
-    if (from_bytes) f_store_block(RS_F32, dst, sum);
-    else store_rounded_bytes(dst, sum);
+    if (to_bytes) store_rounded_bytes(dst, sum);
+    else f_store_block(RS_F32, dst, sum);
 }
 
 INLINE void add_up(bool from_bytes, const rs_filtering *f, const uint8_t *line, int taps, uint8_t *dst) {
@@ -170,7 +170,8 @@ INLINE void filter_output(rs_filter_arithmetic arithmetic, int held, bool dots, 
         }
         if (rs_is_fixed(arithmetic))
             weigh_fixed(arithmetic == RS_SPLIT_WEIGHTS, dots, f, in, held ? held : (in.taps + 1) / 2, pair, dst);
-        else if (rs_is_real(arithmetic)) weigh_floats(in_size == 1, f, in.line, in.taps, in.weights, dst);
+        else if (rs_is_real(arithmetic))
+            weigh_floats(in_size == 1, out_size == 1, f, in.line, in.taps, in.weights, dst);
         else add_up(in_size == 1, f, in.line, in.taps, dst);
         in.line = advanced(in.line, f->group_step);
         dst += STRIP * out_size;

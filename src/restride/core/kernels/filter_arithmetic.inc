@@ -2,7 +2,8 @@
 
 /* clang-format off */
 #define ARITHMETICS(X) \
-    X(SPLIT_WEIGHTS) X(SHORT_WEIGHTS) X(BYTES_TO_FLOATS) X(FLOATS_TO_BYTES) X(BYTES_TO_SUMS) X(SUMS_TO_BYTES)
+    X(SPLIT_WEIGHTS) X(SHORT_WEIGHTS) X(BYTES_TO_FLOATS) X(FLOATS_TO_BYTES) X(FLOATS_TO_FLOATS) \
+    X(BYTES_TO_SUMS) X(SUMS_TO_BYTES)
 #define DEFINE_FILTER(name) KERNEL void filter_##name(const rs_filtering *f) { filter_lines(RS_##name, false, *f); }
 #define LIST_FILTER(name) [RS_##name] = filter_##name,
 

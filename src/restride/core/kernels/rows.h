@@ -74,8 +74,9 @@ typedef enum {
     RS_SHORT_WEIGHTS,   /* the same, with no high parts */
     RS_BYTES_TO_FLOATS, /* float32 weights, summed in order */
     RS_FLOATS_TO_BYTES,
+    RS_FLOATS_TO_FLOATS,
     RS_BYTES_TO_SUMS, /* no weights: int32 sums, which end as rint(sum * scale) */
-    RS_SUMS_TO_BYTES,
+    RS_SUMS_TO_BYTES, /* only the scalar kernel takes a total that does not fit int32 */
 } rs_filter_arithmetic;
 
 /* Pillow's weights have this many bits of fraction. Each is split into 65536 * high + low. The products of the
@@ -89,10 +90,14 @@ typedef struct {
 } rs_weight_pair;
 
 RS_INLINE bool rs_is_fixed(rs_filter_arithmetic w) { return w == RS_SPLIT_WEIGHTS || w == RS_SHORT_WEIGHTS; }
-RS_INLINE bool rs_is_real(rs_filter_arithmetic w) { return w == RS_BYTES_TO_FLOATS || w == RS_FLOATS_TO_BYTES; }
-RS_INLINE int rs_input_size(rs_filter_arithmetic w) { return w == RS_FLOATS_TO_BYTES || w == RS_SUMS_TO_BYTES ? 4 : 1; }
+RS_INLINE bool rs_is_real(rs_filter_arithmetic w) {
+    return w == RS_BYTES_TO_FLOATS || w == RS_FLOATS_TO_BYTES || w == RS_FLOATS_TO_FLOATS;
+}
+RS_INLINE int rs_input_size(rs_filter_arithmetic w) {
+    return w == RS_FLOATS_TO_BYTES || w == RS_FLOATS_TO_FLOATS || w == RS_SUMS_TO_BYTES ? 4 : 1;
+}
 RS_INLINE int rs_output_size(rs_filter_arithmetic w) {
-    return w == RS_BYTES_TO_FLOATS || w == RS_BYTES_TO_SUMS ? 4 : 1;
+    return w == RS_BYTES_TO_FLOATS || w == RS_FLOATS_TO_FLOATS || w == RS_BYTES_TO_SUMS ? 4 : 1;
 }
 
 /* The lines that have a weight in one output. */

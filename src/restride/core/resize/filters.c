@@ -12,11 +12,15 @@ static int64_t end_of(rs_reach reach) { return reach.first + reach.taps; }
 
 static bool overlaps(rs_reach reach, rs_range range) { return reach.first < range.end && end_of(reach) > range.first; }
 
+/* For RS_BLOCK: the source pixels whose mean is one output. */
+static int64_t block_area(const rs_pipeline *pipeline) {
+    const rs_scaling *axis = pipeline->axis;
+    return axis[RS_VERTICAL].from / axis[RS_VERTICAL].to * (axis[RS_HORIZONTAL].from / axis[RS_HORIZONTAL].to);
+}
+
 /* All that the kernel needs but the lines. */
 static rs_filtering filtering_of(const rs_pipeline *pipeline, const rs_filter *filter) {
-    const int64_t block = pipeline->axis[RS_VERTICAL].from / pipeline->axis[RS_VERTICAL].to *
-                          (pipeline->axis[RS_HORIZONTAL].from / pipeline->axis[RS_HORIZONTAL].to);
-    const float scale = filter->shape == RS_BLOCK ? 1 / (float)block : 0;
+    const float scale = filter->shape == RS_BLOCK ? 1 / (float)block_area(pipeline) : 0;
     return (rs_filtering){filter->arithmetic, filter->bits, scale, .weights_pitch = 4 * filter->most_taps};
 }
 
@@ -25,10 +29,11 @@ static rs_filtering filtering_of(const rs_pipeline *pipeline, const rs_filter *f
 typedef struct {
     rs_stage stage;
     rs_filter filter;
+    const rs_kernels *kernels;
     rs_filtering call;
     uint8_t *weights;
     int64_t top, bottom; /* the rows that have weight */
-    bool reads_source;   /* no pass comes before it */
+    bool reads_source;   /* it takes the source's own bytes */
 } vertical_pass;
 
 /* Only outputs whose supports stick out can move a bound, and those are the few at each end. */
@@ -47,9 +52,9 @@ static void begin_vertical(rs_stage *stage, int64_t first, int64_t end) {
 /* Rows of the source that lie outside the image repeat one pixel, and so does what is made of them. */
 static void filter_one_pixel(const vertical_pass *self, rs_filtering call) {
     const rs_row_context *context = self->stage.pipeline->context;
-    call.groups = rs_ceil_div(context->image.channels, context->kernels->block);
+    call.groups = rs_ceil_div(context->image.channels, self->kernels->block);
     call.overlap = 0;
-    context->kernels->filter(&call);
+    self->kernels->filter(&call);
     rs_repeat_bytes(call.dst, context->image.channels, self->stage.format.bytes);
 }
 
@@ -73,24 +78,36 @@ static void make_vertical(rs_stage *stage, int64_t y, int64_t count, rs_rows out
             call->src = rs_row_at(in, plane, 0);
             call->dst = rs_row_at(out, plane, i);
             if (only_fill && self->reads_source) filter_one_pixel(self, *call);
-            else context->kernels->filter(call);
+            else self->kernels->filter(call);
         }
     }
+}
+
+/* The vector kernels add up in int32, which the sum of a very large block overflows. And a group of floats that is
+ * longer than the row must not reach beyond the row's overrun. */
+static const rs_kernels *vertical_kernels(const rs_stage *input, const rs_filter *filter) {
+    const rs_kernels *kernels = input->pipeline->context->kernels;
+    if (filter->shape == RS_BLOCK && block_area(input->pipeline) > INT32_MAX / UINT8_MAX) return &rs_scalar_kernels;
+    while (kernels->block * input->format.itemsize > rs_max(input->format.bytes, RS_OVERRUN))
+        kernels = kernels->narrower;
+    return kernels;
 }
 
 /* Its rows have the format of the input's, whose every byte it takes. */
 static rs_stage *vertical_stage(rs_stage *input, const rs_passes *passes) {
     rs_pipeline *pipeline = input->pipeline;
-    vertical_pass *self = rs_new_stage(pipeline, sizeof *self, "filter_vertical", input, input->format.pixels, 1);
+    const int size = rs_output_size(passes->arithmetic[RS_VERTICAL]);
+    vertical_pass *self = rs_new_stage(pipeline, sizeof *self, "filter_vertical", input, input->format.pixels, size);
     self->filter = open_filter(pipeline, passes, RS_VERTICAL);
+    self->kernels = vertical_kernels(input, &self->filter);
     self->weights = rs_take(&pipeline->context->arena, self->filter.most_taps, 4);
     rs_hold_rows(input, self->filter.most_taps);
     if (input->format.itemsize == 1) self->stage.format = input->format;
     self->stage.begin = begin_vertical;
     self->stage.make = make_vertical;
-    self->reads_source = passes->vertical_first || !passes->goes[RS_HORIZONTAL];
+    self->reads_source = size == 1 && (passes->vertical_first || !passes->goes[RS_HORIZONTAL]);
 
-    const int64_t elements = self->stage.format.bytes, line = pipeline->context->kernels->block;
+    const int64_t elements = self->stage.format.bytes / size, line = self->kernels->block;
     self->call = filtering_of(pipeline, &self->filter);
     self->call.outputs = 1;
     self->call.weights = self->weights;
@@ -112,6 +129,7 @@ enum {
 /* The weights of some outputs, and the columns [first, end) that they reach. */
 typedef struct {
     rs_filter filter;
+    rs_type source_type; /* as in rs_passes */
     int64_t outputs;
     rs_reach *reach;
     uint8_t *weights;
@@ -138,6 +156,7 @@ static void find_column_weights(rs_pipeline *pipeline, const rs_passes *passes, 
     const rs_range image = rs_image_in_box(pipeline, RS_HORIZONTAL);
     const bool moves = !pipeline->context->plain && (image.first > 0 || image.end < horizontal.from);
     w->filter = open_filter(pipeline, passes, RS_HORIZONTAL);
+    w->source_type = passes->source_type;
     w->outputs = horizontal.count;
     w->reach = rs_take(&pipeline->context->arena, horizontal.count, sizeof *w->reach);
     w->weights = rs_take(&pipeline->context->arena, horizontal.count, 4 * w->filter.most_taps);
@@ -160,7 +179,10 @@ typedef struct {
     rs_filtering call;
     tile *tile;
     int64_t tiles, height; /* of a strip, in rows */
+    int64_t growth;        /* the bytes of the strip for each byte along a row of the input */
     uint8_t *strip, *results;
+    uint8_t *uncast; /* the strip in the source's type, if that has to be cast to float32; else NULL */
+    rs_cast cast;
 } horizontal_pass;
 
 /* The longest piece that starts with output `first`. */
@@ -169,7 +191,7 @@ static tile tile_from(const horizontal_pass *self, int64_t first) {
     const rs_reach *reach = self->columns.reach;
     const int64_t channels = self->stage.pipeline->context->image.channels, step = rs_abs(in->pixel_step);
     const int64_t most_columns =
-        rs_max(TILE_BYTES / self->height / rs_max(step, 1), TILE_SUPPORTS * self->columns.filter.most_taps);
+        rs_max(TILE_BYTES / self->growth / rs_max(step, 1), TILE_SUPPORTS * self->columns.filter.most_taps);
     const int64_t last = rs_min(first + rs_ceil_div(RESULT_LINES, channels), self->stage.format.pixels);
     int64_t left = reach[first].first, right = end_of(reach[first]), end = first + 1;
     for (; end < last && end_of(reach[end]) - left <= most_columns; end++) {
@@ -179,8 +201,25 @@ static tile tile_from(const horizontal_pass *self, int64_t first) {
     const int64_t along_pixel = (channels - 1) * in->channel_step;
     const int64_t lowest = (in->pixel_step < 0 ? right - 1 : left) - self->columns.first;
     const int64_t low = in->origin + lowest * in->pixel_step + rs_min(along_pixel, 0);
-    const int64_t bytes = rs_max((right - 1 - left) * step + rs_abs(along_pixel) + 1, RS_BLOCK128);
+    const int64_t bytes = rs_max((right - 1 - left) * step + rs_abs(along_pixel) + in->itemsize, RS_BLOCK128);
     return (tile){first, end - first, rs_min(low, rs_max(in->bytes - bytes, 0)), bytes};
+}
+
+static void transpose(const rs_kernels *kernels, rs_loop2d loop2d) {
+    const bool fills_vectors = kernels->move_vector && loop2d.n * loop2d.itemsize >= kernels->move_vector;
+    (fills_vectors ? kernels->transpose : kernels->elements)(&loop2d);
+}
+
+/* Transposes the columns of a tile into the lines of the strip, in the type that the filter reads. */
+static void load_strip(const horizontal_pass *self, const tile *p, const uint8_t *src, int64_t pitch, int64_t rows) {
+    const rs_kernels *kernels = self->stage.pipeline->context->kernels;
+    const int64_t size = self->stage.input->format.itemsize;
+    uint8_t *lines = self->uncast ? self->uncast : self->strip;
+    if (size == 1) kernels->strip(src + p->low, pitch, rows, p->bytes, lines);
+    else
+        transpose(kernels, (rs_loop2d){src + p->low, lines, rows, pitch, size, p->bytes / size, size,
+                                       self->height * size, size});
+    if (self->uncast) rs_cast_samples(&self->cast, lines, p->bytes / size * self->height, self->strip);
 }
 
 /* Turns the results for outputs [first, end) back into rows. */
@@ -191,8 +230,7 @@ static void transpose_back(const horizontal_pass *self, int64_t first, int64_t e
     const rs_loop2d loop2d = {
         self->results, dst + first * self->stage.format.pixel_step, n, self->height * size, size, rows, size, pitch,
         size};
-    if (kernels->move_vector && n * size >= kernels->move_vector) kernels->transpose(&loop2d);
-    else kernels->elements(&loop2d);
+    transpose(kernels, loop2d);
 }
 
 static rs_next_strip tile_after(const horizontal_pass *self, const tile *p, const uint8_t *src, int64_t pitch) {
@@ -212,7 +250,7 @@ static void filter_tile(horizontal_pass *self, const tile *p, rs_next_strip next
     call->weights = self->columns.weights + p->first * call->weights_pitch;
     call->src_line = call->reach->first;
     call->src =
-        self->strip + (in->origin + (call->src_line - self->columns.first) * in->pixel_step - p->low) * self->height;
+        self->strip + (in->origin + (call->src_line - self->columns.first) * in->pixel_step - p->low) * self->growth;
     call->dst = results;
     call->next = next;
     self->stage.pipeline->context->kernels->filter(call);
@@ -224,7 +262,7 @@ static void filter_strip(horizontal_pass *self, const uint8_t *src, int64_t src_
     const int64_t channels = self->stage.pipeline->context->image.channels;
     int64_t turned = 0;
     for (const tile *p = self->tile; p < self->tile + self->tiles && !rs_stage_must_stop(&self->stage); p++) {
-        self->stage.pipeline->context->kernels->strip(src + p->low, src_pitch, rows, p->bytes, self->strip);
+        load_strip(self, p, src, src_pitch, rows);
         uint8_t *results = self->results + (p->first - turned) * out->pixel_step * self->height;
         filter_tile(self, p, tile_after(self, p, src, src_pitch), results);
         /* A remainder too short for vectors waits for none, so what comes before it waits for it. */
@@ -245,6 +283,14 @@ static void make_horizontal(rs_stage *stage, int64_t y, int64_t count, rs_rows o
     }
 }
 
+/* Where a strip has too few rows, a transpose of wide samples leaves the rest of each line as it was. That starts as
+ * zeros, since whatever lay in memory might be subnormal floats, which are slow. */
+static uint8_t *take_strip(const horizontal_pass *self, int64_t lines, int64_t itemsize) {
+    uint8_t *strip = rs_take(&self->stage.pipeline->context->arena, lines, self->height * itemsize);
+    if (self->stage.input->format.itemsize > 1) memset(strip, 0, (size_t)(lines * self->height * itemsize));
+    return strip;
+}
+
 /* The input's first pixel is column `columns->first`. */
 static rs_stage *horizontal_stage(rs_stage *input, const column_weights *columns) {
     rs_pipeline *pipeline = input->pipeline;
@@ -252,14 +298,16 @@ static rs_stage *horizontal_stage(rs_stage *input, const column_weights *columns
     rs_hold_rows(input, height);
     const int64_t pixels = columns->outputs, channels = pipeline->context->image.channels;
     const int size = rs_output_size(columns->filter.arithmetic);
+    const int64_t source_size = input->format.itemsize, filtered_size = rs_input_size(columns->filter.arithmetic);
     horizontal_pass *self = rs_new_stage(pipeline, sizeof *self, "filter_horizontal", input, pixels, size);
     self->stage.make = make_horizontal;
     self->stage.batch = self->height = height;
     self->columns = *columns;
+    self->growth = height * filtered_size / source_size;
     self->call = filtering_of(pipeline, &columns->filter);
-    self->call.line_step = input->format.pixel_step * self->height;
+    self->call.line_step = input->format.pixel_step * self->growth;
     self->call.groups = channels;
-    self->call.group_step = input->format.channel_step * self->height;
+    self->call.group_step = input->format.channel_step * self->growth;
     self->tile = rs_take(&pipeline->context->arena, pixels, sizeof *self->tile);
     int64_t most_bytes = 0;
     for (int64_t x = 0; x < pixels; self->tiles++) {
@@ -267,7 +315,11 @@ static rs_stage *horizontal_stage(rs_stage *input, const column_weights *columns
         most_bytes = rs_max(most_bytes, self->tile[self->tiles].bytes);
         x += self->tile[self->tiles].outputs;
     }
-    self->strip = rs_take(&pipeline->context->arena, most_bytes, self->height);
+    self->strip = take_strip(self, most_bytes / source_size, filtered_size);
+    if (columns->filter.arithmetic == RS_FLOATS_TO_FLOATS && columns->source_type != RS_F32) {
+        self->uncast = take_strip(self, most_bytes / source_size, source_size);
+        rs_prepare_cast(&self->cast, pipeline->context->kernels, columns->source_type);
+    }
     /* Just short of enough, a whole piece more, and a short remainder. */
     self->results = rs_take(&pipeline->context->arena, 2 * RESULT_LINES + channels + LEAST_LINES, height * size);
     return &self->stage;
@@ -327,7 +379,13 @@ static rs_stage *horizontal_source_stages(rs_pipeline *pipeline, const column_we
 rs_stage *rs_filter_stages(rs_pipeline *pipeline, const rs_passes *passes) {
     const rs_scaling horizontal = pipeline->axis[RS_HORIZONTAL];
     column_weights columns = {.first = horizontal.first, .end = horizontal.first + horizontal.count};
-    if (!passes->goes[RS_HORIZONTAL]) return rs_dense_stage(vertical_stage(source_for(pipeline, &columns), passes));
+    /* Over many taps, a subnormal that is taken for zero could change the rounding of ever larger sums. */
+    pipeline->keeps_subnormals = rs_filters_floats(passes);
+    if (!passes->goes[RS_HORIZONTAL]) {
+        rs_stage *source = source_for(pipeline, &columns);
+        if (rs_filters_floats(passes)) source = rs_float_stage(source, passes->source_type);
+        return rs_dense_stage(vertical_stage(source, passes));
+    }
     find_column_weights(pipeline, passes, &columns);
     if (passes->vertical_first)
         return horizontal_stage(vertical_stage(source_for(pipeline, &columns), passes), &columns);

@@ -60,9 +60,7 @@ static rs_nearest same_rows(const rs_pipeline *pipeline) {
 
 rs_stage *rs_dense_stage(rs_stage *input) {
     const rs_row_format *f = &input->format;
-    const int64_t channels = input->pipeline->context->image.channels;
-    const bool dense_pixels = channels == 1 || f->channel_step == f->itemsize;
-    if (input->make && dense_pixels && f->pixel_step == channels * f->itemsize) return input;
+    if (input->make && rs_has_dense_rows(input)) return input;
     int64_t *place = rs_take(&input->pipeline->context->arena, f->pixels, sizeof *place);
     for (int64_t x = 0; x < f->pixels; x++) place[x] = x;
     return picking_stage(input, place, f->pixels, same_rows(input->pipeline));

@@ -1,5 +1,6 @@
 /* What all links share: the chain that they form, and the rows that each holds for the next. */
 #include "pipeline.h"
+#include "../fpmode.h"
 #include "../source/picks.h"
 #include "../tuning.h"
 
@@ -10,7 +11,9 @@ static void begin_pipeline(rs_row_source *row_source, int64_t first, int64_t end
 
 static void run_pipeline(rs_row_source *row_source, int64_t y, int64_t count, rs_rows out) {
     const rs_pipeline *pipeline = (rs_pipeline *)row_source;
+    const rs_fpmode mode = pipeline->keeps_subnormals ? rs_fpmode_enter() : RS_FPMODE_DEFAULT;
     pipeline->last->make(pipeline->last, pipeline->axis[RS_VERTICAL].first + y, count, out);
+    rs_fpmode_leave(mode);
 }
 
 static void print_stages(const rs_stage *stage, rs_text *text) {

@@ -15,8 +15,9 @@ typedef struct {
     rs_row_source row_source;
     rs_row_context *context;
     int64_t box_start[2];
-    rs_scaling axis[2]; /* of the box */
-    rs_stage *last;     /* its rows are dense, and count as the scaled box's do */
+    rs_scaling axis[2];    /* of the box */
+    rs_stage *last;        /* its rows are dense, and count as the scaled box's do */
+    bool keeps_subnormals; /* even while the job takes them for zero: see ../tiny.h */
 } rs_pipeline;
 
 /* Writes `count` rows from y, in order, each perhaps spilling. */
@@ -43,6 +44,13 @@ struct rs_stage {
 /* The rows or columns that the image has, as the box counts them. All others are fill. */
 RS_INLINE rs_range rs_image_in_box(const rs_pipeline *pipeline, int side) {
     return (rs_range){-pipeline->box_start[side], pipeline->context->image.length[side] - pipeline->box_start[side]};
+}
+
+/* Whether the samples of a stage's rows follow each other, in order and without gaps. */
+RS_INLINE bool rs_has_dense_rows(const rs_stage *stage) {
+    const rs_row_format *f = &stage->format;
+    const int64_t channels = stage->pipeline->context->image.channels;
+    return (channels == 1 || f->channel_step == f->itemsize) && f->pixel_step == channels * f->itemsize;
 }
 
 RS_INLINE bool rs_stage_must_stop(const rs_stage *stage) { return rs_must_stop(stage->pipeline->context->worker); }
@@ -113,6 +121,20 @@ rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type);
 /* The same rows, dense. */
 rs_stage *rs_dense_stage(rs_stage *input);
 
+/* cast.c */
+
+/* Converts samples of one type to float32. */
+typedef struct {
+    rs_formula formula;
+    rs_formula_kernels kernels;
+} rs_cast;
+
+void rs_prepare_cast(rs_cast *cast, const rs_kernels *kernels, rs_type type);
+void rs_cast_samples(const rs_cast *cast, const uint8_t *samples, int64_t count, void *floats);
+
+/* Gives the rows of `input`, whose samples have that type, as dense rows of float32. */
+rs_stage *rs_float_stage(rs_stage *input, rs_type type);
+
 /* margins.c */
 
 /* The rows of a pass across. `of_image` makes the pixels from `first` on that the image has a part in, and is NULL if
@@ -126,7 +148,10 @@ typedef struct {
     rs_filter_arithmetic arithmetic[2]; /* of the pass down, and of that across */
     bool goes[2];                       /* whether there is such a pass */
     bool vertical_first;
+    rs_type source_type; /* for RS_FLOATS_TO_FLOATS, which casts the source to float32 */
 } rs_passes;
+
+RS_INLINE bool rs_filters_floats(const rs_passes *p) { return p->arithmetic[RS_VERTICAL] == RS_FLOATS_TO_FLOATS; }
 
 RS_INLINE bool rs_ends_horizontally(const rs_passes *p) {
     return p->goes[RS_HORIZONTAL] && (p->vertical_first || !p->goes[RS_VERTICAL]);

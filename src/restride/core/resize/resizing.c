@@ -58,9 +58,19 @@ static algorithm pillows_filters(rs_method method, const rs_scaling *axis) {
     return r;
 }
 
+/* A side that keeps its length has no pass. Where both do, the lerp only casts. */
+static algorithm float_filters(const rs_resizing *resizing, const rs_scaling *axis) {
+    if (both(keeps_length, axis)) return (algorithm){.kind = LERP};
+    algorithm r = both_passes(resizing->method.shape, RS_FLOATS_TO_FLOATS, RS_FLOATS_TO_FLOATS);
+    r.passes.source_type = resizing->type;
+    for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) r.passes.goes[side] = !keeps_length(axis[side]);
+    return r;
+}
+
 static algorithm choose_algorithm(const rs_resizing *resizing, const rs_scaling *axis, bool plain) {
     const rs_family family = resizing->method.family;
     if (family == RS_FLOAT_LINEAR) return (algorithm){.kind = LERP};
+    if (family == RS_FLOAT_TORCH) return float_filters(resizing, axis);
     if (both(keeps_length, axis)) return nearest(RS_MIDDLE_RULE);
     if (family == RS_OPENCV_NEAREST) return nearest(RS_OPENCV_NEAREST_RULE);
     if (family == RS_PILLOW_NEAREST) return nearest(RS_PILLOW_NEAREST_RULE);
@@ -93,21 +103,22 @@ static void count_picking(const algorithm *r, const rs_scaling *axis, const rs_i
 static void count_filtering(const rs_passes *passes, const rs_scaling *axis, const rs_image *image,
                             rs_item_extent *extent) {
     const double weight_cost = passes->shape == RS_LANCZOS ? RS_LANCZOS_WEIGHT_COST : RS_WEIGHT_COST;
-    double reached[2], arithmetic[2] = {0, 0};
+    double reached[2], weights_cost[2] = {0, 0};
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
         const rs_filter filter = rs_filter_of(passes->shape, passes->arithmetic[side], axis[side]);
         const double taps = (double)filter.most_taps, outputs = (double)axis[side].count;
         reached[side] = fmin(outputs * filter.step + taps, (double)axis[side].from);
         if (!passes->goes[side]) continue;
-        arithmetic[side] = outputs * taps * weight_cost;
+        weights_cost[side] = outputs * taps * weight_cost;
         if (filter.arithmetic == RS_SHORT_WEIGHTS) extent->opening_cost += (double)axis[side].to * taps * weight_cost;
     }
     const int first = passes->vertical_first ? RS_VERTICAL : RS_HORIZONTAL;
     const double read = reached[RS_VERTICAL] * reached[RS_HORIZONTAL],
                  between = (double)axis[first].count * reached[1 - first];
-    extent->opening_cost += arithmetic[RS_HORIZONTAL];
-    extent->image_cost += arithmetic[RS_VERTICAL] + read * image->encoding->pixel_cost;
-    extent->image_cost += fmax(read, between) * bytes_of_pixel(image) * RS_FILTERED_BYTE_COST;
+    extent->opening_cost += weights_cost[RS_HORIZONTAL];
+    extent->image_cost += weights_cost[RS_VERTICAL] + read * image->encoding->pixel_cost;
+    const double pixel_bytes = (double)(image->channels * image->planes * (rs_filters_floats(passes) ? 4 : 1));
+    extent->image_cost += fmax(read, between) * pixel_bytes * RS_FILTERED_BYTE_COST;
 }
 
 static rs_item_extent describe(const rs_producer *producer, const rs_row_context *context, int64_t item,

@@ -12,7 +12,8 @@ typedef enum {
     RS_FLOAT_LINEAR,
     RS_PILLOW,
     RS_PILLOW_12,
-    RS_TORCH
+    RS_TORCH,
+    RS_FLOAT_TORCH /* what RS_TORCH becomes for any source but uint8 */
 } rs_family;
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     rs_producer producer; /* rs_resizer */
     rs_method method;
-    rs_type type;             /* of the source, for RS_FLOAT_LINEAR */
+    rs_type type;             /* of the source, for the two families that work in float32 */
     int64_t opencv_channels;  /* the length of axis C, on which OpenCV's rounding depends */
     const rs_box_side *sides; /* two for each item */
 } rs_resizing;

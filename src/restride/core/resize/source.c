@@ -44,9 +44,11 @@ static bool can_read_in_place(const rs_pipeline *pipeline, int64_t first, int64_
     if (access == RS_SOME_COLUMNS) return true;
     /* A few unwanted bytes, such as those of alpha, cost less to take along than to drop. */
     int64_t low;
-    const int64_t bytes = format_in_place(pipeline, first, last, &low).bytes,
-                  samples = (last - first + 1) * image->channels;
-    return bytes >= pipeline->context->kernels->block && bytes <= samples + samples / 2;
+    const rs_row_format format = format_in_place(pipeline, first, last, &low);
+    const int64_t wanted = format.pixels * image->channels * image->itemsize;
+    const bool whole_steps = format.pixel_step % image->itemsize == 0 && format.channel_step % image->itemsize == 0;
+    return whole_steps && format.bytes >= pipeline->context->kernels->block * image->itemsize &&
+           format.bytes <= wanted + wanted / 2;
 }
 
 static rs_stage *in_place_stage(rs_pipeline *pipeline, int64_t first, int64_t last) {

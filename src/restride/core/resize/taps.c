@@ -103,9 +103,16 @@ static double radius_of(rs_filter_shape shape) {
 
 static double stretch_of(const rs_filter *f) { return f->step > 1 ? f->step : 1; }
 
+/* For a float image, torch rounds the step, and each window's centre and ends, to float32. */
+static bool has_float_windows(const rs_filter *f) { return f->arithmetic == RS_FLOATS_TO_FLOATS; }
+
+/* The sum or the product of two float32 numbers is the same whether it is rounded at once or by way of float64. */
+static double rounded_for_window(const rs_filter *f, double x) { return has_float_windows(f) ? (float)x : x; }
+
 rs_filter rs_filter_of(rs_filter_shape shape, rs_filter_arithmetic arithmetic, rs_scaling axis) {
     const double step = shape == RS_COVERAGE ? opencv_step(axis.from, axis.to) : (double)axis.from / (double)axis.to;
     rs_filter f = {shape, arithmetic, RS_SPLIT_BITS, axis.from, axis.to, step, 0, NULL};
+    if (has_float_windows(&f)) f.step = (float)axis.from / (float)axis.to;
     /* Each end of a support may round outwards. */
     const int64_t taps = rs_min((int64_t)(2 * radius_of(shape) * stretch_of(&f)) + 2, axis.from);
     f.most_taps = taps + taps % 2;
@@ -152,7 +159,9 @@ RS_INLINE double curve(rs_filter_shape shape, double x) {
     }
 }
 
-static double centre_of(const rs_filter *f, int64_t output) { return ((double)output + 0.5) * f->step; }
+static double centre_of(const rs_filter *f, int64_t output) {
+    return rounded_for_window(f, ((double)output + 0.5) * f->step);
+}
 
 rs_reach rs_filter_support(const rs_filter *f, int64_t output) {
     int64_t first, end;
@@ -164,9 +173,9 @@ rs_reach rs_filter_support(const rs_filter *f, int64_t output) {
         first = clamp((int64_t)start, f->from);
         end = (int64_t)(start + f->step) + 1;
     } else {
-        const double centre = centre_of(f, output), reach = radius_of(f->shape) * stretch_of(f);
-        first = rs_max(0, (int64_t)(centre - reach + 0.5));
-        end = (int64_t)(centre + reach + 0.5);
+        const double centre = centre_of(f, output), reach = rounded_for_window(f, radius_of(f->shape) * stretch_of(f));
+        first = rs_max(0, (int64_t)(rounded_for_window(f, centre - reach) + 0.5));
+        end = (int64_t)(rounded_for_window(f, centre + reach) + 0.5);
     }
     return (rs_reach){(int32_t)first, (int32_t)(rs_min(end, f->from) - first)};
 }
@@ -188,10 +197,11 @@ static void find_coverage(const rs_filter *f, int64_t output, rs_reach support) 
 
 /* They sum to one over the part of the support inside the image. */
 static void find_pillow_weights(const rs_filter *f, int64_t output, rs_reach support) {
-    const double centre = centre_of(f, output), shrink = 1 / stretch_of(f);
+    const double centre = centre_of(f, output), stretch = stretch_of(f), shrink = 1 / stretch;
     double *real = f->real, total = 0;
     for (int tap = 0; tap < support.taps; tap++) {
-        real[tap] = curve(f->shape, ((double)(support.first + tap) - centre + 0.5) * shrink);
+        const double distance = (double)(support.first + tap) - centre + 0.5;
+        real[tap] = curve(f->shape, has_float_windows(f) ? distance / stretch : distance * shrink);
         total += real[tap];
     }
     for (int tap = 0; total != 0 && tap < support.taps; tap++) real[tap] /= total;
@@ -224,10 +234,9 @@ rs_reach rs_filter_weights(const rs_filter *f, int64_t output, void *weights) {
     assert(support.taps >= 1 && support.taps <= f->most_taps);
     if (f->shape == RS_BLOCK) return support;
     double *real = f->real;
-    if (f->shape == RS_COVERAGE) {
-        find_coverage(f, output, support);
-    } else {
-        find_pillow_weights(f, output, support);
+    if (f->shape == RS_COVERAGE) find_coverage(f, output, support);
+    else find_pillow_weights(f, output, support);
+    if (rs_is_fixed(f->arithmetic)) {
         const double one = 1 << f->bits;
         for (int tap = 0; tap < support.taps; tap++) real[tap] = (int32_t)(real[tap] * one + copysign(0.5, real[tap]));
     }
@@ -235,7 +244,7 @@ rs_reach rs_filter_weights(const rs_filter *f, int64_t output, void *weights) {
     while (taps > 1 && real[taps - 1] == 0) taps--;
     while (skipped + 1 < taps && real[skipped] == 0) skipped++;
     taps -= skipped;
-    if (f->shape != RS_COVERAGE) pack_fixed(real + skipped, taps, weights);
+    if (rs_is_fixed(f->arithmetic)) pack_fixed(real + skipped, taps, weights);
     else
         for (int tap = 0; tap < taps; tap++) ((float *)weights)[tap] = (float)real[skipped + tap];
     return (rs_reach){support.first + skipped, taps};

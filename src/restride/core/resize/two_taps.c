@@ -13,8 +13,7 @@ typedef struct {
     float *t;           /* for a lerp across: that of each sample, */
     uint8_t *picked;
     float *floats; /* and the samples, as picked and as float32 */
-    rs_formula cast;
-    rs_formula_kernels caster;
+    rs_cast cast;
 } blending;
 
 static void find_row_taps(blending *self, int64_t first) {
@@ -88,10 +87,8 @@ static void lerp_horizontal(const blending *self, const uint8_t *row, int64_t ah
     const rs_kernels *kernels = self->stage.pipeline->context->kernels;
     const int64_t n = samples_of(self);
     rs_pickers_for(&self->blend.pairs)->pick(&self->blend.pairs, row, ahead, self->picked);
-    if (self->cast.src != RS_F32) {
-        const rs_loop2d all = {self->picked, (uint8_t *)self->floats, rs_max(2 * n, RS_VALUE_BLOCK), .rows = 1};
-        rs_apply_formula(&self->caster, &all, &(rs_constants){.formula = &self->cast});
-    }
+    if (self->cast.formula.src != RS_F32)
+        rs_cast_samples(&self->cast, self->picked, rs_max(2 * n, RS_VALUE_BLOCK), self->floats);
     kernels->lerp(self->floats, self->floats + n, self->t, true, n, (float *)(void *)dst);
 }
 
@@ -203,7 +200,6 @@ rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type) {
     }
     first->blend.pairs = rs_picks_from(source, lefts_then_rights, 2 * pixels, 1);
     first->stage.picks = &first->blend.pairs;
-    rs_formula_begin(&first->cast, type, RS_F32, false);
-    first->caster = pipeline->context->kernels->find_formula_kernels(&first->cast, RS_UNIFORM);
+    rs_prepare_cast(&first->cast, pipeline->context->kernels, type);
     return &blending_stage(&first->stage, "lerp_vertical", make_lerp_vertical, sizeof(float), &rule)->stage;
 }
