@@ -31,6 +31,7 @@ cdef extern from "core/reduce/reduce.h" nogil:
         bint has_threshold
         double above
         int64_t top
+        uint32_t batch_axis
         rs_hit* hits
         int64_t count
         float* values
@@ -51,13 +52,13 @@ cdef extern from "core/reduce/reduce.h" nogil:
         int label_size
         int64_t dst_stride[MAX_RANK]
 
-    ctypedef struct rs_stretch:
+    ctypedef struct rs_resized_axis:
         int axis
         int64_t scaled, corner, canvas
 
     ctypedef struct rs_resized_argmax_request:
         rs_argmax_request argmax
-        rs_stretch side[2]
+        rs_resized_axis side[2]
 
     ctypedef struct rs_nms_request:
         rs_tensor boxes, scores, classes
@@ -70,6 +71,6 @@ cdef extern from "core/reduce/reduce.h" nogil:
         RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, RS_NMS
 
     ctypedef enum rs_outcome:
-        RS_REDUCED, RS_NO_MEMORY, RS_STOPPED, RS_BAD_VALUE
+        RS_REDUCED, RS_NO_MEMORY,  RS_BAD_VALUE
 
     rs_outcome rs_reduce(rs_reduction, void* request, rs_settings, rs_worker caller, rs_text* plan) noexcept

@@ -1,4 +1,4 @@
-/* The arithmetic of decode.inc for NEON, in 32-bit lanes. One instruction adds two terms and keeps the high halves, and
+/* The colour primitives for NEON, in 32-bit lanes. One instruction adds two terms and keeps the high halves, and
  * another rounds those to bytes, so 16-bit sums as on x86 would save nothing. */
 
 typedef struct {
@@ -9,7 +9,8 @@ typedef struct {
     vint y, rv, gu, gv, bu;
 } gains;
 
-/* Chroma goes to the top byte, where it has its sign. The doubled high half of its product with this is then exact. */
+/* Chroma is shuffled into the top byte of a lane, which makes it signed. The doubled high half of its product with this
+ * gain is then exact. */
 INLINE vint chroma_gain(int32_t gain) { return i_splat(gain * (1 << 7)); }
 
 INLINE gains gains_of(rs_matrix m) {
@@ -18,11 +19,11 @@ INLINE gains gains_of(rs_matrix m) {
 
 typedef struct {
     vec four[2];
-} spreader;
+} sample_shuffle;
 
 /* An index past the vector gives 0. */
-INLINE spreader spreader_of(bool chroma, int step, int first) {
-    spreader which;
+INLINE sample_shuffle sample_shuffle_of(bool chroma, int step, int first) {
+    sample_shuffle which;
     EACH(k, 2) {
         const uint32x4_t index = ((uint32x4_t){0, 1, 2, 3} + 4 * (uint32_t)k) * (uint32_t)step + (uint32_t)first;
         which.four[k] = (vec)(chroma ? index << 24 | 0xffffffu : index | 0xffffff00u);
@@ -30,13 +31,14 @@ INLINE spreader spreader_of(bool chroma, int step, int first) {
     return which;
 }
 
-INLINE term weigh_luma(const gains *g, vec bytes, spreader which) {
+INLINE term weigh_luma(const gains *g, vec bytes, sample_shuffle which) {
     term luma;
     EACH(k, 2) luma.four[k] = vmulq_s32((vint)vqtbl1q_u8(bytes, which.four[k]), g->y);
     return luma;
 }
 
-INLINE void weigh_chroma(const gains *g, vec u_bytes, spreader which_u, vec v_bytes, spreader which_v, term *colour) {
+INLINE void weigh_chroma(const gains *g, vec u_bytes, sample_shuffle which_u, vec v_bytes, sample_shuffle which_v,
+                         term *colour) {
     EACH(k, 2) {
         const vint u = (vint)vqtbl1q_u8(u_bytes, which_u.four[k]), v = (vint)vqtbl1q_u8(v_bytes, which_v.four[k]);
         colour[0].four[k] = vqdmulhq_s32(v, g->rv);
@@ -45,7 +47,7 @@ INLINE void weigh_chroma(const gains *g, vec u_bytes, spreader which_u, vec v_by
     }
 }
 
-/* In sixteenths. */
+/* The result is in sixteenths. */
 INLINE vec colour_of(term luma, term chroma) {
     return (vec)vaddhn_high_s32(vaddhn_s32(luma.four[0], chroma.four[0]), luma.four[1], chroma.four[1]);
 }

@@ -1,7 +1,7 @@
 /* rs_kernels.transpose_short: rows of the destination that are shorter than a vector. */
 
-/* Writes one lane to a square's worth of rows, and to as many from row `second` on if vectors have
- * a second lane. Rows are stored in order, so each overwrites what the one before spilled. */
+/* Writes 16 bytes to each of a square's rows. If a vector has a second 128-bit block, that goes to as many rows from
+ * row `second` on. Rows are stored in order, so each overwrites what the one before wrote past its end. */
 INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t second, uint8_t *dst, int64_t pitch,
                                   const uint8_t *src, int64_t step) {
     const int side = RS_BLOCK128 / itemsize;
@@ -11,24 +11,24 @@ INLINE void transpose_short_block(int itemsize, int most, int64_t n, int64_t sec
         src = advanced(src, step);
     }
     transpose_blocks128(itemsize, v);
-    EACH(block128, BLOCKS128) {
-        uint8_t *to = dst + block128 * second * pitch;
+    EACH(block, BLOCKS128) {
+        uint8_t *to = dst + block * second * pitch;
         EACH(i, side) {
-            v_store_block128(block128, to, v[i]);
+            v_store_block128(block, to, v[i]);
             to = advanced(to, pitch);
         }
     }
 }
 
-/* A block takes up to 1 / `part` of a lane from each row. */
+/* A block takes at most 16 / `part` bytes of each destination row. */
 INLINE void transpose_short_rows(int itemsize, int part, const rs_loop2d p) {
     const int most = RS_BLOCK128 / itemsize / part;
     const int64_t side = RS_BLOCK128 / itemsize, n = rs_min(p.n, side);
-    /* The last rows must not spill past the patch. */
+    /* The last rows must not write past the end of the destination, so they are copied apart. */
     int64_t safe = p.n < side ? p.rows - rs_ceil_div(side - n, n) : p.rows;
     if (safe < side) safe = 0;
     const int64_t block = rs_min(BLOCKS128 * side, safe);
-    /* Each few source rows are read for four cache lines on end. */
+    /* Each group of source rows is read for four cache lines before the next group starts. */
     const int64_t run = p.n > side ? 4 * CACHE_LINE / itemsize : safe;
     for (int64_t top = 0; top < safe; top += run) {
         const int64_t first = rs_min(top, safe - block);
@@ -42,12 +42,12 @@ INLINE void transpose_short_rows(int itemsize, int part, const rs_loop2d p) {
     if (edge.rows) elements(&edge);
 }
 
-INSTANCES(transpose_half_blocks128, transpose_short_rows, 2)
-INSTANCES(transpose_whole_blocks128, transpose_short_rows, 1)
+INSTANCES(transpose_short_half, transpose_short_rows, 2)
+INSTANCES(transpose_short_whole, transpose_short_rows, 1)
 
 KERNEL void transpose_short(const rs_loop2d *p) {
     assert(swaps_loops(p) && p->rows >= RS_BLOCK128 / p->itemsize);
     assert(p->n >= RS_BLOCK128 / p->itemsize || p->dst_pitch == p->n * p->itemsize);
-    if (2 * p->n * p->itemsize <= RS_BLOCK128) transpose_half_blocks128(p);
-    else transpose_whole_blocks128(p);
+    if (2 * p->n * p->itemsize <= RS_BLOCK128) transpose_short_half(p);
+    else transpose_short_whole(p);
 }

@@ -2,10 +2,10 @@
  *
  * They share one order: greater float32 values first, -0 equal to 0, NaN last, and ties to the lower index.
  *
- * route.c     describes some axes of a source as loops
+ * loops.c     describes some axes of a source as loops
  * reader.c    reads an area of two loops as scores: in place, or through a tile
  * areas.c     cuts all the elements into such areas
- * maxima.c    takes the best along some axes, for a batch of positions at a time
+ * maxima.c    takes the best along some axes, for a group of positions at a time
  * selector.c     keeps the scores that pass a threshold or are among the best, as the hits of hits.c
  */
 #pragma once
@@ -33,7 +33,7 @@ typedef struct {
     uint32_t key; /* what it is being sorted by */
 } rs_hit;
 
-enum { RS_NO_TOP = -1, RS_DENSE_SHARES = 16 };
+enum { RS_NO_TOP = -1, RS_DENSE_TASKS = 16 };
 
 typedef struct {
     rs_tensor source;
@@ -41,13 +41,14 @@ typedef struct {
     bool has_threshold;
     double above;
     int64_t top;
+    uint32_t batch_axis; /* the bit of an axis outside `max_over` for each index of which `top` counts; or 0 */
 
     /* RS_FIND gives these. The caller frees `hits`. */
     rs_hit *hits;
     int64_t count;
     struct {
-        int64_t shares, start[RS_DENSE_SHARES + 1];
-    } dense; /* see found.h. If it has shares, there are no hits */
+        int64_t tasks, start[RS_DENSE_TASKS + 1];
+    } dense; /* see found.h. If it has tasks, there are no hits */
     /* RS_WRITE_FOUND then fills these, each of `count` elements. */
     float *values;
     int64_t *index[RS_MAX_RANK];
@@ -74,11 +75,11 @@ typedef struct {
 typedef struct {
     int axis;
     int64_t scaled, corner, canvas;
-} rs_stretch;
+} rs_resized_axis;
 
 typedef struct {
     rs_argmax_request argmax; /* over neither of those axes, and with no scales along them */
-    rs_stretch side[2];       /* down and across */
+    rs_resized_axis side[2];  /* down and across */
 } rs_resized_argmax_request;
 
 typedef struct {
@@ -96,12 +97,12 @@ typedef enum { RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, R
 typedef enum {
     RS_REDUCED,
     RS_NO_MEMORY,
-    RS_STOPPED,
+
     RS_BAD_VALUE /* an index is out of range, or a class is not whole */
 } rs_outcome;
 
-/* `request` is the struct of that name. The caller's seat has scratch. Unless it is NULL, `plan` is told how the work
- * is done:
+/* `request` is the struct of that name. The caller has scratch, and its `interrupts` tell whether it was stopped.
+ * Unless it is NULL, `plan` is told how the work is done:
  *
  *     columns of i8 gathered, threads 1
  */
