@@ -260,6 +260,8 @@ def check_list(seed, elements=20000):
     r = random.Random(seed)
     method = r.choice([*oracle.METHODS, *["opencv-linear"] * 4])
     dtype = r.choice(WRITTEN) if "nearest" in method or method == "linear" else "uint8"
+    if method.startswith("torch") and r.random() < 0.5:
+        dtype = r.choice(WRITTEN)
     channels, longest = r.choice([1, 3, 3, 3, 4, 7]), max(int((elements / 9) ** 0.5), 50)
     size, resize = draw_geometry(r, method, longest)
     resize = None if r.random() < 0.2 else resize

@@ -28,15 +28,9 @@ from .._tensor.tensor cimport (
     open_out, open_source, quant_of, rs_yuv, view_of_samples,
 )
 from .._values.values cimport (
-<<<<<<< HEAD
-    LONGEST_SIDE, RS_HORIZONTAL, RS_VERTICAL, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, Column, Norm,
-    Quant, Resize, Warp, as_norm, as_quant, as_resize, as_warp, find_quant_axis, rs_box_side, rs_map,
-    RS_FLOAT_TORCH, RS_TORCH,
-=======
     LONGEST_SIDE, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW, RS_PILLOW_12, RS_PILLOW_NEAREST, Column, Norm, Quant,
     Resize, Warp, as_norm, as_quant, as_resize, as_warp, count_boxes, find_quant_axis, place_boxes, read_boxes,
-    refuse_change, rs_box_side, rs_map, rs_method,
->>>>>>> main
+    refuse_change, rs_box_side, rs_map, rs_method, RS_FLOAT_TORCH, RS_TORCH,
 )
 
 import sys

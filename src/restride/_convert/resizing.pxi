@@ -2,29 +2,6 @@
 # Geometry from geometry.pxi, and value_type from steps.pxi.
 
 
-<<<<<<< HEAD
-    cdef int choose_method(self, const View* src) except -1:
-        cdef int family = self.resize.how.family
-        cdef int channels_axis = position(self.geometry.src_characters, c"C")
-        self.producer.producer, self.producer.method = RESIZER[0], self.resize.how
-        self.producer.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
-        self.image_op.producer = &self.producer.producer
-        if family == RS_TORCH and src.element.type != RS_U8:
-            self.producer.method.family = RS_FLOAT_TORCH
-        if self.producer.method.family in (RS_FLOAT_LINEAR, RS_FLOAT_TORCH):
-            if value_type(&src.element) < 0:
-                raise TypeError(
-                    f'src has dtype {dtype_of(&src.element)}, which "{self.resize.name}" cannot read as float32; '
-                    'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
-                )
-            self.producer.type = <rs_type>value_type(&src.element)
-            self.view.element = numpy_element(cnp.NPY_FLOAT32)
-        elif family != RS_OPENCV_NEAREST and family != RS_PILLOW_NEAREST and src.element.type != RS_U8:
-            raise TypeError(
-                f'src has dtype {dtype_of(&src.element)}, but "{self.resize.name}" reads only uint8; '
-                'use "torch-bilinear", "torch-bicubic" or "torch-lanczos", which antialias in float32; "linear", '
-                'which does not; or "opencv-nearest" or "pillow-nearest", which take any dtype'
-=======
 cdef inline bint blends(rs_method method) noexcept:
     return method.family != RS_OPENCV_NEAREST and method.family != RS_PILLOW_NEAREST
 
@@ -32,20 +9,21 @@ cdef inline bint blends(rs_method method) noexcept:
 cdef int choose_method(rs_resizing* resizing, Resize resize, const View* src, Element* made) except -1:
     """Checks that the method reads the source's dtype, and gives that of the canvas in `made`."""
     resizing.method = resize.how
-    if resize.how.family == RS_FLOAT_LINEAR:
+    if resize.how.family == RS_TORCH and src.element.type != RS_U8:
+        resizing.method.family = RS_FLOAT_TORCH
+    if resizing.method.family in (RS_FLOAT_LINEAR, RS_FLOAT_TORCH):
         if value_type(&src.element) < 0:
             raise TypeError(
-                f'src has dtype {dtype_of(&src.element)}, which "linear" cannot read as float32; '
+                f'src has dtype {dtype_of(&src.element)}, which "{resize.name}" cannot read as float32; '
                 'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
->>>>>>> main
             )
         resizing.type = <rs_type>value_type(&src.element)
         made[0] = numpy_element(cnp.NPY_FLOAT32)
     elif blends(resize.how) and src.element.type != RS_U8:
         raise TypeError(
             f'src has dtype {dtype_of(&src.element)}, but "{resize.name}" reads only uint8; '
-            'use "linear", in float32, or "opencv-nearest" or "pillow-nearest", which take any dtype. '
-            'None of those antialiases when it shrinks; to keep that, convert to uint8 first'
+            'use "torch-bilinear", "torch-bicubic" or "torch-lanczos", which antialias in float32; "linear", '
+            'which does not; or "opencv-nearest" or "pillow-nearest", which take any dtype'
         )
     return 0
 
