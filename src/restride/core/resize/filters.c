@@ -1,4 +1,4 @@
-/* The links of the methods that weigh any number of pixels: a pass across, and a pass down. */
+/* The stages of the methods that weigh any number of pixels: a horizontal pass and a vertical pass. */
 #include "pipeline.h"
 
 static rs_filter open_filter(rs_pipeline *pipeline, const rs_passes *passes, int side) {
@@ -12,19 +12,19 @@ static int64_t end_of(rs_reach reach) { return reach.first + reach.taps; }
 
 static bool overlaps(rs_reach reach, rs_range range) { return reach.first < range.end && end_of(reach) > range.first; }
 
-/* For RS_BLOCK: the source pixels whose mean is one output. */
+/* Gives the number of source pixels whose mean is one output of RS_BLOCK. */
 static int64_t block_area(const rs_pipeline *pipeline) {
     const rs_scaling *axis = pipeline->axis;
     return axis[RS_VERTICAL].from / axis[RS_VERTICAL].to * (axis[RS_HORIZONTAL].from / axis[RS_HORIZONTAL].to);
 }
 
-/* All that the kernel needs but the lines. */
+/* Gives the kernel's arguments, apart from the lines that it reads and writes. */
 static rs_filtering filtering_of(const rs_pipeline *pipeline, const rs_filter *filter) {
     const float scale = filter->shape == RS_BLOCK ? 1 / (float)block_area(pipeline) : 0;
     return (rs_filtering){filter->arithmetic, filter->bits, scale, .weights_pitch = 4 * filter->most_taps};
 }
 
-/* Down. Weights are worked out a row at a time, since a table would follow the height. */
+/* The vertical pass. It works out its weights a row at a time, since a table of them would grow with the height. */
 
 typedef struct {
     rs_stage stage;
@@ -32,11 +32,11 @@ typedef struct {
     const rs_kernels *kernels;
     rs_filtering call;
     uint8_t *weights;
-    int64_t top, bottom; /* the rows that have weight */
-    bool reads_source;   /* it takes the source's own bytes */
+    int64_t top, bottom; /* The rows in this range have weight. */
+    bool reads_source;   /* Its input is the source's own bytes. */
 } vertical_pass;
 
-/* Only outputs whose supports stick out can move a bound, and those are the few at each end. */
+/* Finds the input rows that have weight. Only the few outputs at each end of the range can move those bounds. */
 static void begin_vertical(rs_stage *stage, int64_t first, int64_t end) {
     vertical_pass *self = (vertical_pass *)stage;
     const rs_filter *filter = &self->filter;
@@ -49,7 +49,7 @@ static void begin_vertical(rs_stage *stage, int64_t first, int64_t end) {
     rs_begin_rows(stage->input, self->top, self->bottom);
 }
 
-/* Rows of the source that lie outside the image repeat one pixel, and so does what is made of them. */
+/* A source row outside the image repeats one pixel, so this filters that pixel and repeats the result. */
 static void filter_one_pixel(const vertical_pass *self, rs_filtering call) {
     const rs_row_context *context = self->stage.pipeline->context;
     call.groups = rs_ceil_div(context->image.channels, self->kernels->block);
@@ -83,8 +83,8 @@ static void make_vertical(rs_stage *stage, int64_t y, int64_t count, rs_rows out
     }
 }
 
-/* The vector kernels add up in int32, which the sum of a very large block overflows. And a group of floats that is
- * longer than the row must not reach beyond the row's overrun. */
+/* The vector kernels add up in int32, which the sum of a very large block overflows. Also, a group of floats that is
+ * longer than the row must stay within the row's overrun. */
 static const rs_kernels *vertical_kernels(const rs_stage *input, const rs_filter *filter) {
     const rs_kernels *kernels = input->pipeline->context->kernels;
     if (filter->shape == RS_BLOCK && block_area(input->pipeline) > INT32_MAX / UINT8_MAX) return &rs_scalar_kernels;
@@ -93,7 +93,7 @@ static const rs_kernels *vertical_kernels(const rs_stage *input, const rs_filter
     return kernels;
 }
 
-/* Its rows have the format of the input's, whose every byte it takes. */
+/* The pass filters every byte of a row of bytes, so its rows then have the same format as the input's. */
 static rs_stage *vertical_stage(rs_stage *input, const rs_passes *passes) {
     rs_pipeline *pipeline = input->pipeline;
     const int size = rs_output_size(passes->arithmetic[RS_VERTICAL]);
@@ -117,19 +117,20 @@ static rs_stage *vertical_stage(rs_stage *input, const rs_passes *passes) {
     return &self->stage;
 }
 
-/* Across. A strip of rows is turned, filtered and turned back a piece at a time, within the L1 cache. */
+/* The horizontal pass. It transposes a strip of rows, filters that, and transposes the result back. It does so a tile
+ * at a time, to stay within the L1 cache. */
 
 enum {
-    TILE_BYTES = 16 << 10, /* of the strip */
-    TILE_SUPPORTS = 8,     /* or this many supports, since the lines that two pieces share are turned twice */
-    RESULT_LINES = 256,    /* that are gathered before they are turned back */
-    LEAST_LINES = 32,      /* that the vector kernels turn back */
+    TILE_BYTES = 16 << 10, /* A tile of the strip has this many bytes, */
+    TILE_SUPPORTS = 8,     /* or this many supports if that is more, since two tiles each transpose what they share. */
+    RESULT_LINES = 256,    /* This many lines of results are collected before they are transposed back. */
+    LEAST_LINES = 32,      /* The vector kernels transpose no fewer lines than this. */
 };
 
-/* The weights of some outputs, and the columns [first, end) that they reach. */
+/* Holds the weights of some outputs, and the columns [first, end) that they reach. */
 typedef struct {
     rs_filter filter;
-    rs_type source_type; /* as in rs_passes */
+    rs_type source_type; /* See rs_passes. */
     int64_t outputs;
     rs_reach *reach;
     uint8_t *weights;
@@ -145,7 +146,8 @@ static void find_reached_columns(column_weights *w) {
     }
 }
 
-/* All columns outside the image are alike, so taps that lie far from it move up to its edge, and no more are made. */
+/* All columns outside the image are alike, so taps that lie far from it are moved up to its edge. The source then has
+ * to make only a few columns of fill. */
 static rs_reach moved_near(rs_reach reach, rs_range image, int64_t box_width) {
     if (image.end <= 0 || image.first >= box_width) return (rs_reach){0, reach.taps};
     return (rs_reach){(int32_t)rs_clamp(reach.first, image.first - reach.taps, image.end), reach.taps};
@@ -168,7 +170,7 @@ static void find_column_weights(rs_pipeline *pipeline, const rs_passes *passes, 
     find_reached_columns(w);
 }
 
-/* Outputs that are filtered together, and the bytes of the input's rows that they need. */
+/* A tile is some outputs that are filtered together, and the bytes that they need of each input row. */
 typedef struct {
     int64_t first, outputs, low, bytes;
 } tile;
@@ -178,14 +180,14 @@ typedef struct {
     column_weights columns;
     rs_filtering call;
     tile *tile;
-    int64_t tiles, height; /* of a strip, in rows */
-    int64_t growth;        /* the bytes of the strip for each byte along a row of the input */
+    int64_t tiles, height; /* The height is that of a strip, in rows. */
+    int64_t growth;        /* The strip has this many bytes for each byte along an input row. */
     uint8_t *strip, *results;
-    uint8_t *uncast; /* the strip in the source's type, if that has to be cast to float32; else NULL */
+    uint8_t *uncast; /* If the source must be cast to float32, this is the strip before that; else NULL. */
     rs_cast cast;
 } horizontal_pass;
 
-/* The longest piece that starts with output `first`. */
+/* Gives the longest tile that starts with output `first`. */
 static tile tile_from(const horizontal_pass *self, int64_t first) {
     const rs_row_format *in = &self->stage.input->format;
     const rs_reach *reach = self->columns.reach;
@@ -222,7 +224,7 @@ static void load_strip(const horizontal_pass *self, const tile *p, const uint8_t
     if (self->uncast) rs_cast_samples(&self->cast, lines, p->bytes / size * self->height, self->strip);
 }
 
-/* Turns the results for outputs [first, end) back into rows. */
+/* Transposes the results for outputs [first, end) back into rows. */
 static void transpose_back(const horizontal_pass *self, int64_t first, int64_t end, int64_t rows, uint8_t *dst,
                            int64_t pitch) {
     const rs_kernels *kernels = self->stage.pipeline->context->kernels;
@@ -241,7 +243,7 @@ static rs_next_strip tile_after(const horizontal_pass *self, const tile *p, cons
     return (rs_next_strip){start, pitch, rs_ceil_div(next->bytes, RS_CACHE_LINE)};
 }
 
-/* `results` is where those of the piece go. */
+/* Filters one tile of the strip into `results`. */
 static void filter_tile(horizontal_pass *self, const tile *p, rs_next_strip next, uint8_t *results) {
     const rs_row_format *in = &self->stage.input->format;
     rs_filtering *call = &self->call;
@@ -265,7 +267,7 @@ static void filter_strip(horizontal_pass *self, const uint8_t *src, int64_t src_
         load_strip(self, p, src, src_pitch, rows);
         uint8_t *results = self->results + (p->first - turned) * out->pixel_step * self->height;
         filter_tile(self, p, tile_after(self, p, src, src_pitch), results);
-        /* A remainder too short for vectors waits for none, so what comes before it waits for it. */
+        /* If what is left of the row is too short for vectors, these results wait and are transposed along with it. */
         const int64_t done = p->first + p->outputs, left = (out->pixels - done) * channels;
         if (left && ((done - turned) * channels < RESULT_LINES || left < LEAST_LINES)) continue;
         transpose_back(self, turned, done, rows, dst, dst_pitch);
@@ -283,8 +285,8 @@ static void make_horizontal(rs_stage *stage, int64_t y, int64_t count, rs_rows o
     }
 }
 
-/* Where a strip has too few rows, a transpose of wide samples leaves the rest of each line as it was. That starts as
- * zeros, since whatever lay in memory might be subnormal floats, which are slow. */
+/* If a strip has too few rows, a transpose of wide samples leaves the rest of each line as it was. So the strip starts
+ * as zeros, since whatever lay in memory might be subnormal floats, which are slow. */
 static uint8_t *take_strip(const horizontal_pass *self, int64_t lines, int64_t itemsize) {
     uint8_t *strip = rs_take(&self->stage.pipeline->context->arena, lines, self->height * itemsize);
     if (self->stage.input->format.itemsize > 1) memset(strip, 0, (size_t)(lines * self->height * itemsize));
@@ -320,7 +322,7 @@ static rs_stage *horizontal_stage(rs_stage *input, const column_weights *columns
         self->uncast = take_strip(self, most_bytes / source_size, source_size);
         rs_prepare_cast(&self->cast, pipeline->context->kernels, columns->source_type);
     }
-    /* Just short of enough, a whole piece more, and a short remainder. */
+    /* The results may be almost RESULT_LINES when a whole tile is added, and then a short remainder. */
     self->results = rs_take(&pipeline->context->arena, 2 * RESULT_LINES + channels + LEAST_LINES, height * size);
     return &self->stage;
 }
@@ -329,9 +331,9 @@ static rs_stage *source_for(rs_pipeline *pipeline, const column_weights *columns
     return rs_source_stage(pipeline, (int64_t[]){columns->first, columns->end - 1}, 2, RS_ALL_COLUMNS);
 }
 
-/* Margins */
+/* The margins are the parts of a box that lie outside the image. */
 
-/* The outputs that the image has a part in. */
+/* Gives the outputs that have a tap inside the image. */
 static rs_range outputs_of_image(const rs_pipeline *pipeline, const column_weights *columns) {
     const rs_range image = rs_image_in_box(pipeline, RS_HORIZONTAL);
     rs_range outputs = {0, columns->outputs};
@@ -340,7 +342,7 @@ static rs_range outputs_of_image(const rs_pipeline *pipeline, const column_weigh
     return outputs;
 }
 
-/* The row of fill costs as much as a strip, and copying from it a little more. */
+/* Filtering the row of fill costs as much as a strip, and copying from it costs a little more. */
 static bool margins_pay(const rs_pipeline *pipeline, const column_weights *columns, rs_range outputs) {
     enum { LEAST_SPARED_STRIPS = 2 };
     const rs_range image = rs_image_in_box(pipeline, RS_VERTICAL);
@@ -368,7 +370,7 @@ static rs_stage *horizontal_fill_stage(rs_pipeline *pipeline, column_weights col
     return horizontal_stage(rs_fill_stage(pipeline, columns.end), &columns);
 }
 
-/* The source and the pass across, where that is the first. */
+/* Gives the source followed by the horizontal pass, for when that pass comes first. */
 static rs_stage *horizontal_source_stages(rs_pipeline *pipeline, const column_weights *columns) {
     const rs_range outputs = outputs_of_image(pipeline, columns);
     if (!margins_pay(pipeline, columns, outputs)) return horizontal_stage(source_for(pipeline, columns), columns);

@@ -1,13 +1,13 @@
-/* The link that spares a pass across all work on nothing but fill. Where a box reaches far outside the image, that is
- * nearly all of it, and the result is the same in every row. */
+/* The stage that spares a horizontal pass from filtering nothing but fill. If a box reaches far outside the image, that
+ * is nearly all of the work, and its result is the same in every row. */
 #include "pipeline.h"
 
 typedef struct {
     rs_stage stage;
     rs_stage *of_fill;
-    uint8_t *blank;  /* the row that it makes, for each plane */
-    int64_t left;    /* bytes before the input's */
-    int64_t spacing; /* of the planes of `blank` */
+    uint8_t *blank;  /* This is the row that `of_fill` makes, for each plane. */
+    int64_t left;    /* This many bytes come before the input's part of a row. */
+    int64_t spacing; /* The planes of `blank` lie this far apart. */
 } margins;
 
 static void begin_margins(rs_stage *stage, int64_t first, int64_t end) {

@@ -1,11 +1,11 @@
-/* The links of the methods that take one pixel for each output. They pick just that from each row. */
+/* The stages of the methods that take one pixel for each output. They pick only those pixels from each row. */
 #include "pipeline.h"
 
 typedef struct {
     rs_stage stage;
     rs_picks picks;
     rs_nearest rows;
-    int64_t rows_ahead; /* of the input's */
+    int64_t rows_ahead; /* It prefetches this many of the input's rows ahead. */
 } picking;
 
 static void begin_picking(rs_stage *stage, int64_t first, int64_t end) {
@@ -31,14 +31,14 @@ static void make_picked(rs_stage *stage, int64_t y, int64_t count, rs_rows out) 
     }
 }
 
-/* For an input that makes just the wanted pixels. */
+/* The input makes exactly the wanted pixels, so this only chooses its rows. */
 static void make_picked_rows(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
     picking *self = (picking *)stage;
     for (int64_t i = 0; i < count; i++)
         stage->input->make(stage->input, rs_nearest_index(&self->rows, y + i), 1, rs_rows_at(out, i));
 }
 
-/* `place` is as for rs_picks_from; or NULL, if the input makes just the wanted pixels. */
+/* `place` is as for rs_picks_from. It is NULL if the input makes exactly the wanted pixels. */
 static rs_stage *picking_stage(rs_stage *input, int64_t *place, int64_t pixels, rs_nearest rows) {
     const char *name = place ? "pick" : "pick_rows";
     picking *self = rs_new_stage(input->pipeline, sizeof *self, name, input, pixels, input->format.itemsize);
@@ -73,7 +73,7 @@ rs_stage *rs_nearest_stages(rs_pipeline *pipeline, rs_nearest_rule rule) {
     for (int64_t x = 0; x < horizontal.count; x++) column[x] = rs_nearest_index(&columns, horizontal.first + x);
     rs_stage *source = rs_source_stage(pipeline, column, horizontal.count, RS_SOME_COLUMNS);
     if (horizontal.from == horizontal.to && vertical.from == vertical.to) return rs_dense_stage(source);
-    /* Shrinking repeats no pixel, so a reader that has as many as are wanted has just those. */
+    /* Shrinking repeats no pixel, so a reader that has as many pixels as are wanted has exactly the wanted ones. */
     const bool shrinks = horizontal.from >= horizontal.to && vertical.from >= vertical.to && !pipeline->context->plain;
     const bool has_just_those = shrinks && source->make && source->format.pixels == horizontal.count;
     return picking_stage(source, has_just_those ? NULL : column, horizontal.count, rs_nearest_of(rule, vertical));

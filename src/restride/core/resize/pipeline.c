@@ -1,4 +1,4 @@
-/* What all links share: the chain that they form, and the rows that each holds for the next. */
+/* What all stages share: the pipeline that they form, and the rows that each holds for the next. */
 #include "pipeline.h"
 #include "../fpmode.h"
 #include "../source/picks.h"
@@ -47,19 +47,21 @@ void *rs_new_stage(rs_pipeline *pipeline, size_t size, const char *name, rs_stag
 }
 
 void rs_batch_short_rows(rs_stage *stage) {
-    /* A batch leaves most of the L1 cache to others. After each, a row is moved back, which fewer would not pay for. */
+    /* A batch leaves most of the L1 cache free. One row is copied back after each batch, so a batch of fewer than
+     * LEAST_ROWS would not pay. */
     enum { BATCH_BYTES = 8 << 10, LEAST_ROWS = 4, MOST_ROWS = 8 };
     const int64_t rows = BATCH_BYTES / (stage->format.bytes * stage->pipeline->context->image.planes);
     if (rows >= LEAST_ROWS && !stage->pipeline->context->plain) stage->batch = rs_min(rows, MOST_ROWS);
 }
 
 void rs_hold_rows(rs_stage *stage, int64_t rows) {
-    /* With this much spare, rows are moved back to the start seldom, and yet few push others out of the cache. */
+    /* With this many spare rows, the held rows seldom have to be moved back to the start, and still take little of the
+     * cache. */
     enum { SPARE_ROWS = 4 };
     if (!stage->make) return;
     const int64_t planes = stage->pipeline->context->image.planes;
     stage->capacity = rows + stage->batch - 1 + (rows > 1 && stage->batch == 1 ? rs_max(rows / 2, SPARE_ROWS) : 0);
-    /* An odd number of cache lines, so that a column's lines do not crowd into a few sets of the cache. */
+    /* The pitch is an odd number of cache lines, so that a column's lines do not crowd into a few cache sets. */
     stage->held.pitch = (rs_ceil_div(stage->format.bytes + RS_OVERRUN, RS_CACHE_LINE) | 1) * RS_CACHE_LINE;
     stage->held.data = rs_take(&stage->pipeline->context->arena, planes * stage->capacity, stage->held.pitch);
     stage->held.plane_step = stage->capacity * stage->held.pitch;
@@ -97,7 +99,8 @@ rs_picks rs_picks_from(const rs_stage *input, int64_t *place, int64_t pixels, in
     for (int64_t i = 0; i < pixels * taps; i++) place[i] = format.origin + place[i] * format.pixel_step;
     const rs_image *image = &pipeline->context->image;
     const rs_picks wanted = {pixels, image->channels, format.channel_step, taps, format.itemsize, .offset = place};
-    const int64_t readable = input->make ? format.bytes + RS_OVERRUN : 0; /* a link's own rows have room to spill */
+    /* A stage's own rows have room for an overrun. */
+    const int64_t readable = input->make ? format.bytes + RS_OVERRUN : 0;
     return rs_make_picks(pipeline->context, wanted, readable, pipeline->axis[RS_VERTICAL].count * image->planes);
 }
 

@@ -1,4 +1,4 @@
-/* Which links each method takes. Cameras' ratios are often whole, and then cheaper ones give the same bytes. */
+/* Chooses the stages for each method. Cameras' ratios are often whole, and then cheaper stages give the same bytes. */
 #include <math.h>
 
 #include "../plan/costs.h"
@@ -13,7 +13,7 @@ static bool both(bool (*test)(rs_scaling), const rs_scaling *axis) {
     return test(axis[RS_VERTICAL]) && test(axis[RS_HORIZONTAL]);
 }
 
-/* The links of a chain. Its cost, its batch and the chain itself all follow from this. */
+/* Says which stages a pipeline has. Its cost, its batch and the pipeline itself all follow from this. */
 typedef struct {
     enum { NEAREST, BLEND, LERP, FILTER } kind;
     rs_nearest_rule nearest;
@@ -47,7 +47,7 @@ static algorithm opencv_linear(const rs_resizing *resizing, const rs_scaling *ax
     return both(has_odd_ratio, axis) && !plain ? nearest(RS_MIDDLE_RULE) : blend(RS_CENTRES);
 }
 
-/* Bytes are rounded between the passes, so their order shows. */
+/* The result of the first pass is rounded to bytes, so the order of the passes matters. */
 static algorithm pillows_filters(rs_method method, const rs_scaling *axis) {
     const rs_filter_arithmetic arithmetic = method.family == RS_TORCH ? RS_SHORT_WEIGHTS : RS_SPLIT_WEIGHTS;
     const int64_t rows_lost = axis[RS_VERTICAL].from - axis[RS_VERTICAL].to;
@@ -58,7 +58,7 @@ static algorithm pillows_filters(rs_method method, const rs_scaling *axis) {
     return r;
 }
 
-/* A side that keeps its length has no pass. Where both do, the lerp only casts. */
+/* A side that keeps its length has no pass. If both sides do, the lerp serves, since it then only casts. */
 static algorithm float_filters(const rs_resizing *resizing, const rs_scaling *axis) {
     if (both(keeps_length, axis)) return (algorithm){.kind = LERP};
     algorithm r = both_passes(resizing->method.shape, RS_FLOATS_TO_FLOATS, RS_FLOATS_TO_FLOATS);
@@ -79,7 +79,7 @@ static algorithm choose_algorithm(const rs_resizing *resizing, const rs_scaling 
     return pillows_filters(resizing->method, axis);
 }
 
-/* The scaling of a side, of which `count` outputs show on the canvas. */
+/* Gives the scaling of a side, of which `count` outputs show on the canvas. */
 static rs_scaling scaling_of(rs_box_side side, int64_t count) {
     return (rs_scaling){side.length, side.scaled, rs_max(-side.corner, 0), count};
 }
@@ -88,7 +88,7 @@ static double bytes_of_pixel(const rs_image *image) {
     return (double)(image->channels * image->planes * image->itemsize);
 }
 
-/* Adds to an outline's costs what picking one or two taps takes, besides making the result. */
+/* Adds the cost of picking one or two taps to an extent's costs, which already count making the result. */
 static void count_picking(const algorithm *r, const rs_scaling *axis, const rs_image *image, rs_item_extent *extent) {
     double read = 1;
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++)
@@ -99,7 +99,7 @@ static void count_picking(const algorithm *r, const rs_scaling *axis, const rs_i
     extent->image_cost += (double)axis[RS_VERTICAL].first * RS_SKIPPED_OUTPUT_COST;
 }
 
-/* The same for filters. Fill counts as the image does, though it may cost far less. */
+/* Adds the cost of filtering. Fill is counted like the image, though it may cost far less. */
 static void count_filtering(const rs_passes *passes, const rs_scaling *axis, const rs_image *image,
                             rs_item_extent *extent) {
     const double weight_cost = passes->shape == RS_LANCZOS ? RS_LANCZOS_WEIGHT_COST : RS_WEIGHT_COST;

@@ -1,4 +1,4 @@
-/* The producer that resizes: the whole image, or boxes of it. */
+/* The producer that resizes a whole image, or boxes of it. */
 #pragma once
 
 #include "../driver/producer.h"
@@ -13,26 +13,26 @@ typedef enum {
     RS_PILLOW,
     RS_PILLOW_12,
     RS_TORCH,
-    RS_FLOAT_TORCH /* what RS_TORCH becomes for any source but uint8 */
+    RS_FLOAT_TORCH /* RS_TORCH becomes this for any source but uint8. */
 } rs_family;
 
 typedef struct {
     rs_family family;
-    rs_filter_shape shape; /* for Pillow and torch */
+    rs_filter_shape shape; /* Only Pillow's and torch's families have one. */
 } rs_method;
 
-/* Along H or W: `length` of the source from `start` becomes `scaled` long, and lies at `corner` of the canvas.
- * Either may reach outside. */
+/* Describes a box along H or W. `length` pixels of the source, from `start` on, are scaled to `scaled`, and placed at
+ * `corner` of the canvas. The box may reach outside the source, and outside the canvas. */
 typedef struct {
     int64_t start, length, scaled, corner;
 } rs_box_side;
 
 typedef struct {
-    rs_producer producer; /* rs_resizer */
+    rs_producer producer; /* This is a copy of rs_resizer. */
     rs_method method;
-    rs_type type;             /* of the source, for the two families that work in float32 */
-    int64_t opencv_channels;  /* the length of axis C, on which OpenCV's rounding depends */
-    const rs_box_side *sides; /* two for each item */
+    rs_type type;             /* The families that work in float32 cast the source from this type. */
+    int64_t opencv_channels;  /* OpenCV's rounding depends on the length of axis C. */
+    const rs_box_side *sides; /* Each item has two. */
 } rs_resizing;
 
 extern const rs_producer rs_resizer;

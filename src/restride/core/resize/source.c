@@ -1,5 +1,5 @@
-/* The first link of a chain. The rows of the box are read where they lie if the next link can take them
- * so. Otherwise a reader brings the wanted columns together, with fill for what lies outside the image. */
+/* The first stage of a pipeline. The rows of the box are read in place if the next stage can take them so. Otherwise a
+ * reader gathers the wanted columns, with fill for what lies outside the image. */
 #include "pipeline.h"
 
 static bool lies_inside(const rs_pipeline *pipeline, int side, int64_t first, int64_t last) {
@@ -7,7 +7,8 @@ static bool lies_inside(const rs_pipeline *pipeline, int side, int64_t first, in
            pipeline->box_start[side] + last < pipeline->context->image.length[side];
 }
 
-/* Where columns [first, last] of the box lie, from the lowest of their bytes; and in `low`, where that is. */
+/* Gives the format of columns [first, last] of the box, counted from their lowest byte. `low` gets that byte's offset
+ * in the image's row. */
 static rs_row_format format_in_place(const rs_pipeline *pipeline, int64_t first, int64_t last, int64_t *low) {
     const rs_image *image = &pipeline->context->image;
     const int64_t step = image->spacing[RS_HORIZONTAL].stride;
@@ -60,8 +61,8 @@ static rs_stage *in_place_stage(rs_pipeline *pipeline, int64_t first, int64_t la
 
 typedef struct {
     rs_stage stage;
-    int64_t inside, inside_end; /* the pixels that lie within the image's width */
-    uint8_t *filled;            /* a row of fill for each plane, if any is needed */
+    int64_t inside, inside_end; /* This range of pixels lies within the image's width. */
+    uint8_t *filled;            /* If fill is needed, this has a row of it for each plane. */
 } gathered;
 
 static void begin_gathered(rs_stage *stage, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
@@ -103,7 +104,7 @@ static void make_gathered(rs_stage *stage, int64_t y, int64_t count, rs_rows out
     }
 }
 
-/* One that has no pixel of the image yet. */
+/* Gives a stage that has no pixel of the image yet. */
 static gathered *new_gathered(rs_pipeline *pipeline, int64_t pixels) {
     gathered *self = rs_new_stage(pipeline, sizeof *self, "fill", NULL, pixels, pipeline->context->image.itemsize);
     self->stage.begin = begin_gathered;
@@ -122,7 +123,7 @@ rs_stage *rs_fill_stage(rs_pipeline *pipeline, int64_t pixels) {
     return &self->stage;
 }
 
-/* `column` has the `count` columns of the image, rising, that become its pixels. */
+/* `column` lists, in rising order, the `count` columns of the image that become the stage's pixels. */
 static rs_stage *gathered_stage(rs_pipeline *pipeline, const int64_t *column, int64_t count) {
     const rs_image *image = &pipeline->context->image;
     gathered *self = new_gathered(pipeline, count);
@@ -139,7 +140,8 @@ static rs_stage *gathered_stage(rs_pipeline *pipeline, const int64_t *column, in
     return &self->stage;
 }
 
-/* Lists the distinct columns, as the image's, and gives their count. `column` gets their places in that list. */
+/* Lists the distinct columns, numbered as the image's, and gives their count. `column` gets their indices in that
+ * list. */
 static int64_t list_distinct(int64_t box_start, int64_t *column, int64_t count, int64_t *distinct) {
     int64_t listed = 0;
     for (int64_t i = 0; i < count; i++) {

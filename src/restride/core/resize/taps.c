@@ -4,7 +4,7 @@
 
 #include "../floats.h"
 
-/* With two roundings, which is not always from / to. */
+/* OpenCV rounds twice, so its step is not always from / to. */
 static double opencv_step(int64_t from, int64_t to) { return 1 / ((double)to / (double)from); }
 
 static int64_t round_down(double x) {
@@ -43,12 +43,12 @@ static void find_exact_taps(const rs_scaling *axis, int64_t first, int count, rs
     }
 }
 
-/* Both of these find the left index and `t`. */
+/* These two functions find the left index and the fraction `t`. */
 
 static void find_centres(double step, int32_t first, int count, rs_two_taps *taps) {
     for (int i = 0; i < count; i++) {
         const float position = (float)(((first + i) + 0.5) * step - 0.5);
-        const int32_t index = (int32_t)position - (position < 0); /* it is above -1 */
+        const int32_t index = (int32_t)position - (position < 0); /* The position is above -1. */
         taps->index[0][i] = index;
         taps->t[i] = position - (float)index;
     }
@@ -76,7 +76,7 @@ void rs_find_two_taps(rs_two_tap_rule rule, const rs_scaling *axis, bool columns
     if (rule == RS_CENTRES) find_centres(step, (int32_t)first, (int)count, taps);
     else find_overlaps(step, (double)axis->to / (double)axis->from, (int32_t)first, (int)count, taps);
     const int32_t last = (int32_t)axis->from - 1;
-    /* A column keeps its second weight only between two pixels; a row always. */
+    /* A column keeps its second weight only between two pixels, but a row always keeps it. */
     const int32_t lowest = columns ? 0 : INT32_MIN, highest = columns ? last - 1 : INT32_MAX;
     for (int i = 0; i < count; i++) {
         const int32_t index = taps->index[0][i];
@@ -119,13 +119,13 @@ rs_filter rs_filter_of(rs_filter_shape shape, rs_filter_arithmetic arithmetic, r
     return f;
 }
 
-/* sin(x) for 0 <= x <= 3 pi, to within a unit in the last place. */
+/* Gives sin(x) for 0 <= x <= 3 pi, to within a unit in the last place. */
 static double sine(double x) {
     /* The first part of pi has trailing zeros, so that its multiples are exact. */
     const double pi_high = 0x1.921fb544p1, pi_low = 0x1.0b4611a626331p-33;
     const int half_turns = (int)(x / pi_high + 0.5);
     const double r = (x - half_turns * pi_high) - half_turns * pi_low, square = r * r;
-    /* Taylor's series to r^21, whose next term is below 2^-59 at pi / 2. */
+    /* This is Taylor's series up to r^21. Its next term is below 2^-59 at pi / 2. */
     static const double term[] = {1 / 51090942171709440000.0,
                                   -1 / 121645100408832000.0,
                                   1 / 355687428096000.0,
@@ -183,7 +183,7 @@ rs_reach rs_filter_support(const rs_filter *f, int64_t output) {
 static double smaller(double a, double b) { return a < b ? a : b; }
 
 static void find_coverage(const rs_filter *f, int64_t output, rs_reach support) {
-    const double least = 1e-3; /* OpenCV drops smaller overlaps */
+    const double least = 1e-3; /* OpenCV drops smaller overlaps. */
     const double start = (double)output * f->step, length = smaller(f->step, (double)f->from - start);
     const int64_t last = support.first + support.taps - 1, first_whole = rs_min(-round_down(-start), last);
     for (int tap = 0; tap < support.taps; tap++) {
@@ -195,7 +195,7 @@ static void find_coverage(const rs_filter *f, int64_t output, rs_reach support) 
     }
 }
 
-/* They sum to one over the part of the support inside the image. */
+/* The weights sum to one over the part of the support that lies inside the image. */
 static void find_pillow_weights(const rs_filter *f, int64_t output, rs_reach support) {
     const double centre = centre_of(f, output), stretch = stretch_of(f), shrink = 1 / stretch;
     double *real = f->real, total = 0;

@@ -1,5 +1,5 @@
-/* Which source indices each output takes along one axis, and with what weights, exactly as each library
- * has them. All of it is IEEE arithmetic in the default mode, and uses nothing of libm that rounds. */
+/* Works out which source indices each output takes along one axis, and with what weights, exactly as each library does.
+ * It uses IEEE arithmetic in the default mode, and no function of libm that rounds. */
 #pragma once
 
 #include "../kernels/rows.h"
@@ -10,60 +10,61 @@ typedef struct {
     int64_t from, to, first, count;
 } rs_scaling;
 
-/* One tap. */
+/* Methods with one tap. */
 
 typedef enum {
     RS_OPENCV_NEAREST_RULE,
     RS_PILLOW_NEAREST_RULE,
-    RS_MIDDLE_RULE, /* of each block, for an odd whole ratio */
+    RS_MIDDLE_RULE, /* It takes the middle of each block, for an odd whole ratio. */
 } rs_nearest_rule;
 
 typedef struct {
     rs_nearest_rule rule;
     int64_t from, to;
     double step;
-    int64_t output; /* Pillow's position is a running sum, which has come this far: */
+    int64_t output; /* Pillow's position is a running sum, which has reached this output. */
     double position;
 } rs_nearest;
 
 rs_nearest rs_nearest_of(rs_nearest_rule rule, rs_scaling axis);
 
-/* Outputs are cheapest in rising order. */
+/* It is cheapest to ask for outputs in rising order. */
 int64_t rs_nearest_index(rs_nearest *nearest, int64_t output);
 
-/* Two taps. One without weight has the other's index, so that it is not read. */
+/* Methods with two taps. A tap without weight has the other's index, so that its own pixel is not read. */
 
-/* Those of a few outputs, which are worked out together so that a compiler can use vectors. */
+/* The taps of this many outputs are worked out together, so that a compiler can use vectors. */
 enum { RS_FEW_OUTPUTS = 64 };
 
 typedef struct {
     int32_t index[2][RS_FEW_OUTPUTS];
-    int32_t weight[2][RS_FEW_OUTPUTS]; /* for a blend */
-    float t[RS_FEW_OUTPUTS];           /* for a lerp */
+    int32_t weight[2][RS_FEW_OUTPUTS]; /* A blend uses these, */
+    float t[RS_FEW_OUTPUTS];           /* and a lerp uses these. */
 } rs_two_taps;
 
 typedef enum {
-    RS_CENTRES,  /* OpenCV's INTER_LINEAR */
-    RS_OVERLAPS, /* its INTER_AREA, where an axis grows */
-    RS_EXACTLY,  /* our own float32 formula */
+    RS_CENTRES,  /* This is OpenCV's INTER_LINEAR. */
+    RS_OVERLAPS, /* This is its INTER_AREA, where an axis grows. */
+    RS_EXACTLY,  /* This is the float32 formula of "linear". */
 } rs_two_tap_rule;
 
-/* For `count` outputs from `first`. OpenCV treats the ends of rows and of `columns` differently. */
+/* Finds the taps of `count` outputs from `first` on. `columns` says that the axis is horizontal, whose ends OpenCV
+ * treats differently. */
 void rs_find_two_taps(rs_two_tap_rule rule, const rs_scaling *axis, bool columns, int64_t first, int64_t count,
                       rs_two_taps *taps);
 
-/* Whether OpenCV takes the axis for a whole number of source pixels an output. */
+/* Tells whether OpenCV finds a whole number of source pixels for each output along this axis. */
 bool rs_opencv_sees_whole_ratio(rs_scaling axis);
 
-/* Any number of taps. */
+/* Methods with any number of taps. */
 
 typedef enum {
-    RS_BOX, /* Pillow's four */
+    RS_BOX, /* The first four are Pillow's. */
     RS_TRIANGLE,
     RS_CUBIC,
     RS_LANCZOS,
-    RS_COVERAGE, /* OpenCV's INTER_AREA: each pixel by how much of it an output covers */
-    RS_BLOCK,    /* the same for whole ratios */
+    RS_COVERAGE, /* OpenCV's INTER_AREA weighs each pixel by how much of it an output covers. */
+    RS_BLOCK,    /* This is the same, for whole ratios. */
 } rs_filter_shape;
 
 typedef struct {
@@ -72,23 +73,24 @@ typedef struct {
     int bits;
     int64_t from, to;
     double step;
-    int64_t most_taps; /* an even number */
-    double *real;      /* room for that many, which the caller provides */
+    int64_t most_taps; /* This is an even number. */
+    double *real;      /* The caller provides room here for that many weights. */
 } rs_filter;
 
 rs_filter rs_filter_of(rs_filter_shape shape, rs_filter_arithmetic arithmetic, rs_scaling axis);
 
-/* Needs `real`. For RS_SHORT_WEIGHTS, finds the precision as torch does, from all of the axis's weights. False if
- * the job is stopped. */
+/* For RS_SHORT_WEIGHTS, finds the precision as torch does, from all of the axis's weights. It needs `real`, and gives
+ * false if the job is stopped. */
 bool rs_filter_prepare(rs_filter *filter, rs_worker worker);
 
-/* Whether to give up a loop over outputs. It asks only once in many taps. */
+/* Tells whether to give up a loop over outputs. It checks for a stop only once in many taps. */
 RS_INLINE bool rs_stops_at_output(const rs_filter *filter, int64_t output, rs_worker worker) {
     return (filter->most_taps >= 64 || output % 64 == 0) && rs_must_stop(worker);
 }
 
-/* The lines that may have a weight. Neither end falls as `output` rises. */
+/* Gives the lines that may have a weight. Neither end falls as `output` rises. */
 rs_reach rs_filter_support(const rs_filter *filter, int64_t output);
 
-/* Those of them that do, from the first to the last; and their weights, as rs_filtering wants them. */
+/* Gives the lines from the first to the last that do have a weight, and writes their weights as rs_filtering wants
+ * them. */
 rs_reach rs_filter_weights(const rs_filter *filter, int64_t output, void *weights);

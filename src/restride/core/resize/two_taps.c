@@ -1,18 +1,18 @@
-/* The links of the methods that take two pixels along each axis. They pick just those from each row. */
+/* The stages of the methods that take two pixels along each axis. They pick only those pixels from each row. */
 #include "../source/picks.h"
 #include "pipeline.h"
 
-/* The pass across, the pass down, or both at once. */
+/* A stage is the horizontal pass, the vertical pass, or both at once. */
 typedef struct {
     rs_stage stage;
-    rs_two_tap_rule rule; /* of the pass down */
-    rs_two_taps taps;     /* of the rows from `taps_from` on */
+    rs_two_tap_rule rule; /* This is the vertical pass's rule. */
+    rs_two_taps taps;     /* These are the taps of the rows from `taps_from` on. */
     int64_t taps_from;
-    int64_t rows_ahead; /* see rs_rows_ahead; 0 if the input lies in the cache */
-    rs_blend blend;     /* a lerp uses only its picks: all the left samples, and then all the right ones */
-    float *t;           /* for a lerp across: that of each sample, */
+    int64_t rows_ahead; /* See rs_rows_ahead. It is 0 if the input lies in the cache. */
+    rs_blend blend;     /* A lerp uses only its picks: all the left samples, then all the right ones. */
+    float *t;           /* A horizontal lerp has a fraction for each sample. */
     uint8_t *picked;
-    float *floats; /* and the samples, as picked and as float32 */
+    float *floats; /* These are the picked samples as float32. */
     rs_cast cast;
 } blending;
 
@@ -30,7 +30,7 @@ static void begin_vertical(rs_stage *stage, int64_t first, int64_t end) {
     rs_begin_rows(stage->input, self->taps.index[0][0], bottom + 1);
 }
 
-/* Writes one plane's row from the two that it lies between. */
+/* Writes one plane's row from the two input rows that it lies between. */
 typedef void row_joiner(const blending *self, const rs_row_pair *rows, float t, uint8_t *dst);
 
 RS_INLINE void make_vertical(row_joiner *join, rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
@@ -108,7 +108,7 @@ STAGE_MAKE(make_vertical, blend_vertical)
 STAGE_MAKE(make_vertical, blend_both)
 STAGE_MAKE(make_vertical, lerp_vertical)
 
-/* A link that reads one row of `input` at a time, or with a rule for `vertical`, two. */
+/* Gives a stage that reads one row of `input` at a time, or two if it has a rule for `vertical`. */
 static blending *blending_stage(rs_stage *input, const char *name, rs_stage_make *make, int64_t itemsize,
                                 const rs_two_tap_rule *vertical) {
     rs_hold_rows(input, vertical ? 2 : 1);
@@ -122,7 +122,7 @@ static blending *blending_stage(rs_stage *input, const char *name, rs_stage_make
     return self;
 }
 
-/* The taps of every output across, a few to each entry, and which of the source link's pixels they are. */
+/* Holds the horizontal taps of every output, a few to each entry, and their indices among the source stage's pixels. */
 typedef struct {
     rs_two_taps *taps;
     int64_t *place; /* [output][tap] */
@@ -160,7 +160,7 @@ static bool has_even_ratio(rs_scaling axis) { return axis.from % (2 * axis.to) =
 
 rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
     const rs_scaling vertical = pipeline->axis[RS_VERTICAL];
-    /* Blending both rows at once shares the tables and stores nothing between, but does a row again for each
+    /* Blending both rows at once shares the tables and stores nothing in between, but it blends a row again for each
      * output that uses it. That pays once three outputs use more than four rows. */
     const bool at_once = !pipeline->context->plain && 3 * vertical.from > 4 * vertical.to;
     const bool halves =
