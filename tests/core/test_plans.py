@@ -63,6 +63,18 @@ def test_gathers_load_whole_vectors(view, avx2_loads, neon_loads, vectors):
     assert settled_job(lambda: rs.copy(view), vectors).details == [wanted]
 
 
+@pytest.mark.parametrize("side", [14, 16])
+def test_patches_are_cut_once_as_bytes_however_often_they_repeat(side):
+    cut = np.arange(3 * 12 * 20 * side * side).astype(np.uint8).reshape(3, 1, 6, 2, side, 10, 2, side)
+    frames = np.broadcast_to(cut, (3, 2, *cut.shape[2:]))
+    assert settled_job(lambda: rs.convert(cut, "CTHAPWBQ->HWABCTPQ")).kernels == ["elements"]
+    job = settled_job(lambda: rs.convert(frames, "CTHAPWBQ->HWABCTPQ", normalize=IMAGENET))
+    assert job.kernels == ["elements+value"]
+    planes = rs.convert(frames, "CTHAPWBQ", normalize=IMAGENET)
+    patches = rs.convert(frames, "CTHAPWBQ->HWABCTPQ", normalize=IMAGENET)
+    assert np.array_equal(patches, planes.transpose(2, 5, 3, 6, 0, 1, 4, 7))
+
+
 def test_a_quarter_turn_into_planar_is_staged():
     (kernels,) = settled_job(lambda: rs.copy(np.zeros((512, 512, 3), "uint8").T)).kernels
     assert kernels in ("deinterleave+transpose", "gather+transpose")

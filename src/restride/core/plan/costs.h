@@ -33,6 +33,7 @@
 #define RS_HELD_VECTOR_COST 0.5   /* tables in registers: a store, and a share of the unrolled loop */
 #define RS_TABLE_BLOCK_COST 2     /* tables in memory: a share of the loops over batches and vectors */
 #define RS_TABLE_VECTOR_COST 1    /* a store, and where it goes */
+#define RS_TABLE_READ_COST 4      /* reading one load's offsets and making its selector, which a batch shares */
 #define RS_TABLE_PICK_FACTOR 1.3  /* each pick also has its share of reading offsets and making a selector */
 #define RS_SHARED_BLOCK_COST 1    /* where loads can be shared: moving on from a block, */
 #define RS_SHARED_LOAD_COST 0.3   /* loads that pair up, */

@@ -80,6 +80,16 @@ static double row_cost(const rs_gather *g, int loads, int64_t n) {
            (double)rs_ceil_div(n, g->repeats) * block_cost(*g, loads);
 }
 
+/* block_cost shares the reading of tables from memory among a whole batch of blocks. This is what a row of n repeats
+ * costs beyond that, if each call of the kernel gets too few of them for a batch. */
+static double short_batch_cost(const rs_gather *g, int64_t n, int64_t repeats_of_call) {
+    enum { BATCH = 8 }; /* as in gather.inc */
+    const int64_t batch = rs_ceil_div(rs_min(n, repeats_of_call), g->repeats);
+    if (rs_gather_is_held(g) || batch >= BATCH) return 0;
+    const double unshared = 1.0 / (double)batch - 1.0 / BATCH;
+    return (double)rs_ceil_div(n, g->repeats) * unshared * g->vectors * g->loads * RS_TABLE_READ_COST;
+}
+
 /* Chooses how many patterns make a block. The result's `repeats` is 0 if no number will do. */
 static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, const rs_kernels *kernels) {
     enum { USUAL_LOADS = 2 };        /* a guess, since only find_loads can tell */
@@ -212,7 +222,9 @@ static bool consider_gather(rs_search search, const rs_nest *whole, workspace *w
     const double wide_cost =
         find_wide_loads(w, &block, &repeat) ? row_cost(&w->wide.block, w->wide.block.loads, repeat.n) : exact_cost;
     const bool wide = wide_cost < exact_cost, interior = wide && w->wide.excess;
-    const double cost = rs_revisit_cost(nest) + rows * (wide ? wide_cost : exact_cost) +
+    const int64_t tile = reuse > 0 ? rs_max(1, TILE_REACH / rs_abs(step) / block.repeats) * block.repeats : repeat.n;
+    const double tables_cost = short_batch_cost(wide ? &w->wide.block : &w->exact.block, repeat.n, tile);
+    const double cost = rs_revisit_cost(nest) + rows * ((wide ? wide_cost : exact_cost) + tables_cost) +
                         calls * (interior ? RS_INTERIOR_CALLS : RS_GATHER_CALLS) * RS_CALL_COST;
     rs_plan *plan = rs_would_win(search, cost) ? rs_plan_new(RS_GATHER, "gather", nest, cost) : NULL;
     if (!plan) return true;
@@ -227,7 +239,7 @@ static bool consider_gather(rs_search search, const rs_nest *whole, workspace *w
     }
     plan->itemsize = w->pattern.bytes;
     plan->least[0] = block.repeats;
-    if (reuse > 0) rs_plan_tile(plan, 0, rs_max(1, TILE_REACH / rs_abs(step) / block.repeats) * block.repeats);
+    if (reuse > 0) rs_plan_tile(plan, 0, tile);
     rs_plan_accept(search, plan);
     return true;
 }

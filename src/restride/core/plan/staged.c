@@ -104,6 +104,16 @@ static void lay_out_buffer(rs_nest *nest, int side, buffer b) {
     }
 }
 
+/* Whether loop i only repeats the source, as a still image's patches repeat in each frame, so that the one buffer
+ * before the formula need not hold it. That cuts the formula's rows at this loop, so they must be long without it. */
+static bool skips_buffer(const staging *s, stage_order order, const int64_t *tile, int i) {
+    enum { LEAST_ROW = 4 * RS_VALUE_BLOCK };
+    if (order.stages != 2 || order.formula_stage != 1 || order.planar[0] || s->nest->loop[i].step[RS_SRC]) return false;
+    int64_t inside = 1;
+    for (int k = 0; k < i; k++) inside *= tile[k];
+    return inside >= LEAST_ROW;
+}
+
 /* Adds the next stage of one tile. */
 static void add_stage(rs_search search, const staging *s, stage_order order, rs_plan *plan) {
     const int stage = plan->stages++;
@@ -111,11 +121,16 @@ static void add_stage(rs_search search, const staging *s, stage_order order, rs_
     rs_nest *nest = rs_borrow_copy(&search, s->nest);
     for (int operand = 0; operand < RS_OPERANDS; operand++) nest->start[operand] = 0;
     for (int i = 0; i < nest->count; i++) {
-        nest->loop[i].n = plan->tile[i];
+        nest->loop[i].n = skips_buffer(s, order, plan->tile, i) ? 1 : plan->tile[i];
         for (int operand = RS_CONSTANTS; !converts && operand < RS_OPERANDS; operand++) nest->loop[i].step[operand] = 0;
     }
     lay_out_buffer(nest, RS_SRC, buffer_after(s, order, stage - 1));
     lay_out_buffer(nest, RS_DST, buffer_after(s, order, stage));
+    for (int i = 0; converts && i < nest->count; i++) {
+        if (!skips_buffer(s, order, plan->tile, i)) continue;
+        nest->loop[i].n = plan->tile[i];
+        nest->loop[i].step[RS_SRC] = 0;
+    }
     rs_nest_simplify(nest, RS_DST);
     search.best = &plan->stage[stage];
     if (converts) rs_consider_values(search, nest, s->formula);
