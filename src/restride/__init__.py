@@ -1,5 +1,7 @@
 """Take frames to a model's input in one pass, and the model's output to the answer."""
 
+from typing import TYPE_CHECKING
+
 from ._convert.conversion import convert
 from ._convert.converter import Converter
 from ._convert.quant import Quant
@@ -23,6 +25,7 @@ __all__: list[str] = [
     "FeatureReader",
     "FeatureShape",
     "FeatureView",
+    "ImageProcessor",
     "Layout",
     "Norm",
     "Quant",
@@ -42,5 +45,20 @@ __all__: list[str] = [
     "strided_slice",
     "take",
 ]
+
+if TYPE_CHECKING:
+    from ._processors.processor import ImageProcessor
+else:  # It is imported when it is first used, so that other programs do not wait for it.
+
+    def __getattr__(name: str) -> type:
+        if name != "ImageProcessor":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from ._processors.processor import ImageProcessor
+
+        return globals().setdefault(name, ImageProcessor)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 from . import _released  # noqa: F401  # last, since it uses all of the above

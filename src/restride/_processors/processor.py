@@ -1,0 +1,101 @@
+"""The public class."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from .. import convert
+from .._values.value import Value
+from .files import Config, Document, find_files
+from .from_timm import read_open_clip, read_timm
+from .from_transformers import read_transformers
+from .images import open_images
+from .recipe import METHOD_PREFIXES, Backend
+from .writer import Array, Writer
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+    from typing_extensions import Self
+
+READERS = {"transformers": read_transformers, "timm": read_timm, "open_clip": read_open_clip}
+ONE_FLOAT = np.zeros(1, np.float32)
+
+
+def pixel_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """`convert` knows every spelling of bfloat16, which NumPy lacks."""
+    found: np.dtype[Any] = convert(ONE_FLOAT, dtype=dtype).dtype
+    if found.kind in "biu" or found.itemsize > 4:
+        raise ValueError(f"dtype is {found}, but must be float32, float16 or bfloat16")
+    return found
+
+
+class ImageProcessor(Value):
+    """A model's own preprocessing, with the bits that transformers, timm or open_clip gives, and without them.
+
+    Make one with `from_config`, and call it with one image or a list of them.
+
+    >>> processor = ImageProcessor.from_config({"image_processor_type": "CLIPImageProcessor"})
+    >>> processor(np.zeros((480, 640, 3), np.uint8))["pixel_values"].shape
+    (1, 3, 224, 224)
+    """
+
+    __module__ = "restride"
+    __slots__ = ("_json", "_recipe")
+    _defaults: ClassVar[dict[str, object]] = {"config": None, "backend": None}
+
+    def __init__(self, config: Config, *, backend: Backend | None = None, **overrides: Any) -> None:
+        if backend is not None and not (isinstance(backend, str) and backend in METHOD_PREFIXES):
+            raise ValueError(f'backend is {backend!r}, but must be "torchvision", "pil" or "pil12"')
+        files = find_files(config)
+        given = {key: value for key, value in overrides.items() if value is not None}
+        self._recipe = READERS[files.library](files, backend, Document(f"the overrides of {files.main.origin}", given))
+        self._json = json.dumps(self._recipe.config, sort_keys=True)
+
+    @classmethod
+    def from_config(cls, config: Config, *, backend: Backend | None = None, **overrides: Any) -> Self:
+        """Reads a model's folder, one of its JSON files, or a dict. Nothing is downloaded, and nothing is guessed.
+
+        backend:   whose bits to give. "torchvision" is transformers' default. "pil" is its Pillow processors, and timm
+                   and open_clip, on Pillow 13; "pil12" is the same on Pillow up to 12.1.
+        overrides: keys of the configuration, such as `max_pixels`, which win over the files.
+
+        A class or a setting that is not tested to match its library is a ValueError that names it.
+        """
+        return cls(config, backend=backend, **overrides)
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The class and the settings that count, defaults included, as a new dict that `from_config` takes."""
+        config: dict[str, Any] = json.loads(json.dumps(self._recipe.config))
+        return config
+
+    @property
+    def backend(self) -> Backend:
+        """The back end whose bits it gives: "torchvision", "pil" or "pil12"."""
+        return self._recipe.backend
+
+    def __call__(self, images: Any, *, dtype: DTypeLike = "float32") -> dict[str, Array]:
+        """Gives a dict of arrays, with the library's own keys, shapes and dtypes.
+
+        images: one image or a list: Pillow images of any 8-bit mode, uint8 RGB of shape (H, W, 3), or `Yuv` frames.
+                What is transparent is laid on white.
+        dtype:  of the pixels; float16 and bfloat16 are rounded from the float32 result.
+        """
+        recipe = self._recipe
+        writer = Writer(recipe.method, recipe.steps, pixel_dtype(dtype))
+        return recipe.geometry(open_images(images), writer)
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self._json, self.backend
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), backend=self.backend), (self.config,)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}.from_config({self.config!r}, backend={self.backend!r})"
+
+    __str__ = __repr__

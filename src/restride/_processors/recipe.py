@@ -1,0 +1,32 @@
+"""What a configuration comes to, whichever library it belongs to."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+from .families.geometry import Geometry
+from .settings import Settings
+from .values import Arithmetic, Steps
+
+Backend = Literal["torchvision", "pil", "pil12"]
+METHOD_PREFIXES: dict[Backend, str] = {"torchvision": "torch", "pil": "pillow", "pil12": "pillow12"}
+
+
+class Recipe(NamedTuple):
+    config: dict[str, Any]  # only the settings that count, which give the same recipe again
+    backend: Backend
+    geometry: Geometry
+    method: str
+    steps: Steps
+
+
+def method_for(backend: Backend, filter_name: str) -> str:
+    """Pillow's choice of the nearest pixel is the same in every version."""
+    return "pillow-nearest" if filter_name == "nearest" else f"{METHOD_PREFIXES[backend]}-{filter_name}"
+
+
+def steps_for(arithmetic: Arithmetic, settings: Settings, blamed_key: str) -> Steps:
+    steps = arithmetic.find_steps()
+    if steps is None:
+        raise settings.error(blamed_key, f"for which restride cannot give the bits of {settings.owner}")
+    return steps
