@@ -28,6 +28,8 @@ PARTS = {
     "warp-sweep": ("warps.sweep", "random warps, against OpenCV"),
     "threads": ("threads", "two threads against one"),
     "scaling": ("scaling", "time and memory, from a tenth to ten times a job's usual size"),
+    # It comes last, since it changes how malloc behaves.
+    "processors": ("processors.race", "models' own image processors, against transformers and timm"),
 }
 
 parser = argparse.ArgumentParser(

@@ -1,0 +1,1 @@
+"""Models' own image processors, from Pillow's images."""
