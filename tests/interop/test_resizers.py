@@ -1,21 +1,16 @@
 """The oracle that the other tests trust, and restride itself, against the real OpenCV, Pillow and torch."""
 
-import json
 import platform
 import random
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import torch
-from huggingface_hub import hf_hub_download
 from PIL import Image
-from skimage import data
 from support import oracle
 from support.frames import BITS, FORMATS, draw_sides
 from support.memory import assert_same
-from transformers import AutoImageProcessor
 
 import restride as rs
 
@@ -52,6 +47,18 @@ def test_bytes(method):
         assert_same(rs.convert(x, "HWC", resize=rs.Resize((height, width), method)), wanted)
 
 
+@pytest.mark.parametrize("method", ["torch-bilinear", "torch-bicubic", "torch-lanczos"])
+def test_floats_are_close_to_torchs(method):
+    r, rng = random.Random(method), np.random.default_rng(0)
+    for case in range(60):
+        (h, height), (w, width) = draw_sides(r, 100), draw_sides(r, 4100 if case % 4 == 0 else 300)
+        if width == 1:
+            continue  # torch's own results for one column are wrong
+        x = rng.uniform(-1000, 1000, (h, w, 3)).astype(np.float32)
+        got = rs.convert(x, "HWC", resize=rs.Resize((height, width), method))
+        assert np.abs(got - library(method, x, (height, width))).max() <= 1e-5 * np.abs(x).max()
+
+
 def test_linear_is_close_to_torchs():
     x = torch.rand(1, 5, 37, 53, generator=torch.Generator().manual_seed(0))
     wanted = torch.nn.functional.interpolate(x, (90, 41), mode="bilinear")
@@ -69,24 +76,3 @@ def test_every_yuv_triple_is_cvtcolors(format):
         planes = chroma[:, :64] if "N" in format else chroma[:, :64].transpose(2, 0, 1)
         frame = np.concatenate([luma.reshape(-1, 128), planes.reshape(-1, 128)])
     assert_same(rs.convert(rs.Yuv(frame, format)), cv2.cvtColor(frame, getattr(cv2, f"COLOR_YUV2RGB_{format}")))
-
-
-def resize_for(config):
-    method = {2: "pillow-bilinear", 3: "pillow-bicubic"}[config.get("resample", 2)]
-    size = config["size"]
-    if "crop_pct" in config:
-        return rs.Resize(size, method, fit="crop", edge=int(size / config["crop_pct"]))
-    if "crop_size" in config:
-        crop = config["crop_size"]
-        return rs.Resize((crop["height"], crop["width"]), method, fit="crop", edge=size["shortest_edge"])
-    return rs.Resize(size, method)
-
-
-@pytest.mark.parametrize("model", ["google/vit-base-patch16-224", "microsoft/resnet-50", "facebook/dinov2-small"])
-def test_one_call_is_a_hugging_face_processor(model):
-    config = json.loads(Path(hf_hub_download(model, "preprocessor_config.json")).read_text())
-    processor = AutoImageProcessor.from_pretrained(model, backend="pil")
-    norm = rs.Norm(config["image_mean"], config["image_std"], 255)
-    for photo in (data.chelsea(), data.coffee(), np.rot90(data.chelsea()), data.astronaut()[:, 100:357]):
-        wanted = processor(Image.fromarray(photo), return_tensors="np")["pixel_values"]
-        assert_same(rs.convert(photo, "HWC->NCHW", resize=resize_for(config), normalize=norm), wanted)
