@@ -97,6 +97,10 @@ test-interop: build/interop/installed $(OLD_PILLOWS:=/unpacked) build/opencv4/fe
 		PYTHONPATH=$$pillow build/interop/bin/python -m pytest -q tests/interop/test_pillow.py || exit; \
 	done
 
+processors: build/interop/installed build/pillow-12.1.0/unpacked ## Compare ImageProcessor with its libraries, and record their digests
+	PYTHONPATH=tests build/interop/bin/python tools/record_processors.py $(ARGS)
+	PYTHONPATH=tests:build/pillow-12.1.0 build/interop/bin/python tools/record_processors.py $(ARGS)
+
 test-sanitizers: build/sdist/built build/test/ready ## Under AddressSanitizer, UBSan and ThreadSanitizer
 	tools/test_sanitizers.sh
 
