@@ -95,7 +95,7 @@ CASES = [
     (lambda: rs.convert(X, resize=SAME), '"HWC->CHW"', lambda: rs.convert(X, "HWC->CHW", resize=SAME), CHW),
     (
         lambda: rs.convert(np.float32(X), "HWC", resize=OPENCV),
-        'use "linear"',
+        '"linear", which does not',
         lambda: rs.convert(np.float32(X), "HWC", resize=LINEAR),
         X,
     ),
