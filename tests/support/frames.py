@@ -75,7 +75,7 @@ def check_frames(r, src, images, resize, boxes=None, warp=None):
         [None, r.randint(0, 1), [r.randint(0, 1 if src_dtype.kind == "b" else 99) for _ in range(channels)]]
     )
     fill = 1 if "C" in pad and fill else fill
-    canvas_dtype = np.dtype("float32") if resize and resize.method == "linear" else src_dtype
+    canvas_dtype = np.dtype("float32") if resize and oracle.gives_floats(resize.method, src_dtype) else src_dtype
     dtype, steps = canvas_dtype, {}
     if src_dtype.name in WRITTEN and r.random() < 0.6:
         dtype = r.choice(WRITTEN)
@@ -110,6 +110,8 @@ def check_resize(seed, elements=20000, method=None):
     r = random.Random(seed)
     method = method or r.choice([*oracle.METHODS, *["opencv-linear"] * 4, "opencv-area"])
     dtype = r.choice(MOVED if "nearest" in method else [*WRITTEN, "float64"] if method == "linear" else ["uint8"])
+    if method.startswith("torch") and r.random() < 0.5:
+        dtype = r.choice([*WRITTEN, "float64"])
     channels, batch = r.choice([1, 1, 2, 3, 3, 3, 3, 4, 4, 5, 19]), r.choice([1, 1, 1, 2])
     size, resize = draw_geometry(r, method, max(int((elements / channels) ** 0.5), 50))
     boxes = draw_boxes(r, size) if batch == 1 and resize.fit != "crop" and r.random() < 0.3 else None
@@ -260,6 +262,8 @@ def check_list(seed, elements=20000):
     r = random.Random(seed)
     method = r.choice([*oracle.METHODS, *["opencv-linear"] * 4])
     dtype = r.choice(WRITTEN) if "nearest" in method or method == "linear" else "uint8"
+    if method.startswith("torch") and r.random() < 0.5:
+        dtype = r.choice(WRITTEN)
     channels, longest = r.choice([1, 3, 3, 3, 4, 7]), max(int((elements / 9) ** 0.5), 50)
     size, resize = draw_geometry(r, method, longest)
     resize = None if r.random() < 0.2 else resize

@@ -30,7 +30,7 @@ from .._tensor.tensor cimport (
 from .._values.values cimport (
     LONGEST_SIDE, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW, RS_PILLOW_12, RS_PILLOW_NEAREST, Column, Norm, Quant,
     Resize, Warp, as_norm, as_quant, as_resize, as_warp, count_boxes, find_quant_axis, place_boxes, read_boxes,
-    refuse_change, rs_box_side, rs_map, rs_method,
+    refuse_change, rs_box_side, rs_map, rs_method, RS_FLOAT_TORCH, RS_TORCH,
 )
 
 import sys

@@ -9,10 +9,12 @@ cdef inline bint blends(rs_method method) noexcept:
 cdef int choose_method(rs_resizing* resizing, Resize resize, const View* src, Element* made) except -1:
     """Checks that the method reads the source's dtype, and gives that of the canvas in `made`."""
     resizing.method = resize.how
-    if resize.how.family == RS_FLOAT_LINEAR:
+    if resize.how.family == RS_TORCH and src.element.type != RS_U8:
+        resizing.method.family = RS_FLOAT_TORCH
+    if resizing.method.family in (RS_FLOAT_LINEAR, RS_FLOAT_TORCH):
         if value_type(&src.element) < 0:
             raise TypeError(
-                f'src has dtype {dtype_of(&src.element)}, which "linear" cannot read as float32; '
+                f'src has dtype {dtype_of(&src.element)}, which "{resize.name}" cannot read as float32; '
                 'cast it first, or use "opencv-nearest" or "pillow-nearest", which take any dtype'
             )
         resizing.type = <rs_type>value_type(&src.element)
@@ -20,8 +22,8 @@ cdef int choose_method(rs_resizing* resizing, Resize resize, const View* src, El
     elif blends(resize.how) and src.element.type != RS_U8:
         raise TypeError(
             f'src has dtype {dtype_of(&src.element)}, but "{resize.name}" reads only uint8; '
-            'use "linear", in float32, or "opencv-nearest" or "pillow-nearest", which take any dtype. '
-            'None of those antialiases when it shrinks; to keep that, convert to uint8 first'
+            'use "torch-bilinear", "torch-bicubic" or "torch-lanczos", which antialias in float32; "linear", '
+            'which does not; or "opencv-nearest" or "pillow-nearest", which take any dtype'
         )
     return 0
 

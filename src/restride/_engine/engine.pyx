@@ -5,9 +5,9 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport uintptr_t
 
-from .._layout.layouts cimport find_reach, integer
+from .._layout.layouts cimport RS_U8, find_reach, integer
 from .._layout.threads cimport threads_own
-from .._tensor.tensor cimport allocate
+from .._tensor.tensor cimport allocate, open_source
 from . cimport core
 from .core cimport RS_DST, RS_SRC, rs_operands, rs_request_begin
 
@@ -17,6 +17,7 @@ from .quota import cpu_quota
 
 include "caches.pxi"
 include "calling.pxi"
+include "composite.pxi"
 include "move.pxi"
 include "conversion.pxi"
 include "reduce.pxi"

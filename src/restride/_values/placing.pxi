@@ -8,7 +8,7 @@ cdef dict METHODS = {
     **{f"pillow-{name}": (RS_PILLOW, shape) for name, shape in FILTERS.items()},
     "pillow-nearest": (RS_PILLOW_NEAREST, 0),
     **{f"pillow12-{name}": (RS_PILLOW_12, shape) for name, shape in FILTERS.items()},
-    "torch-bilinear": (RS_TORCH, RS_TRIANGLE), "torch-bicubic": (RS_TORCH, RS_CUBIC),
+    **{f"torch-{name}": (RS_TORCH, shape) for name, shape in FILTERS.items() if name != "box"},
     "linear": (RS_FLOAT_LINEAR, 0),
 }
 cdef str WHO_USES_WHICH = (
@@ -16,7 +16,8 @@ cdef str WHO_USES_WHICH = (
     '"pillow-bilinear" or "pillow-bicubic" for timm, torchvision on PIL images and Hugging Face (resample 2 or 3), '
     'or their "pillow12-" forms if it predates Pillow 13; '
     '"torch-bilinear" or "torch-bicubic" for torchvision.transforms.v2 on uint8 tensors; '
-    '"linear" for soft masks and logits; "opencv-nearest" for labels, and for depth with holes'
+    '"linear" for soft masks and logits; "opencv-nearest" for labels, and for depth with holes. '
+    "For timm, open_clip and Hugging Face, ImageProcessor.from_config reads the model's own configuration"
 )
 cdef str NOT_A_WARP = (
     '"opencv4-linear" is for a Warp; a resize has the same bytes in OpenCV 4 and 5, as "opencv-linear"'
