@@ -66,6 +66,40 @@ def test_positions_on_ties(extend, isa):
             check(IMAGE, rs.Warp(extend([[gain, 0, shift], [0, gain, shift]]), (height, 1100), LINEAR))
 
 
+LINEAR_PARTS = {  # from the result to the source
+    "scaled": [[0.5, 0], [0, 1]],
+    "thirds": [[1 / 192 + 0.5, 0], [0, 2 / 3]],
+    "quarter turn": [[0, -1], [0.5, 0]],
+    "sheared": [[0.5, 0.25], [-0.125, 1]],
+    "sheared thirds": [[1 / 192 + 0.5, 1 / 3], [-1 / 6, 2 / 3]],
+    "hardly sheared": [[0.5, 1e-10], [-1e-11, 1]],
+    "one tie": [[0.5137, 0.2171], [-0.1313, 0.9319]],
+}
+
+
+@pytest.mark.parametrize("part", LINEAR_PARTS)
+def test_a_nearly_affine_matrix_rounds_as_any_perspective_one(part, isa):
+    """Positions lie on ties, or so near them that rounding errors or a slight tilt decide."""
+    inverses = [
+        projective(np.column_stack([LINEAR_PARTS[part], np.add((30, 25), 1 / 64 + off)]), (tilt, -tilt, 1)) * scale
+        for off in (0, 1e-14, -1e-10, 3e-9, -2e-8, 1e-6)
+        for tilt, scale in [(0, 1), (0, -0.3), (1e-17, 1), (4e-13, 1), (-6e-12, 7)]
+    ]
+    check(IMAGE[..., :1], rs.Warp(np.linalg.inv(inverses), (20, 140), LINEAR))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("degrees", [3, 90, 215])
+def test_prefetching_stays_inside_the_source(degrees, method, isa):
+    """The crops are several panels wide, and cover the source's first and last bytes, with rows and columns either way."""
+    warp = rs.Warp([turned(degrees, 0.4, at, (70, 600)) for at in [(0, 0), (129, 89)]], (70, 600), method)
+    for flip in (np.s_[:], np.s_[::-1, ::-1, ::-1]):
+        wanted = warped(IMAGE[flip][None], warp)
+        for at_end in (False, True):
+            src = Guarded(SOURCES, like(IMAGE), at_end, IMAGE)
+            assert_same(rs.convert(src.tensor[flip], "HWC->NHWC", warp=warp), wanted)
+
+
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("border", BORDERS)
 @pytest.mark.parametrize("shape", [(1, 1, 3), (1, 40, 1), (40, 1, 4), (2, 2, 2), (21, 34, 3), (21, 34, 1)])

@@ -33,9 +33,10 @@ MIDDLE, CORNER = (640, 360), (0, 0)
     ],
 )
 def test_strategies(src, scale, centre, strategies, kind, filter, vectors):
-    matrix = np.vstack([turned(30, scale, centre, (112, 112)), [0, 0, 1]])[: 2 if kind == "affine" else 3]
+    matrix = np.vstack([turned(30, scale, centre, (112, 112)), [1e-6, 0, 1]])[: 2 if kind == "affine" else 3]
     job = settled_job(lambda: rs.convert(src, "HWC", warp=rs.Warp(matrix, 112, f"opencv4-{filter}")), vectors)
-    assert job.details[-1] == f"{kind}_{filter}[{vectors.removesuffix('-nodot')}, {strategies}]"
+    notes = "" if src is PLANAR or src is NV12 else "; prefetched"
+    assert job.details[-1] == f"{kind}_{filter}[{vectors.removesuffix('-nodot')}, {strategies}{notes}]"
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)
@@ -53,6 +54,38 @@ def test_strategies_of_linear_warps(src, degrees, centre, border, strategies, ve
     warp = rs.Warp(turned(degrees, 1.7, centre, (112, 112)), 112, "opencv4-linear", border=border)
     job = settled_job(lambda: rs.convert(src, "HWC", warp=warp), vectors)
     assert job.details[-1] == f"affine_linear[{vectors.removesuffix('-nodot')}, {strategies}]"
+
+
+def fitted(corners, size):
+    targets = [(0, 0), (size, 0), (size, size), (0, size)]
+    return rs.Warp.from_points(corners, targets, size, "opencv4-linear", kind="perspective").matrices
+
+
+def with_last_row(matrix):
+    return np.vstack([matrix, [0, 0, 1]])
+
+
+@pytest.mark.parametrize("vectors", VECTOR_ISAS)
+@pytest.mark.parametrize(
+    ("matrix", "how"),
+    [
+        (with_last_row(turned(30, 1.7, MIDDLE, (112, 112))) * -3, "in place; precise terms; prefetched"),
+        (
+            fitted(np.add(MIDDLE, [(0, 0), (91.3, 50.1), (41.2, 141.4), (-50.1, 91.3)]), 113),
+            "in place; precise terms; prefetched",
+        ),
+        (fitted(np.add(MIDDLE, [(0, 0), (91.3, 0), (91.3, 70.7), (0, 70.7)]), 113), "axis-aligned; separate axes"),
+        ([[64, 0, -640], [0, 64, -640], [0, 0, 1]], "axis-aligned; separate axes"),  # many positions are ties
+        ([[0, 1, -300], [-1, 0, 500], [0, 0, 1]], "in place; separate axes; prefetched"),
+        (
+            [[64, 64, -1280], [0, 64, -640], [0, 0, 1]],
+            "in place; prefetched",
+        ),  # here too, and the axes are not separate
+    ],
+)
+def test_an_affine_matrix_of_three_rows_needs_no_division(matrix, how, vectors):
+    job = settled_job(lambda: rs.convert(RGB, "HWC", warp=rs.Warp(matrix, 112, "opencv4-linear")), vectors)
+    assert job.details[-1] == f"perspective_linear[{vectors.removesuffix('-nodot')}, {how}]"
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)

@@ -78,8 +78,8 @@ rs_axis_aligned *rs_open_axis_aligned(rs_row_context *context, const rs_warping 
                                       const int64_t *size) {
     enum { LEAST_SIDE = 16 };     /* enough to pay for the tables, and to fill vectors */
     enum { MOST_SHRINKING = 16 }; /* beyond this, most of each row that is read would be unused */
-    if (context->plain || warping->cubic || warping->perspective || size[RS_VERTICAL] < LEAST_SIDE) return NULL;
-    if (!is_axis_aligned(l, size) || fabs(l->inverse->at[RS_X][0]) > MOST_SHRINKING) return NULL;
+    if (context->plain || warping->cubic || l->perspective || size[RS_VERTICAL] < LEAST_SIDE) return NULL;
+    if (!is_axis_aligned(l, size) || fabs(rs_source_step(l, RS_X)) > MOST_SHRINKING) return NULL;
     rs_axis_aligned *self = rs_take(&context->arena, 1, sizeof *self);
     *self = (rs_axis_aligned){context, l, .repeats_edge = warping->repeats_edge};
     int64_t right = size[RS_HORIZONTAL];
@@ -127,7 +127,7 @@ void rs_make_axis_aligned(rs_axis_aligned *self, rs_tile part, rs_rows out) {
     enum { ROWS_AHEAD = 2 }; /* one row takes less time than memory's latency */
     const rs_image *image = &self->context->image;
     const int64_t samples = self->width * image->channels;
-    const int64_t rows_ahead = (int64_t)rs_round_to_word(ROWS_AHEAD * self->locator->inverse->at[RS_Y][1]);
+    const int64_t rows_ahead = (int64_t)rs_round_to_word(ROWS_AHEAD * rs_source_step(self->locator, RS_Y));
     const int64_t ahead = rs_abs(rows_ahead) < ROWS_AHEAD ? (rows_ahead < 0 ? -ROWS_AHEAD : ROWS_AHEAD) : rows_ahead;
     out.data += self->left * image->channels;
     for (int64_t i = 0; i < part.height && !rs_must_stop(self->context->worker); i++) {

@@ -5,7 +5,7 @@
  * A position is in 32nds of a pixel. Every list has room for RS_WARP_SLACK more entries, which the kernels may use. */
 #pragma once
 
-#include "../kernels/kernels.h"
+#include "../kernels/prefetch.h"
 #include "matrix.h"
 
 enum { RS_FRACTION_BITS = 5, RS_WHOLE = 1 << RS_FRACTION_BITS, RS_WARP_SLACK = 64 };
@@ -13,8 +13,8 @@ enum { RS_FRACTION_BITS = 5, RS_WHOLE = 1 << RS_FRACTION_BITS, RS_WARP_SLACK = 6
 /* An affine position is the sum of a column's term and a row's, each in 1024ths of a pixel. */
 enum { RS_TERM_BITS = 10 };
 
-/* The most channels that are blended together, and the most columns in a tile. */
-enum { RS_WARP_GROUP = 4, RS_WIDEST_TILE = 128 };
+/* The most channels that are blended together, and the most columns and rows in a tile. */
+enum { RS_WARP_GROUP = 4, RS_WIDEST_TILE = 128, RS_TALLEST_TILE = 64 };
 
 /* The lists and the source of a tile of this size fit in the L1 cache together. */
 enum { RS_TILE_PIXELS = 1024 };
@@ -36,6 +36,23 @@ typedef struct {
  * ties. A tile lies within one such block, which starts at column `block`. */
 typedef void rs_project_kernel(const rs_map *inverse, int64_t block, rs_tile, int32_t *const *position);
 
+/* Cache lines that will be needed soon. A vector kernel prefetches a burst of them for each RS_BURST_PIXELS. */
+typedef struct {
+    const uint8_t *base;
+    const int32_t *offset;
+    int64_t count, burst;
+} rs_prefetch_queue;
+
+enum { RS_BURST_PIXELS = 64 };
+
+RS_INLINE void rs_prefetch_lines(rs_prefetch_queue *q, int64_t most) {
+    const int64_t count = rs_min(q->count, most);
+    if (!count) return;
+    for (int64_t i = 0; i < count; i++) prefetch_later(q->base, q->offset[i]);
+    q->offset += count;
+    q->count -= count;
+}
+
 /* Where the taps of a tile lie, and how they are weighed. */
 typedef struct {
     /* Pixel (x, y) lies at `data` + (x - bounds.low[RS_X]) * step[RS_X] + (y - bounds.low[RS_Y]) * step[RS_Y]. */
@@ -44,6 +61,7 @@ typedef struct {
     int32_t step[2];
     int channels, channel_step;
     bool cubic;
+    rs_prefetch_queue *queue; /* or NULL */
 } rs_sampling;
 
 typedef struct {
@@ -53,7 +71,18 @@ typedef struct {
      * A cubic fraction is the index of its weights, y * RS_WHOLE + x. A linear one is four bytes, from the lowest:
      * the left and the right weight, and four times the upper and the lower. */
     int32_t *offset, *fraction;
+    /* These are NULL unless the terms are precise ones. Those are in 32nds, and their sum is 1 more where the column's
+     * low word is greater than the row's `carry_above`. */
+    const int32_t *column_low[2], *carry_above[2];
+    bool within_bounds; /* whether the positions are known to need no clamping */
 } rs_addressing;
+
+/* Coordinate k of the position of a tile's pixel, if the tile has terms. */
+RS_INLINE int32_t rs_sum_of_terms(const rs_addressing *a, int k, int64_t x, int64_t y) {
+    const int32_t sum = a->column[k][x] + a->row[k][y];
+    if (!a->column_low[k]) return sum >> (RS_TERM_BITS - RS_FRACTION_BITS);
+    return sum + (a->column_low[k][x] > a->carry_above[k][y]);
+}
 
 typedef void rs_address_kernel(const rs_sampling *, const rs_addressing *);
 

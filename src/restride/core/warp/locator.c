@@ -7,15 +7,19 @@ void rs_open_locator(rs_locator *l, rs_row_context *context, const rs_warping *w
     const int before = rs_taps_before(warping->cubic), first = before - rs_taps_of(warping->cubic);
     const int32_t last_x = (int32_t)context->image.length[RS_HORIZONTAL] + before,
                   last_y = (int32_t)context->image.length[RS_VERTICAL] + before;
-    *l = (rs_locator){&warping->inverse[item], warping->perspective,
+    *l = (rs_locator){&warping->inverse[item], warping->perspective ? 3 : 2, warping->perspective,
                       BLOCK_PIXELS / rs_min(size[RS_VERTICAL], BLOCK_ROWS),
                       .outermost = {{first, first}, {last_x, last_y}}};
-    for (int k = RS_X; !l->perspective && k <= RS_Y; k++) {
+    const int64_t extent[] = {width, size[RS_VERTICAL]};
+    if (l->perspective && (context->plain || !rs_fit_affine(l->inverse, extent, &l->fit))) return;
+    for (int k = RS_X; k <= RS_Y; k++) {
         const double gain = l->inverse->at[k][0];
         int32_t *term = l->column[k] = rs_take(&context->arena, width + RS_WARP_SLACK, sizeof *term);
-        for (int x = 0; x < width; x++) term[x] = rs_round_to_word(gain * x * (1 << RS_TERM_BITS));
+        for (int x = 0; !l->perspective && x < width; x++) term[x] = rs_round_to_word(gain * x * (1 << RS_TERM_BITS));
         memset(term + width, 0, RS_WARP_SLACK * sizeof *term);
     }
+    l->perspective = l->perspective && !rs_separate_axes(l->inverse, extent, l->block, &l->fit, l->column);
+    if (l->perspective) l->precise = rs_open_precise_terms(&context->arena, &l->fit, width);
 }
 
 /* The least and the greatest of each coordinate, in pixels. */
@@ -96,4 +100,10 @@ bool rs_misses_image(const rs_locator *l, rs_bounds bounds) {
     for (int k = RS_X; k <= RS_Y; k++)
         if (bounds.high[k] == l->outermost.low[k] || bounds.low[k] == l->outermost.high[k]) return true;
     return false;
+}
+
+bool rs_holds_all_positions(const rs_locator *l, rs_bounds bounds) {
+    for (int k = RS_X; k <= RS_Y; k++)
+        if (bounds.low[k] == l->outermost.low[k] || bounds.high[k] == l->outermost.high[k]) return false;
+    return true;
 }

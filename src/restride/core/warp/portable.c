@@ -27,8 +27,7 @@ static void find_addresses(const rs_sampling *s, const rs_addressing *a) {
             int32_t offset = 0;
             uint32_t f[2];
             for (int k = RS_X; k <= RS_Y; k++) {
-                const int32_t position =
-                    a->row[k] ? (a->column[k][x] + a->row[k][y]) >> (RS_TERM_BITS - RS_FRACTION_BITS) : a->column[k][i];
+                const int32_t position = a->row[k] ? rs_sum_of_terms(a, k, x, y) : a->column[k][i];
                 const int64_t whole = rs_clamp(position >> RS_FRACTION_BITS, s->bounds.low[k], s->bounds.high[k]);
                 offset += (int32_t)(whole - s->bounds.low[k]) * s->step[k];
                 f[k] = position & (RS_WHOLE - 1);

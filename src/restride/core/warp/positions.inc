@@ -29,41 +29,64 @@ KERNEL void project(const rs_map *inverse, int64_t block, rs_tile tile, int32_t 
     }
 }
 
-/* Packs the four weights of rs_addressing. As one integer, they are a constant, plus 255 * x, plus 255 * 4 * y in the
- * upper half. */
-INLINE uints linear_fraction(const uints *f) {
-    const uints both = f[RS_X] | f[RS_Y] << 18;
-    return (both << 8) - both + (RS_WHOLE | 4 * RS_WHOLE << 16);
+/* Takes the fraction of a position that has `bits` below a pixel, and puts it at bit `to`. */
+INLINE uints fraction_at(uints position, int bits, int to) {
+    const int shift = to - (bits - RS_FRACTION_BITS);
+    return (shift < 0 ? position >> -shift : position << shift) & (uint32_t)(RS_WHOLE - 1) << to;
 }
 
-INLINE void find_row_addresses(bool affine, bool cubic, const rs_sampling s, const rs_addressing a) {
+/* Packs the fractions as rs_addressing has them. As one integer, the four linear weights are a constant, plus 255 * x,
+ * plus 255 * 4 * y in the upper half. */
+INLINE uints pack_fractions(bool cubic, const uints *position, int bits) {
+    const uints both =
+        fraction_at(position[RS_X], bits, 0) | fraction_at(position[RS_Y], bits, cubic ? RS_FRACTION_BITS : 18);
+    return cubic ? both : (both << 8) - both + (RS_WHOLE | 4 * RS_WHOLE << 16);
+}
+
+/* What an rs_addressing holds. */
+typedef enum { POSITIONS, TERMS, PRECISE_TERMS } position_form;
+
+INLINE void find_row_addresses(position_form form, bool cubic, bool clamps, const rs_sampling s,
+                               const rs_addressing a) {
+    const bool affine = form != POSITIONS;
+    const int bits = form == TERMS ? RS_TERM_BITS : RS_FRACTION_BITS;
     const uint32_t step[] = {(uint32_t)s.step[RS_X], (uint32_t)s.step[RS_Y]};
     const uint32_t origin = (uint32_t)s.bounds.low[RS_X] * step[RS_X] + (uint32_t)s.bounds.low[RS_Y] * step[RS_Y];
     const int64_t height = affine ? a.height : 1, width = affine ? a.width : a.width * a.height;
     for (int64_t y = 0; y < height; y++) {
         uint32_t row[2];
-        EACH(k, 2) row[k] = affine ? (uint32_t)a.row[k][y] : 0;
+        int32_t carry_above[2];
+        EACH(k, 2) {
+            row[k] = affine ? (uint32_t)a.row[k][y] : 0;
+            if (!clamps) row[k] -= (uint32_t)s.bounds.low[k] << bits; /* which spares subtracting the origin */
+            carry_above[k] = form == PRECISE_TERMS ? a.carry_above[k][y] : 0;
+        }
         for (int64_t x = 0; x < width; x += INTS) {
-            uints at[2], f[2];
+            uints at[2], position[2];
             EACH(k, 2) {
-                const ints sum = (ints)(load_uints(a.column[k] + x) + row[k]);
-                const ints position = affine ? sum >> (RS_TERM_BITS - RS_FRACTION_BITS) : sum;
-                const vint whole = (vint)(position >> RS_FRACTION_BITS);
-                at[k] = (uints)i_clamp(whole, i_splat(s.bounds.low[k]), i_splat(s.bounds.high[k])) * step[k];
-                f[k] = (uints)position & (RS_WHOLE - 1);
+                position[k] = load_uints(a.column[k] + x) + row[k];
+                if (form == PRECISE_TERMS)
+                    position[k] -= (uints)((ints)load_uints(a.column_low[k] + x) > carry_above[k]);
+                vint whole = (vint)((ints)position[k] >> bits);
+                if (clamps) whole = i_clamp(whole, i_splat(s.bounds.low[k]), i_splat(s.bounds.high[k]));
+                at[k] = (uints)whole * step[k];
             }
-            v_store((uint8_t *)(a.offset + y * width + x), (vec)(at[RS_X] + at[RS_Y] - origin));
-            v_store((uint8_t *)(a.fraction + y * width + x),
-                    (vec)(cubic ? f[RS_Y] * RS_WHOLE + f[RS_X] : linear_fraction(f)));
+            v_store((uint8_t *)(a.offset + y * width + x), (vec)(at[RS_X] + at[RS_Y] - (clamps ? origin : 0)));
+            v_store((uint8_t *)(a.fraction + y * width + x), (vec)pack_fractions(cubic, position, bits));
         }
     }
 }
 
+INLINE void find_addresses_of(position_form form, const rs_sampling *s, const rs_addressing *a) {
+    if (s->cubic) find_row_addresses(form, true, true, *s, *a); /* beside 16 taps, clamping does not show */
+    else if (form != POSITIONS && a->within_bounds) find_row_addresses(form, false, false, *s, *a);
+    else find_row_addresses(form, false, true, *s, *a);
+}
+
 KERNEL void find_addresses(const rs_sampling *s, const rs_addressing *a) {
-    if (a->row[RS_X] && s->cubic) find_row_addresses(true, true, *s, *a);
-    else if (a->row[RS_X]) find_row_addresses(true, false, *s, *a);
-    else if (s->cubic) find_row_addresses(false, true, *s, *a);
-    else find_row_addresses(false, false, *s, *a);
+    if (a->column_low[RS_X]) find_addresses_of(PRECISE_TERMS, s, a);
+    else if (a->row[RS_X]) find_addresses_of(TERMS, s, a);
+    else find_addresses_of(POSITIONS, s, a);
     /* The sampling kernels take whole blocks, so the lists are padded with copies of the first pixel's entries. */
     const int64_t count = a->width * a->height;
     const vec offset = (vec)i_splat(a->offset[0]), fraction = (vec)i_splat(a->fraction[0]);

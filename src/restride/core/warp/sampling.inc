@@ -31,6 +31,11 @@ INLINE shorts weigh_vertical(shorts upper, shorts lower, vec weights) {
     return upper + (shorts)w_doubled_high_product((vec)(lower - upper), weights);
 }
 
+/* For a loop over pixels, at pixel i. */
+INLINE void prefetch_burst(rs_prefetch_queue *queue, int64_t i) {
+    if (__builtin_expect(i % RS_BURST_PIXELS == 0, 0) && queue) rs_prefetch_lines(queue, queue->burst);
+}
+
 /* Loads one row of the taps of two pixels into each 128-bit block. */
 INLINE vec load_taps(bool apart, const uint8_t *row, const int64_t *at, int64_t step) {
     if (!apart) return v_load_eights(row, at);
@@ -56,6 +61,7 @@ INLINE void blend_pixels(bool apart, const rs_sampling *s, const int32_t *offset
     const uint8_t *above = s->data + rs_load_start(s), *below = advanced(above, s->step[RS_Y]);
     const int64_t block_bytes = PIXELS_PER_BLOCK * s->channels, step = s->step[RS_X];
     for (int64_t i = 0; i < count; i += INTS) {
+        prefetch_burst(s->queue, i);
         const vec fractions = (vec)load_uints(fraction + i);
         vec blended[2];
         EACH(half, 2) {
@@ -93,6 +99,7 @@ KERNEL void linear_grey(const rs_sampling *s, const int32_t *offset, const int32
     const vec horizontal = v_arranged((vec)(pixel + tap));
     const uint8_t *above = s->data + rs_load_start(s), *below = advanced(above, s->step[RS_Y]);
     for (int64_t i = 0; i < count; i += BLOCK) {
+        prefetch_burst(s->queue, i);
         vint blended[BLOCK / INTS];
         EACH(v, BLOCK / INTS) {
             int64_t at[INTS];
@@ -155,6 +162,7 @@ KERNEL void cubic(const rs_sampling *s, const int32_t *offset, const int32_t *fr
     EACH(y, 4) row[y] = advanced(s->data + rs_load_start(s), (int64_t)y * s->step[RS_Y]);
     const int64_t block_bytes = PIXELS_PER_BLOCK * s->channels;
     for (int64_t i = 0; i < count; i += INTS) {
+        prefetch_burst(s->queue, i);
         vint sum[PIXELS_PER_BLOCK];
         EACH(k, PIXELS_PER_BLOCK) sum[k] = cubic_sums(row, samples, offset + i + k, fraction + i + k);
         dst = store_pixels(dst, i_saturate_to_bytes(sum), packing, block_bytes);

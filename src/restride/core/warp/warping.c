@@ -1,17 +1,21 @@
 /* Makes the rows of a warp. A block of rows is halved until each piece has a cheap strategy for reading its taps: in
  * place, from a copied rectangle of the source, in place except for its boundary, or tap by tap. Each piece is then
- * made a tile at a time. An axis-aligned warp needs all this only at the image's edges. */
+ * made a tile at a time. An axis-aligned warp needs all this only at the image's edges. Any other warp of interleaved
+ * pixels first cuts its rows into panels, so as to fetch their source ahead. */
 #include "../plan/costs.h"
 #include "axis_aligned.h"
 #include "boundary.h"
+#include "footprint.h"
 
 enum {
-    TILE_WIDTH = 64,     /* in a wide block; a rotated tile then still uses most of each cache line */
-    ROW_BLOCK_ROWS = 32, /* two tiles, so that a quarter turn comes back to few of the source's pages */
-    WINDOW_ROWS = 64,    /* for copied rectangles, since a thin rotated block uses little of its rectangle */
-    LEAST_BLOCK = 128,   /* pixels; halving further would cost more than reading their taps one by one */
-    MOST_COPIED = 16,    /* up to this many source pixels an output, a rectangle beats fixing a boundary */
-    MOST_READ = 24,      /* and up to this many, it beats reading the taps one by one */
+    TILE_WIDTH = 64,               /* in a wide block; a rotated tile then still uses most of each cache line */
+    ROW_BLOCK_ROWS = 32,           /* two tiles, so that a quarter turn comes back to few of the source's pages */
+    WINDOW_ROWS = RS_TALLEST_TILE, /* for copied rectangles, since a thin rotated block uses little of its rectangle */
+    LEAST_BLOCK = 128,             /* pixels; halving further would cost more than reading their taps one by one */
+    MOST_COPIED = 16,              /* up to this many source pixels an output, a rectangle beats fixing a boundary */
+    MOST_READ = 24,                /* and up to this many, it beats reading the taps one by one */
+    PANEL_WIDTH = 256,             /* the footprint of a panel is fetched while the one before it is made, */
+    PANEL_ROWS = 32,               /* and those of two fit in a small L2 cache */
     WINDOW_BYTES = 92 << 10,
 };
 
@@ -39,6 +43,12 @@ typedef struct {
     rs_axis_aligned *axis_aligned; /* or NULL */
     int64_t width;
     bool used[STRATEGIES];
+    bool used_precise_terms, projected;
+    int near_ties; /* how many tiles in a row could not use precise terms */
+
+    int32_t *footprint; /* room for a list of lines, or NULL if none are prefetched */
+    rs_prefetch_queue queue;
+    int64_t first_row, end_row; /* of those that will be asked for */
 
     /* These describe the group of channels that is being made. */
     bool suits_kernels;
@@ -78,32 +88,50 @@ static void copy_to_output(const warper *w, rs_tile tile) {
     }
 }
 
-/* Puts a perspective tile's positions in the lists, or an affine tile's terms in `a` and `rows`. */
-static void locate(const warper *w, rs_tile tile, rs_addressing *a, int32_t (*rows)[WINDOW_ROWS]) {
+/* A matrix that has ties in one tile after another probably has them everywhere, so precise terms are then given up. */
+static bool tries_precise_terms(const warper *w) {
+    enum { MOST_NEAR_TIES = 3 };
+    return w->locator.precise && w->near_ties < MOST_NEAR_TIES;
+}
+
+/* How many columns from `left` on lie in the same one of OpenCV's blocks. */
+static int64_t rest_of_block(const warper *w, int64_t left) { return w->locator.block - left % w->locator.block; }
+
+/* Puts a tile's terms in `a` and `rows`, or else its positions in the lists. It returns false if the tile must first be
+ * cut where one of OpenCV's blocks ends. */
+static bool locate(warper *w, rs_tile tile, rs_addressing *a, rs_row_terms *rows) {
     const rs_locator *l = &w->locator;
     int32_t *const list[] = {w->memory->list[RS_X], w->memory->list[RS_Y]};
     *a = (rs_addressing){tile.width, tile.height, {list[RS_X], list[RS_Y]}, .offset = list[0], .fraction = list[1]};
-    if (l->perspective) {
-        w->kernels->project(l->inverse, tile.left - tile.left % l->block, tile, list);
-        return;
+    if (!l->perspective) {
+        for (int k = RS_X; k <= RS_Y; k++) {
+            for (int64_t y = 0; y < tile.height; y++) rows->term[k][y] = rs_row_term(l, k, tile.top + y);
+            a->column[k] = l->column[k] + tile.left;
+            a->row[k] = rows->term[k];
+        }
+        return true;
     }
-    for (int k = RS_X; k <= RS_Y; k++) {
-        for (int64_t y = 0; y < tile.height; y++) rows[k][y] = rs_row_term(l, k, tile.top + y);
-        a->column[k] = l->column[k] + tile.left;
-        a->row[k] = rows[k];
+    if (tries_precise_terms(w)) {
+        w->near_ties = rs_find_precise_terms(l->precise, tile, rows, a) ? 0 : w->near_ties + 1;
+        w->used_precise_terms |= !w->near_ties;
+        if (!w->near_ties) return true;
     }
+    if (tile.width > rest_of_block(w, tile.left)) return false;
+    w->projected = true;
+    w->kernels->project(l->inverse, tile.left - tile.left % l->block, tile, list);
+    return true;
 }
 
-/* Adds up an affine tile's terms, so that its positions are in the lists too. */
+/* Adds up a tile's terms, so that its positions are in the lists too. */
 static void list_positions(rs_addressing *a, int32_t *const *list) {
+    const rs_addressing terms = *a;
     for (int k = RS_X; k <= RS_Y; k++) {
-        for (int64_t y = 0; a->row[k] && y < a->height; y++) {
-            int32_t *restrict position = list[k] + y * a->width;
-            for (int64_t x = 0; x < a->width; x++)
-                position[x] = (a->column[k][x] + a->row[k][y]) >> (RS_TERM_BITS - RS_FRACTION_BITS);
+        for (int64_t y = 0; terms.row[k] && y < terms.height; y++) {
+            int32_t *restrict position = list[k] + y * terms.width;
+            for (int64_t x = 0; x < terms.width; x++) position[x] = rs_sum_of_terms(&terms, k, x, y);
         }
         a->column[k] = list[k];
-        a->row[k] = NULL;
+        a->row[k] = a->column_low[k] = NULL;
     }
 }
 
@@ -116,16 +144,24 @@ static void fill_tile(const warper *w, rs_tile tile) {
 }
 
 /* `sampling` is NULL for a tile that goes tap by tap. */
-static void make_tile(const warper *w, rs_tile tile, strategy how, const rs_sampling *sampling) {
+static void make_tile(warper *w, rs_tile tile, strategy how, const rs_sampling *sampling) {
     tile_memory *memory = w->memory;
-    int32_t rows[2][WINDOW_ROWS], *const list[] = {memory->list[RS_X], memory->list[RS_Y]};
+    int32_t *const list[] = {memory->list[RS_X], memory->list[RS_Y]};
+    rs_row_terms rows;
     rs_addressing addressing;
-    locate(w, tile, &addressing, rows);
+    if (!locate(w, tile, &addressing, &rows)) {
+        const int64_t width = rest_of_block(w, tile.left);
+        make_tile(w, (rs_tile){tile.left, tile.top, width, tile.height}, how, sampling);
+        make_tile(w, (rs_tile){tile.left + width, tile.top, tile.width - width, tile.height}, how, sampling);
+        return;
+    }
     if (how == TAPS || how == BOUNDARY) list_positions(&addressing, list);
+    else addressing.within_bounds = rs_holds_all_positions(&w->locator, sampling->bounds);
     if (how == BOUNDARY)
         rs_find_boundary(&memory->boundary, w->warping, &w->locator, sampling->bounds, list, pixels_in(tile));
-    const rs_sampling s =
+    rs_sampling s =
         sampling ? *sampling : rs_sample_taps(w->context, w->warping, list, pixels_in(tile), memory->window);
+    s.queue = &w->queue;
     /* Whole rows with all their channels can be written straight to the output, since they overrun only into later
      * rows. */
     const bool lies_in_row_block = tile.width == w->width && s.channels == w->pixel_bytes;
@@ -144,8 +180,8 @@ static void make_tiles(warper *w, rs_tile block, strategy how, const rs_sampling
     w->used[how] = true;
     for (int64_t left = block.left, width; left < right && !rs_must_stop(w->context->worker); left += width) {
         width = right - left <= RS_WIDEST_TILE ? right - left : TILE_WIDTH;
-        if (w->locator.perspective) width = rs_min(width, w->locator.block - left % w->locator.block);
-        const int64_t height = rs_min(most_pixels / width, WINDOW_ROWS);
+        if (w->locator.perspective && !tries_precise_terms(w)) width = rs_min(width, rest_of_block(w, left));
+        const int64_t height = rs_min(most_pixels / width, RS_TALLEST_TILE);
         for (int64_t top = block.top; top < bottom; top += height) {
             const rs_tile tile = {left, top, width, rs_min(height, bottom - top)};
             if (how == FILL) fill_tile(w, tile);
@@ -219,8 +255,10 @@ static void make_block(warper *w, rs_tile block) {
 
 /* The row source */
 
-static void begin(rs_row_source *row_source, RS_UNUSED int64_t first, RS_UNUSED int64_t end) {
+static void begin(rs_row_source *row_source, int64_t first, int64_t end) {
     warper *w = (warper *)row_source;
+    w->first_row = first;
+    w->end_row = end;
     if (w->axis_aligned) rs_begin_axis_aligned(w->axis_aligned);
 }
 
@@ -241,12 +279,38 @@ static void make_groups(warper *w, rs_tile block, rs_rows out) {
     *group = whole;
 }
 
+/* The panel at this corner, in a row block that ends at `bottom`. */
+static rs_tile panel_at(const warper *w, int64_t left, int64_t top, int64_t bottom) {
+    const int64_t rest = w->width - left;
+    return (rs_tile){left, top, rest < PANEL_WIDTH + TILE_WIDTH ? rest : PANEL_WIDTH, rs_min(bottom - top, PANEL_ROWS)};
+}
+
+static void queue_footprint(warper *w, rs_tile panel) {
+    w->queue = rs_list_footprint(&w->context->image, &w->locator, w->warping->cubic, panel, w->footprint);
+}
+
+/* Makes a row block panel by panel, each while the next one's footprint is being fetched. */
+static void make_panels(warper *w, rs_tile row_block, rs_rows out) {
+    const int64_t bottom = row_block.top + row_block.height;
+    rs_tile panel = panel_at(w, 0, row_block.top, bottom), next;
+    if (panel.top == w->first_row) queue_footprint(w, panel);
+    for (; panel.top < bottom; panel = next) {
+        rs_fetch_queue(&w->queue);
+        const int64_t right = panel.left + panel.width, top = right < w->width ? panel.top : panel.top + panel.height;
+        next = panel_at(w, right % w->width, top, top < bottom ? bottom : w->end_row);
+        if (next.height > 0) queue_footprint(w, next);
+        w->queue.burst = rs_ceil_div(w->queue.count * RS_BURST_PIXELS, pixels_in(panel));
+        make_groups(w, panel, out);
+    }
+}
+
 static void make(rs_row_source *row_source, int64_t y, int64_t count, rs_rows out) {
     warper *w = (warper *)row_source;
     const rs_tile row_block = {0, y, w->width, count};
     w->memory = w->context->worker.scratch;
     w->top = y;
     w->pixel_bytes = w->context->image.channels;
+    if (w->footprint) return make_panels(w, row_block, out);
     if (!w->axis_aligned) return make_groups(w, row_block, out);
 
     /* The five pieces are made in this order so that each overruns only into later ones. */
@@ -267,6 +331,9 @@ static void print(const rs_row_source *row_source, rs_text *text) {
            w->kernels->name);
     for (int how = 0; how < STRATEGIES; how++)
         if (w->used[how]) rs_say(text, ", %s", names[how]);
+    if (w->warping->perspective && !w->locator.perspective) rs_say(text, "; separate axes");
+    if (w->used_precise_terms) rs_say(text, "; precise terms%s", w->projected ? " but for ties" : "");
+    if (w->footprint) rs_say(text, "; prefetched");
     rs_say(text, "]");
 }
 
@@ -295,6 +362,8 @@ static rs_row_source *open_warper(const rs_producer *producer, rs_row_context *c
     if (warping->cubic) rs_make_cubic_weights();
     rs_open_locator(&w->locator, context, warping, item, extent->length);
     w->axis_aligned = rs_open_axis_aligned(context, warping, &w->locator, extent->length);
+    if (!w->axis_aligned && !context->plain && rs_has_footprints(&context->image, warping->cubic))
+        w->footprint = rs_take(&context->arena, RS_FOOTPRINT_ROOM, sizeof *w->footprint);
     return &w->row_source;
 }
 

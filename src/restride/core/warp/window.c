@@ -164,8 +164,8 @@ rs_sampling rs_sample_rectangle(rs_row_context *context, const rs_warping *warpi
     const uint8_t *corner =
         rs_row_at(rows, 0, bounds.low[RS_Y] - r.low[RS_Y]) + (bounds.low[RS_X] - r.low[RS_X]) * size;
     const int first_channel = reversed ? size - 1 : 0;
-    return (rs_sampling){corner + first_channel, bounds,        {size, (int32_t)rows.pitch}, size,
-                         reversed ? -1 : 1,      warping->cubic};
+    return (rs_sampling){corner + first_channel, bounds, {size, (int32_t)rows.pitch}, size, reversed ? -1 : 1,
+                         .cubic = warping->cubic};
 }
 
 /* Copying tap by tap. The window has as many rows as a pixel has rows of taps, and the taps of all pixels lie side by
@@ -224,5 +224,5 @@ rs_sampling rs_sample_taps(rs_row_context *context, const rs_warping *warping, i
     }
     const int32_t pitch = (int32_t)count * taps * size;
     const rs_bounds bounds = {.high[RS_X] = (int32_t)(count - 1) * taps};
-    return (rs_sampling){w->pixels + before * (pitch + size), bounds, {size, pitch}, size, 1, warping->cubic};
+    return (rs_sampling){w->pixels + before * (pitch + size), bounds, {size, pitch}, size, 1, .cubic = warping->cubic};
 }
