@@ -8,9 +8,16 @@
 
 enum { DEFAULT_THREADS = 4, STACK_BYTES = 1 << 20, YIELDS_BEFORE_SLEEP = 200 };
 
-/* In cycles. Waking a thread takes tens of microseconds. */
-#define THREAD_COST 450000 /* the least work that is worth a thread */
+/* These are in the cost model's cycles, and were measured on two cores of a Zen 3. With an idle core, splitting a cold
+ * job breaks even at 200,000, which is about 200 microseconds, and gains a tenth at 250,000 and a fifth at 400,000. */
+#define THREAD_COST 125000 /* the least work that is worth a thread */
 #define TASK_COST 50000    /* tasks are about this long, so that threads end together */
+
+/* Beside a busy core, a worker runs only before or after its caller, and waking it wastes some 40 microseconds. That is
+ * a tenth of a small job. So after such a run, jobs under SMALL_JOB_COST are not split for a while, and for twice as
+ * long each time that it happens again, up to LONGEST_BACKOFF jobs. */
+#define SMALL_JOB_COST 900000
+enum { LONGEST_BACKOFF = 31 };
 
 /* Asking takes the GIL, for which another thread can make the caller wait 5 ms. */
 #define SECONDS_BETWEEN_ASKING 0.1
@@ -39,20 +46,39 @@ static struct pool {
 
 static atomic_int chosen_size, cpu_quota = DEFAULT_THREADS;
 
+/* A race on these costs at most one needless split, or one that is missed. */
+static atomic_int backoff, jobs_to_keep_whole;
+
 int rs_pool_size(void) {
     const int chosen = atomic_load(&chosen_size);
     rs_cpus set;
     return chosen ? chosen : (int)rs_max(1, rs_min(rs_get_cpus(&set), atomic_load(&cpu_quota)));
 }
 
-void rs_pool_resize(int threads) { atomic_store(&chosen_size, threads); }
+void rs_pool_resize(int threads) {
+    atomic_store(&chosen_size, threads);
+    atomic_store(&backoff, 0);
+    atomic_store(&jobs_to_keep_whole, 0);
+}
 
 void rs_pool_set_quota(int quota) { atomic_store(&cpu_quota, (int)rs_min(quota, DEFAULT_THREADS)); }
+
+static bool is_backing_off(void) {
+    const int jobs = atomic_load(&jobs_to_keep_whole);
+    if (jobs > 0) atomic_store(&jobs_to_keep_whole, jobs - 1);
+    return jobs > 0;
+}
+
+static void note_sharing(bool was_shared) {
+    const int jobs = was_shared ? 0 : (int)rs_min(2 * atomic_load(&backoff) + 1, LONGEST_BACKOFF);
+    atomic_store(&backoff, jobs);
+    atomic_store(&jobs_to_keep_whole, jobs);
+}
 
 rs_split rs_split_for(double cycles) {
     enum { MOST_FOR_A_THREAD = 16 }; /* more would even out little, and shorten each one's runs of memory */
     enum { MOST_TASKS = 1 << 24 };   /* days of work, and they still count in an int */
-    if (cycles < 2 * THREAD_COST) return (rs_split){1, 1};
+    if (cycles < 2 * THREAD_COST || (cycles < SMALL_JOB_COST && is_backing_off())) return (rs_split){1, 1};
     const int threads = (int)fmin(rs_pool_size(), cycles / THREAD_COST);
     const double to_even_out = threads == 1 ? 1 : fmin(cycles / TASK_COST, MOST_FOR_A_THREAD * threads);
     const double to_be_short = fmin(cycles / RS_LONGEST_TASK, MOST_TASKS);
@@ -132,11 +158,14 @@ int rs_run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (
 
 /* Sharing work */
 
-static void work_on(batch *b, rs_worker worker) {
+/* Gives the number of tasks that this thread has run. */
+static int work_on(batch *b, rs_worker worker) {
+    int done = 0;
     const rs_fpmode mode = rs_fpmode_enter();
-    for (int i; !rs_must_stop(worker) && (i = atomic_fetch_add(&b->next, 1)) < b->count;)
+    for (int i; !rs_must_stop(worker) && (i = atomic_fetch_add(&b->next, 1)) < b->count; done++)
         b->task(b->context, rs_share(b->units, i, b->count), rs_share(b->units, i + 1, b->count), worker);
     rs_fpmode_leave(mode);
+    return done;
 }
 
 /* Workers run where their caller may run, also when that changes after they have started. */
@@ -209,7 +238,8 @@ void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs
     const int helpers = (int)rs_min(split.threads, b.count) - 1;
     const bool posted = helpers > 0 && post(&b, helpers);
     if (posted && caller.interrupts) caller.interrupts->has_helpers = true;
-    work_on(&b, caller);
+    const int own_tasks = work_on(&b, caller);
+    if (posted) note_sharing(0 < own_tasks && own_tasks < b.count);
     if (posted) withdraw(&b, caller);
     if (posted && caller.interrupts) caller.interrupts->has_helpers = false;
 }
