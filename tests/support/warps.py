@@ -10,6 +10,7 @@ import restride as rs
 from . import frames
 from .frames import check_frames, draw_pixels, draw_view
 from .jobs import draw_layout
+from .masks import check_mask
 from .memory import SOURCES, Guarded
 
 METHODS = ["opencv4-linear", "opencv4-cubic"]
@@ -42,8 +43,8 @@ def draw_affine(r, source, size):
 
 
 def draw_perspective(r, source, size):
-    """Flat, tilted, or with the horizon inside the crop, even exactly on a row or column."""
-    tilt = r.choice([0, 0.2, 0.2, 3])
+    """Flat, nearly flat, tilted, or with the horizon inside the crop, even exactly on a row or column."""
+    tilt = r.choice([0, 0, 10 ** r.uniform(-17, -9), 0.2, 0.2, 3])
     last = [r.uniform(-tilt, tilt) / n for n in size[::-1]]
     if r.random() < 0.1:
         last = r.sample([0, -(2.0 ** -r.randint(0, 4))], 2)
@@ -86,4 +87,4 @@ def check_yuv_warp(seed, elements=20000):
     check_frames(r, frame, rgb[None], None, warp=warp)
 
 
-CHECKS = {**frames.CHECKS, "warp": check_warp, "yuv_warp": check_yuv_warp}
+CHECKS = {**frames.CHECKS, "mask": check_mask, "warp": check_warp, "yuv_warp": check_yuv_warp}

@@ -135,4 +135,6 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
         set_side(&c.request, RS_SRC, &call.source, g.src_axis)
     set_side(&c.request, RS_DST, &call.out if call.has_out else &p.result, NULL)
     prepare_conversion(c, call.yuv != NULL)
+    if steps.compares and resize is not None and c.producer:
+        prepare_mask(c, &p.resizing, call.kind == BOXES)
     return owner

@@ -33,6 +33,7 @@ cdef int prepare_resizing(Prepared* p, Resize resize, const Call* call, Geometry
     cdef int channels_axis = position(g.src_characters, c"C")
     cdef int64_t size[2]
     resizing.producer, resizing.sides, resizing.method.family = RESIZER[0], p.placement, RS_OPENCV_NEAREST
+    resizing.mask.steps = NULL
     resizing.opencv_channels = src.shape[channels_axis] if channels_axis >= 0 else 1
     p.conversion.producer = &resizing.producer
     if resize is None:

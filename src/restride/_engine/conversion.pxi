@@ -8,6 +8,10 @@ cdef void prepare_conversion(rs_conversion* conversion, bint reads_yuv) noexcept
     core.rs_prepare_conversion(conversion)
 
 
+cdef void prepare_mask(rs_conversion* conversion, rs_resizing* resizing, bint has_boxes) noexcept:
+    core.rs_prepare_mask(conversion, resizing, has_boxes)
+
+
 cdef bint leaves_few_values(const rs_formula* formula, rs_type src) noexcept:
     return core.rs_leaves_few_values(formula, src)
 

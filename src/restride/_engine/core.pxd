@@ -184,14 +184,19 @@ cdef extern from "core/driver/driver.h" nogil:
 
 
 cdef extern from "core/resize/resizing.h" nogil:
+    ctypedef struct rs_mask:
+        const rs_formula* steps
+
     ctypedef struct rs_resizing:
         rs_producer producer
         rs_method method
         rs_type type
         int64_t opencv_channels
         const rs_box_side* sides
+        rs_mask mask
 
     const rs_producer rs_resizer
+    void rs_prepare_mask(rs_conversion*, rs_resizing*, bint has_boxes)
 
 
 cdef extern from "core/warp/warping.h" nogil:

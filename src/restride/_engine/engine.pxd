@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 from .._layout.layouts cimport View, rs_type
-from .core cimport rs_blocks, rs_conversion, rs_formula, rs_producer, rs_request, rs_source
+from .core cimport rs_blocks, rs_conversion, rs_formula, rs_producer, rs_request, rs_resizing, rs_source
 from .reduce cimport rs_reduction
 
 
@@ -30,6 +30,7 @@ cdef const rs_producer* RESIZER
 cdef const rs_producer* WARPER
 
 cdef void prepare_conversion(rs_conversion* conversion, bint reads_yuv) noexcept
+cdef void prepare_mask(rs_conversion* conversion, rs_resizing* resizing, bint has_boxes) noexcept
 cdef bint leaves_few_values(const rs_formula* formula, rs_type src) noexcept
 cdef int run_conversion(const rs_source* sources, int64_t count, uint8_t* dst) except -1
 

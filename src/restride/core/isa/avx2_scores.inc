@@ -43,3 +43,10 @@ INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     }
     return ~bits;
 }
+
+INLINE vec s_greater_bytes(const vfloat *v, vfloat threshold) {
+    vec half[2];
+    EACH(i, 2) half[i] = _mm256_packs_epi32((vec)(v[2 * i] > threshold), (vec)(v[2 * i + 1] > threshold));
+    const vec bytes = _mm256_abs_epi8(_mm256_packs_epi16(half[0], half[1]));
+    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}

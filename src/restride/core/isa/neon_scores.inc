@@ -54,3 +54,9 @@ INLINE uint64_t s_greater_bits(rs_type type, const uint8_t *p, vec threshold) {
     const vec halves = vpaddq_u8(vpaddq_u8(bits[0], bits[1]), vpaddq_u8(bits[2], bits[3]));
     return vgetq_lane_u64((uint64x2_t)vpaddq_u8(halves, halves), 0);
 }
+
+INLINE vec s_greater_bytes(const vfloat *v, vfloat threshold) {
+    vec half[2];
+    EACH(i, 2) half[i] = vuzp1q_u8((vec)vcgtq_f32(v[2 * i], threshold), (vec)vcgtq_f32(v[2 * i + 1], threshold));
+    return vshrq_n_u8(vuzp1q_u8(half[0], half[1]), 7);
+}

@@ -233,6 +233,8 @@ struct rs_kernels {
     void (*narrow)(const uint8_t *words, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst);
     void (*transpose_runs)(const rs_transposing *);
 
+    const struct rs_mask_kernels *masks; /* see masks.h; NULL for AVX-512 and plain C */
+
     const struct rs_warp_kernels *warp; /* see warp/kernels.h */
     const struct rs_reducers *reducers; /* and reduce/kernels.h */
 };

@@ -23,6 +23,7 @@ static void transpose_short(const rs_loop2d *p) { NARROWER.transpose_short(p); }
 static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p); }
 #else
 #include "copy.inc"
+#include "masks.inc"
 #include "transpose_padded.inc"
 #include "transpose_short.inc"
 #endif
@@ -50,5 +51,6 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 
 /* More of the table, for a set that has no NARROWER. */
 #define NARROWEST_KERNELS \
-    .narrower = &rs_scalar_kernels, .move_vector = VEC, .fill = fill, .deinterleave = deinterleave, .interleave = interleave, .transpose = transpose
+    .narrower = &rs_scalar_kernels, .move_vector = VEC, .fill = fill, .deinterleave = deinterleave, .interleave = interleave, .transpose = transpose, \
+    .masks = &mask_kernels
 /* clang-format on */

@@ -70,6 +70,7 @@
 #define RS_MADE_BYTE_COST 0.9
 #define RS_FILTERED_BYTE_COST 0.5 /* for each byte of the source */
 #define RS_DECODED_PIXEL_COST 1.0
+#define RS_MASK_COST 0.5      /* for each output of an enlarged mask: 0.2 far from its outline, and 1 on noise */
 #define RS_LINEAR_WARP_COST 4 /* for each pixel of up to four channels, */
 #define RS_CUBIC_WARP_COST 12
 #define RS_PROJECTION_COST 2      /* and more for a perspective, */

@@ -113,6 +113,13 @@ rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type);
 /* The same rows, dense. */
 rs_stage *rs_dense_stage(rs_stage *input);
 
+/* mask.c */
+
+/* Whether a mask's rows are made without rows of floats, and with no arithmetic far from its outline. */
+bool rs_mask_skips_tiles(const rs_row_context *context, const rs_scaling *axis);
+
+rs_stage *rs_mask_stages(rs_pipeline *pipeline, const rs_resizing *resizing);
+
 /* margins.c */
 
 /* The rows of a pass across. `of_image` makes the pixels from `first` on that the image has a part in, and is NULL if

@@ -15,7 +15,7 @@ static bool both(bool (*test)(rs_scaling), const rs_scaling *axis) {
 
 /* The links of a chain. Its cost, its batch and the chain itself all follow from this. */
 typedef struct {
-    enum { NEAREST, BLEND, LERP, FILTER } kind;
+    enum { NEAREST, BLEND, LERP, MASK, FILTER } kind;
     rs_nearest_rule nearest;
     rs_two_tap_rule blend;
     rs_passes passes;
@@ -60,7 +60,7 @@ static algorithm pillows_filters(rs_method method, const rs_scaling *axis) {
 
 static algorithm choose_algorithm(const rs_resizing *resizing, const rs_scaling *axis, bool plain) {
     const rs_family family = resizing->method.family;
-    if (family == RS_FLOAT_LINEAR) return (algorithm){.kind = LERP};
+    if (family == RS_FLOAT_LINEAR) return (algorithm){.kind = resizing->mask.steps ? MASK : LERP};
     if (both(keeps_length, axis)) return nearest(RS_MIDDLE_RULE);
     if (family == RS_OPENCV_NEAREST) return nearest(RS_OPENCV_NEAREST_RULE);
     if (family == RS_PILLOW_NEAREST) return nearest(RS_PILLOW_NEAREST_RULE);
@@ -128,6 +128,8 @@ static rs_item_extent describe(const rs_producer *producer, const rs_row_context
         RS_OPENING_COST + RS_TAPS_COST * (double)(axis[RS_VERTICAL].count + axis[RS_HORIZONTAL].count);
     const double made = (double)axis[RS_VERTICAL].count * (double)axis[RS_HORIZONTAL].count;
     extent.image_cost = made * bytes_of_pixel(&context->image) * RS_MADE_BYTE_COST;
+    if (r.kind == MASK && rs_mask_skips_tiles(context, axis))
+        extent.image_cost = made * (double)context->image.planes * RS_MASK_COST;
     if (r.kind == FILTER) count_filtering(&r.passes, axis, &context->image, &extent);
     else count_picking(&r, axis, &context->image, &extent);
     return extent;
@@ -147,6 +149,7 @@ static rs_row_source *open_pipeline(const rs_producer *producer, rs_row_context 
     case NEAREST: pipeline->last = rs_nearest_stages(pipeline, r.nearest); break;
     case BLEND: pipeline->last = rs_blend_stages(pipeline, r.blend); break;
     case LERP: pipeline->last = rs_lerp_stages(pipeline, resizing->type); break;
+    case MASK: pipeline->last = rs_mask_stages(pipeline, resizing); break;
     case FILTER: pipeline->last = rs_filter_stages(pipeline, &r.passes); break;
     }
     return &pipeline->row_source;
