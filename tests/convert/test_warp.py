@@ -91,7 +91,7 @@ def test_a_nearly_affine_matrix_rounds_as_any_perspective_one(part, isa):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("degrees", [3, 90, 215])
 def test_prefetching_stays_inside_the_source(degrees, method, isa):
-    """The crops are several panels wide, and cover the source's first and last bytes, with rows and columns either way."""
+    """The crops are several panels wide, and cover the first and the last bytes of the source."""
     warp = rs.Warp([turned(degrees, 0.4, at, (70, 600)) for at in [(0, 0), (129, 89)]], (70, 600), method)
     for flip in (np.s_[:], np.s_[::-1, ::-1, ::-1]):
         wanted = warped(IMAGE[flip][None], warp)
