@@ -235,6 +235,8 @@ struct rs_kernels {
     /* Lays n RGBA pixels on white, as RGB: 255 - ((255 - v) * alpha + 127) / 255. Needs a whole vector of pixels. */
     void (*over_white)(const uint8_t *rgba, int64_t n, uint8_t *rgb);
 
+    const struct rs_mask_kernels *masks; /* see masks.h; NULL for AVX-512 and plain C */
+
     const struct rs_warp_kernels *warp; /* see warp/kernels.h */
     const struct rs_reducers *reducers; /* and reduce/kernels.h */
 };

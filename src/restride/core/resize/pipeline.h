@@ -138,6 +138,13 @@ void rs_cast_samples(const rs_cast *cast, const uint8_t *samples, int64_t count,
 /* Gives the rows of `input`, whose samples have that type, as dense rows of float32. */
 rs_stage *rs_float_stage(rs_stage *input, rs_type type);
 
+/* mask.c */
+
+/* Whether a mask's rows are made without rows of floats, and with no arithmetic far from its outline. */
+bool rs_mask_skips_tiles(const rs_row_context *context, const rs_scaling *axis);
+
+rs_stage *rs_mask_stages(rs_pipeline *pipeline, const rs_resizing *resizing);
+
 /* margins.c */
 
 /* Gives the rows of a horizontal pass. `of_image` makes the pixels from `first` on that have a tap inside the image,

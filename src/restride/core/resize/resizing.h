@@ -1,7 +1,7 @@
 /* The producer that resizes a whole image, or boxes of it. */
 #pragma once
 
-#include "../driver/producer.h"
+#include "../driver/conversion.h"
 #include "taps.h"
 
 typedef enum {
@@ -27,12 +27,25 @@ typedef struct {
     int64_t start, length, scaled, corner;
 } rs_box_side;
 
+/* Value steps that end in `above`. They are true where a value is above `threshold`; or with `negates`, where its
+ * negative is. */
+typedef struct {
+    const rs_formula *steps; /* NULL if the resize makes no mask */
+    float threshold;
+    bool negates;
+} rs_mask;
+
 typedef struct {
     rs_producer producer; /* This is a copy of rs_resizer. */
     rs_method method;
     rs_type type;             /* The families that work in float32 cast the source from this type. */
     int64_t opencv_channels;  /* OpenCV's rounding depends on the length of axis C. */
     const rs_box_side *sides; /* Each item has two. */
+    rs_mask mask;             /* Only RS_FLOAT_LINEAR makes masks. */
 } rs_resizing;
+
+/* mask.c: for a prepared conversion whose steps end in `above`. If it enlarges with RS_FLOAT_LINEAR, this may move the
+ * steps into the resizer, whose rows are then the result's bytes. */
+void rs_prepare_mask(rs_conversion *, rs_resizing *, bool has_boxes);
 
 extern const rs_producer rs_resizer;
