@@ -114,7 +114,9 @@ typedef struct {
     const rs_tree *tree;
     rs_box box, inner_box;
     int64_t first, last; /* of the leaves of its class */
-    bool *marks;
+    bool *marks;         /* or NULL, for a search with a test */
+    rs_box_test *test;
+    void *context;
 } search;
 
 /* Moves an edge inward, and no further than asked, however that rounds. */
@@ -137,17 +139,22 @@ RS_INLINE uint32_t bits_up_to(int64_t first, int64_t last) {
     return (2u << rs_min(last - first, RS_BOX_GROUP - 1)) - 1;
 }
 
-/* Each of these looks at a group from `first`, as far as it has leaves of the class. */
+/* Each of these looks at a group from `first`, as far as it has leaves of the class. True ends the search. */
 
-RS_INLINE void visit_leaves(const search *s, int64_t first) {
+RS_INLINE bool visit_leaves(const search *s, int64_t first) {
     const rs_tree *t = s->tree;
     first = rs_max(first, s->first);
-    const uint32_t bits = t->call->kernels->overlapping(&t->level[0], first, &s->box, t->detections->iou);
-    for (uint32_t left = bits ? bits & bits_up_to(first, s->last) : 0; left; left &= left - 1)
-        s->marks[t->leaves.hit[first + __builtin_ctz(left)].flat_index] = true;
+    const uint32_t bits = s->marks ? t->call->kernels->overlapping(&t->level[0], first, &s->box, t->detections->iou)
+                                   : t->call->kernels->intersecting(&t->level[0], first, &s->box);
+    for (uint32_t left = bits ? bits & bits_up_to(first, s->last) : 0; left; left &= left - 1) {
+        const int64_t index = t->leaves.hit[first + __builtin_ctz(left)].flat_index;
+        if (s->marks) s->marks[index] = true;
+        else if (s->test(s->context, index)) return true;
+    }
+    return false;
 }
 
-static void visit_bounds(const search *s, int level, int64_t first) {
+static bool visit_bounds(const search *s, int level, int64_t first) {
     const rs_tree *t = s->tree;
     const int64_t end = first + RS_BOX_GROUP;
     first = rs_max(first, s->first >> GROUP_BITS * level);
@@ -155,23 +162,28 @@ static void visit_bounds(const search *s, int level, int64_t first) {
     uint32_t left = t->call->kernels->intersecting(&t->level[level], first, &s->inner_box) & bits_up_to(first, last);
     for (; left; left &= left - 1) {
         const int64_t below = (first + __builtin_ctz(left)) * RS_BOX_GROUP;
-        if (level > 1) visit_bounds(s, level - 1, below);
-        else visit_leaves(s, below);
+        if (level > 1 ? visit_bounds(s, level - 1, below) : visit_leaves(s, below)) return true;
     }
+    return false;
 }
 
-void rs_mark_overlapped(const rs_tree *t, int64_t index, bool *marks) {
+RS_INLINE bool search_around(const rs_tree *t, int64_t index, bool *marks, rs_box_test *test, void *context) {
     const rs_detections *d = t->detections;
     const rs_box box = rs_box_at(d, index);
     const int64_t first = t->class_start[d->classes[index]], end = t->class_start[d->classes[index] + 1];
-    if (first == end || !rs_can_overlap(&box)) return;
-    const search s = {t, box, inner_box_of(box, d->iou), first, end - 1, marks};
+    if (first == end || !rs_can_overlap(&box)) return false;
+    const search s = {t, box, inner_box_of(box, d->iou), first, end - 1, marks, test, context};
     int level = 0;
     while ((s.last >> GROUP_BITS * level) - (s.first >> GROUP_BITS * level) >= FEW) level++;
-    for (int64_t i = s.first >> GROUP_BITS * level; i <= s.last >> GROUP_BITS * level; i += RS_BOX_GROUP) {
-        if (level) visit_bounds(&s, level, i);
-        else visit_leaves(&s, i);
-    }
+    for (int64_t i = s.first >> GROUP_BITS * level; i <= s.last >> GROUP_BITS * level; i += RS_BOX_GROUP)
+        if (level ? visit_bounds(&s, level, i) : visit_leaves(&s, i)) return true;
+    return false;
+}
+
+void rs_mark_overlapped(const rs_tree *t, int64_t index, bool *marks) { search_around(t, index, marks, NULL, NULL); }
+
+bool rs_any_neighbour(const rs_tree *t, int64_t index, rs_box_test *test, void *context) {
+    return search_around(t, index, NULL, test, context);
 }
 
 void rs_free_tree(rs_tree *t) {

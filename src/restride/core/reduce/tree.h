@@ -50,4 +50,11 @@ void rs_build_tree(rs_tree *, rs_call *, const rs_detections *, const rs_hit *hi
 /* Sets `marks` at the index of each box of its class that the box of this index overlaps by more than the IoU. */
 void rs_mark_overlapped(const rs_tree *, int64_t index, bool *marks);
 
+/* Is given the index of a box, and may end the search by giving true. */
+typedef bool rs_box_test(void *context, int64_t index);
+
+/* Tests the boxes of its class that intersect the box of this index, in no order, until a test gives true. The tree's
+ * IoU must be 0. */
+bool rs_any_neighbour(const rs_tree *, int64_t index, rs_box_test *test, void *context);
+
 void rs_free_tree(rs_tree *);
