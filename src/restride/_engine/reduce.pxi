@@ -13,11 +13,16 @@ cdef int run_reduce(void* job, core.rs_worker worker, core.rs_text* text) noexce
     return rs_reduce(reduction.kind, reduction.request, settings, worker, text)
 
 
-cdef bint run_reduction(rs_reduction kind, void* request, double cycles) except -1:
-    """`cycles` is what it takes on kind data. False if the request has a bad value."""
+cdef int run_reducing(Runner* runner, void* job, double cycles) except -1:
+    """`cycles` is what it takes on usual data. Gives its rs_outcome."""
     cdef double worst_case = 200  # times as many, if every element is a hit, or every box overlaps every other
-    cdef Reduction reduction = Reduction(kind, request)
-    cdef int outcome = run_in_core(run_reduce, &reduction, worst_case * cycles, cycles >= RELEASE_GIL_CYCLES, True)
+    cdef int outcome = run_in_core(runner, job, worst_case * cycles, cycles >= RELEASE_GIL_CYCLES, True)
     if outcome == RS_NO_MEMORY:
         raise MemoryError("there is not enough memory for the candidates of this call")
-    return outcome != RS_BAD_VALUE
+    return outcome
+
+
+cdef bint run_reduction(rs_reduction kind, void* request, double cycles) except -1:
+    """False if the request has a bad value."""
+    cdef Reduction reduction = Reduction(kind, request)
+    return run_reducing(run_reduce, &reduction, cycles) != RS_BAD_VALUE

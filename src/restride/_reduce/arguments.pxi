@@ -69,11 +69,16 @@ cdef Source open_named(object src, object axes, object dequantize, core.rs_tenso
         raise ValueError(f'src has shape {shape_of(&s.view)} and no letters; give each axis one, as in "NCHW"')
     s.characters, s.elements = characters(s.letters), count_elements(&s.view)
     describe(&s.view, source, "src")
+    read_dequantize(s, src, dequantize, source, "src")
+    return s
 
+
+cdef int read_dequantize(Source s, object src, object dequantize, core.rs_tensor* source, str name) except -1:
+    """Adds the constants of the Quant that was passed, or of a Tensor's own, to the description of an open source."""
     cdef Quant own = quant_of(src), passed = None if dequantize is None else as_quant(dequantize, "dequantize")
     if own is None and passed is None:
-        return s
-    cdef int axis = find_quant_axis(passed, own, &s.view, s.characters, "dequantize", "src")
+        return 0
+    cdef int axis = find_quant_axis(passed, own, &s.view, s.characters, "dequantize", name)
     s.quant = (own if passed is None else passed).dense()
     if s.quant.scales.length:
         source.scales, source.zero_points = s.quant.scales.values, s.quant.points.values
@@ -84,7 +89,7 @@ cdef Source open_named(object src, object axes, object dequantize, core.rs_tenso
             source.scales = s.repeated(source.scales, s.quant.scales.length)
         elif s.quant.points.uniform:
             source.zero_points = s.repeated(source.zero_points, s.quant.scales.length)
-    return s
+    return 0
 
 
 cdef int refuse_empty(Source s, int axis) except -1:

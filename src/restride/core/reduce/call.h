@@ -19,6 +19,9 @@ typedef struct {
     atomic_int *outcome; /* an rs_outcome, which all copies share */
 } rs_call;
 
+/* The calling thread's copy. `outcome` starts as RS_REDUCED. */
+rs_call rs_begin_call(rs_settings settings, rs_worker caller, rs_text *plan, atomic_int *outcome);
+
 /* The copy for a task that runs on `worker`. It adds nothing to the plan. */
 RS_INLINE rs_call rs_call_on(const rs_call *call, rs_worker worker) {
     return (rs_call){

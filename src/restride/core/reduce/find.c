@@ -11,6 +11,7 @@
 
 typedef struct {
     rs_score_reader reader;
+    bool lists_dense_hits;
     const rs_chunks *chunks; /* one of these two is NULL */
     const rs_maxima *maxima;
     int64_t units, tasks;   /* units are chunks or groups */
@@ -109,7 +110,7 @@ static rs_hits select_passing_elements(find_context *f, rs_selector selector, co
                                        rs_find_request *find) {
     rs_chunks in_order;
     const int64_t elements = rs_count_elements(&find->source, rs_all_axes(&find->source));
-    if (!selector.call->plain && elements >= rs_least_dense_hits(selector.call)) {
+    if (!selector.call->plain && !f->lists_dense_hits && elements >= rs_least_dense_hits(selector.call)) {
         rs_plan_chunks(&in_order, &f->reader, flat_step, RS_AS_FLAT_INDEX, RS_NO_TOP);
         selector.stops_if_dense = rs_suits_dense_hits(&in_order);
     }
@@ -144,7 +145,7 @@ static rs_hits select_maxima(find_context *f, rs_selector selector, uint32_t max
     return select_all(f, selector, maxima.threads);
 }
 
-void rs_run_find(rs_call *call, rs_find_request *find) {
+static void run_find(rs_call *call, rs_find_request *find, bool lists_dense_hits) {
     const rs_tensor *source = &find->source;
     const int64_t elements = rs_count_elements(source, rs_all_axes(source));
     const int64_t length = rs_count_elements(source, find->max_over);
@@ -152,7 +153,7 @@ void rs_run_find(rs_call *call, rs_find_request *find) {
     find->count = find->dense.tasks = 0;
     if (!elements || !find->top) return;
 
-    find_context f = {.reader = rs_open_score_reader(call, source)};
+    find_context f = {.reader = rs_open_score_reader(call, source), .lists_dense_hits = lists_dense_hits};
     const float threshold = rs_threshold_of(&f.reader, find);
     /* The one maximum of everything is the top 1, which threads can share. */
     const bool as_top = length == elements && elements > 4 * call->chunk_size;
@@ -166,6 +167,10 @@ void rs_run_find(rs_call *call, rs_find_request *find) {
     find->hits = hits.hit;
     find->count = hits.count;
 }
+
+void rs_run_find(rs_call *call, rs_find_request *find) { run_find(call, find, false); }
+
+void rs_list_hits(rs_call *call, rs_find_request *find) { run_find(call, find, true); }
 
 void rs_write_found(rs_call *call, rs_find_request *find) {
     const rs_score_reader reader = rs_open_score_reader(call, &find->source);

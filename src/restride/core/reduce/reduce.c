@@ -2,18 +2,8 @@
 #include "operations.h"
 
 rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_worker caller, rs_text *plan) {
-    const rs_kernels *kernels = settings.kernels ? settings.kernels : &rs_scalar_kernels;
     atomic_int outcome = RS_REDUCED;
-    rs_call call = {
-        .kernels = kernels->reducers,
-        .moves = kernels,
-        .plain = !settings.kernels,
-        .for_tests = settings.eager,
-        .chunk_size = settings.eager ? RS_CHUNK_SIZE_OF_TESTS : RS_CHUNK_SIZE,
-        .plan = plan,
-        .worker = caller,
-        .outcome = &outcome,
-    };
+    rs_call call = rs_begin_call(settings, caller, plan, &outcome);
     const rs_fpmode mode = rs_fpmode_enter();
     switch (kind) {
     case RS_FIND:
