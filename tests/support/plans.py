@@ -12,7 +12,7 @@ VECTOR_ISAS = [name for name in engine.supported_isas() if name != "scalar"]
 class Ran(NamedTuple):
     settled: bool
     formula: str  # its operations
-    details: list  # of each part, such as "deinterleave+value[avx2]"; and last, for a producer, its maker
+    details: list  # of each part, such as "deinterleave+value[avx2]"; last comes the row source, if any
 
     @property
     def kernels(self):
@@ -32,11 +32,11 @@ def texts_of(call):
 
 def working_memory(call):
     """The bytes of a resize's tables and rows, on the calling thread."""
-    return int(texts_of(call)[0].split()[-2])
+    return int(re.search(r"(\d+) bytes, threads", texts_of(call)[0])[1])
 
 
 def jobs_of(call):
-    """The jobs that a call runs. A walk is none."""
+    """The jobs that a call runs. A small copy runs without one."""
     jobs = []
     for text in texts_of(call):
         head, *parts = text.splitlines()

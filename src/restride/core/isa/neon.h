@@ -4,9 +4,9 @@
 #define TARGET
 #define NAME "neon"
 #define VEC 16
-#define SEGMENT 16
-#define WINDOW 4
-#define CONVERTS_TWICE false
+#define SHUFFLE_SPAN 16
+#define SHUFFLE_REGISTERS 4
+#define CONVERSION_CAN_FAIL false
 #define MOVES_MANY
 
 typedef uint8x16_t vec;
@@ -21,7 +21,7 @@ INLINE vec v_splat(uint64_t word) { return (vec)vdupq_n_u64(word); }
 INLINE vec v_swap_blocks128(vec v) { return v; }
 INLINE vec v_load_blocks128(const uint8_t *const *start) { return v_load(start[0]); }
 INLINE vec v_load_windows(const uint8_t *const *start) { return v_load(start[0]); }
-INLINE void v_store_block128(RS_UNUSED int block128, uint8_t *p, vec v) { v_store(p, v); }
+INLINE void v_store_block128(RS_UNUSED int block, uint8_t *p, vec v) { v_store(p, v); }
 
 /* One instruction moves up to four vectors. The compiler makes pairs by itself. */
 #define LOAD_MANY(n) \
@@ -58,7 +58,7 @@ INLINE vec v_interleave(bool high, int itemsize, vec a, vec b) {
 /* One tbl picks from up to four registers, and gives 0 for an index past them. */
 INLINE void v_selectors(int loads, vec index, vec *selector) {
     selector[0] = index;
-    if (loads > WINDOW) selector[1] = vsubq_u8(selector[0], vdupq_n_u8(WINDOW * VEC));
+    if (loads > SHUFFLE_REGISTERS) selector[1] = vsubq_u8(selector[0], vdupq_n_u8(SHUFFLE_REGISTERS * VEC));
 }
 
 INLINE vec look_up(int loads, const vec *in, vec index) {
@@ -72,7 +72,9 @@ INLINE vec look_up(int loads, const vec *in, vec index) {
 
 INLINE vec v_pick(int loads, const vec *in, const vec *selector) {
     const vec out = look_up(loads, in, selector[0]);
-    return loads > WINDOW ? vorrq_u8(out, look_up(loads - WINDOW, in + WINDOW, selector[1])) : out;
+    return loads > SHUFFLE_REGISTERS
+               ? vorrq_u8(out, look_up(loads - SHUFFLE_REGISTERS, in + SHUFFLE_REGISTERS, selector[1]))
+               : out;
 }
 
 INLINE vec v_look_up(int loads, const vec *in, vec index) {
@@ -85,13 +87,34 @@ INLINE vint i_look_up(vec in, vint index) { return (vint)vqtbl1q_u8(in, (vec)ind
 
 /* A tbx leaves a byte as it is if its index lies past the four registers. */
 INLINE vec v_look_up_table(const vec *table, vec index) {
-    vec out = look_up(WINDOW, table, index);
+    vec out = look_up(SHUFFLE_REGISTERS, table, index);
     EACH(k, 3) {
-        table += WINDOW;
-        index = vsubq_u8(index, vdupq_n_u8(WINDOW * VEC));
+        table += SHUFFLE_REGISTERS;
+        index = vsubq_u8(index, vdupq_n_u8(SHUFFLE_REGISTERS * VEC));
         out = vqtbx4q_u8(out, (uint8x16x4_t){{table[0], table[1], table[2], table[3]}}, index);
     }
     return out;
+}
+
+INLINE vec v_shuffle(vec v, vec index) { return vqtbl1q_u8(v, index); }
+
+INLINE vec v_load_eights(const uint8_t *base, const int64_t *at) {
+    return vcombine_u8(vld1_u8(base + at[0]), vld1_u8(base + at[1]));
+}
+
+INLINE vec v_load_fours(const uint8_t *base, const int64_t *at) {
+    uint32x4_t v;
+    EACH(k, 4) {
+        uint32_t four;
+        memcpy(&four, base + at[k], sizeof four);
+        v[k] = four;
+    }
+    return (vec)v;
+}
+
+INLINE bool v_differ(vec a, vec b) {
+    const uint32x4_t difference = (uint32x4_t)veorq_u8(a, b);
+    return vgetq_lane_u64((uint64x2_t)vpmaxq_u32(difference, difference), 0) != 0;
 }
 
 /* 16-bit numbers */
@@ -106,7 +129,7 @@ INLINE vec w_weigh_pairs(vec pairs, vec high, vec low) {
     return (vec)vsraq_n_u16(products_of_pairs(pairs, high), products_of_pairs(pairs, low), 4);
 }
 
-/* With the lefts in one half and the rights in the other, a multiplication can also add. */
+/* With the left bytes in one half and the right bytes in the other, one multiply-accumulate adds the pairs. */
 INLINE vec v_arranged(vec pairs) {
     return vqtbl1q_u8(pairs, (vec){0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15});
 }
@@ -131,7 +154,18 @@ INLINE vec w_quarters_to_bytes(vec a, vec b) {
     return vrshrn_high_n_u16(vrshrn_n_u16((uint16x8_t)a, 2), (uint16x8_t)b, 2);
 }
 
-/* Pixels and planes: ld2 to ld4 and st2 to st4 do the whole job. */
+INLINE vec w_weigh_bytes(vec pairs, vec weights) { return (vec)products_of_halves(pairs, weights); }
+INLINE vec w_doubled_high_product(vec a, vec b) { return (vec)vqdmulhq_s16((int16x8_t)a, (int16x8_t)b); }
+INLINE vec w_32nds_to_bytes(vec a, vec b) {
+    return vrshrn_high_n_u16(vrshrn_n_u16((uint16x8_t)a, 5), (uint16x8_t)b, 5);
+}
+
+/* With one tap in each half, a multiply-accumulate can take its weight from a single lane. */
+INLINE vec w_arranged_taps(vec pairs) {
+    return vqtbl1q_u8(pairs, (vec){0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15});
+}
+
+/* Interleaving and deinterleaving, which ld2 to ld4 and st2 to st4 do by themselves */
 
 #define LOAD_DEINTERLEAVED(channels, bits, count) \
     if (itemsize * 8 == bits) { \
@@ -162,6 +196,7 @@ INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *p
 /* Integers */
 
 INLINE vint i_splat(int32_t x) { return vdupq_n_s32(x); }
+INLINE vint i_clamp(vint v, vint low, vint high) { return vminq_s32(vmaxq_s32(v, low), high); }
 
 INLINE uint32_t i_least_unsigned(int count, const vint *v) {
     uint32x4_t least = (uint32x4_t)v[0];
@@ -183,34 +218,46 @@ INLINE void i_weigh_two(vint *sum, vec a, vec b, const rs_weight_pair *pair) {
     }
 }
 
-/* Hidden from the optimiser, which would widen each weight by itself, and regroup sums so that fewer fuse. */
-INLINE vec hidden(vec v) {
+/* Hides a value from the optimizer, which would widen each weight by itself, and regroup the sums so that fewer become
+ * multiply-accumulates. */
+INLINE vec opaque(vec v) {
     __asm__("" : "+w"(v));
     return v;
 }
 
 INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
-    const uint16x8_t high = (uint16x8_t)hidden((vec)vmovl_s8((int8x8_t)vld1_u8((const uint8_t *)pair)));
+    const uint16x8_t high = (uint16x8_t)opaque((vec)vmovl_s8((int8x8_t)vld1_u8((const uint8_t *)pair)));
     EACH(i, 2) {
         const uint16x8_t first = (uint16x8_t)widen_bytes(i, a), second = (uint16x8_t)widen_bytes(i, b);
-        sum[i] = hidden((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], first, high, 4));
-        sum[i] = hidden((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], second, high, 5));
+        sum[i] = opaque((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], first, high, 4));
+        sum[i] = opaque((vec)vmlaq_laneq_u16((uint16x8_t)sum[i], second, high, 5));
     }
 }
 
-/* Dot products are ARMv8.2's. Only a function with DOT_TARGET can assemble them. */
-#if defined(__ARM_FEATURE_DOTPROD)
+/* Dot products are optional from ARMv8.2 on, and isa/dispatch.c uses them only where the CPU has them. They are written
+ * as machine code, so their functions need no attribute. No `target` attribute would suit every build: clang 14 refuses
+ * GCC's spelling, and GCC inlines nothing into a function whose target lacks an extension that -mcpu has. */
 #define DOT_TARGET
-#else
-#define DOT_TARGET __attribute__((target("arch=armv8.2-a+dotprod")))
-#endif
 
-/* Adds to each integer of `sum` the products of its four bytes and those of one integer of `digits`. */
-#define DOT(instruction, sum, bytes, digits, which) \
-    __asm__(instruction " %0.4s, %1.16b, %2.4b[" #which "]" : "+w"(sum) : "w"(bytes), "w"(digits))
+/* The opcodes of UDOT and SDOT Vd.4S, Vn.16B, Vm.4B[index]. */
+#define UDOT "0x6f80e000"
+#define SDOT "0x4f80e000"
 
-/* A weight is three digits of a byte: the lowest unsigned, the others signed. For those, the pixels are made
- * signed too, by taking 128 off, and the sum of that excess is given back at the end. */
+/* Gives the assembler a symbol for the number of each vector register, since the compiler prints only its name. */
+#define NUMBER_REGISTERS \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
+    ".set .Lnumber_of_v\\n, \\n\n" \
+    ".endr\n"
+
+/* Adds to each integer of `sum` the products of its four bytes and those of integer `index` of `digits`. */
+#define DOT(opcode, sum, bytes, digits, index) \
+    __asm__(NUMBER_REGISTERS ".inst " opcode " + .Lnumber_of_%0 + (.Lnumber_of_%1 << 5) + (.Lnumber_of_%2 << 16)" \
+                             " + ((" #index " & 1) << 21) + ((" #index " >> 1) << 11)" \
+            : "+w"(sum) \
+            : "w"(bytes), "w"(digits))
+
+/* A weight is split into three digits of a byte each, of which the lowest is unsigned and the others are signed. For
+ * the signed digits, the pixels are made signed by subtracting 128, and that is corrected at the end. */
 INLINE void i_weigh_fours(bool split, vint *sum, const uint8_t *line, int64_t step, int fours,
                           const rs_weight_pair *pair) {
     const vec by_digit = {0, 2, 8, 10, 1, 3, 9, 11, 4, 5, 12, 13}, minus_128 = vdupq_n_u8(0x80);
@@ -221,11 +268,11 @@ INLINE void i_weigh_fours(bool split, vint *sum, const uint8_t *line, int64_t st
         const vec a = v_load(line), b = v_load(line + step), c = v_load(line + 2 * step), d = v_load(line + 3 * step);
         EACH(i, 4) {
             const vec taps = v_interleave(i % 2, 2, v_interleave(i / 2, 1, a, b), v_interleave(i / 2, 1, c, d));
-            DOT("udot", sum[i], taps, digits, 0);
-            DOT("sdot", middle[i], v_flip_top_bits(taps), digits, 1);
-            if (split) DOT("sdot", high[i], v_flip_top_bits(taps), digits, 2);
+            DOT(UDOT, sum[i], taps, digits, 0);
+            DOT(SDOT, middle[i], v_flip_top_bits(taps), digits, 1);
+            if (split) DOT(SDOT, high[i], v_flip_top_bits(taps), digits, 2);
         }
-        DOT("sdot", excess, digits, minus_128, 0);
+        DOT(SDOT, excess, digits, minus_128, 0);
         line = advanced(line, 4 * step);
     }
     EACH(i, 4) {
@@ -248,6 +295,20 @@ INLINE vec i_sums_to_bytes(const vint *sum, int bits) {
     return vqmovun_high_s16(vqmovun_s16(half[0]), half[1]);
 }
 
+/* The values fit in 16 bits, so the first narrowing need not saturate. */
+INLINE vec i_saturate_to_bytes(const vint *v) { return i_sums_to_bytes(v, 0); }
+
+INLINE vint i_add_pair_products(vint sum, vec a, vec b) {
+    const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return i_add(sum, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+}
+
+INLINE vint i_weigh_taps(vint sum, vec taps, vec weights, int k) {
+    const int16x8_t t = (int16x8_t)taps, w = (int16x8_t)weights;
+#define BY_PAIR(first) vmlal_high_laneq_s16(vmlal_laneq_s16(sum, vget_low_s16(t), w, first), t, w, first + 1)
+    return k == 0 ? BY_PAIR(0) : k == 1 ? BY_PAIR(2) : k == 2 ? BY_PAIR(4) : BY_PAIR(6);
+}
+
 INLINE void widen_signed(int16x8_t half, vint *v) {
     v[0] = vmovl_s16(vget_low_s16(half));
     v[1] = vmovl_high_s16(half);
@@ -258,7 +319,7 @@ INLINE void widen_unsigned(uint16x8_t half, vint *v) {
     v[1] = (vint)vmovl_high_u16(half);
 }
 
-/* Four bytes from `first`, as integers. An index past the vector gives 0. */
+/* Widens the four bytes from index `first` to integers. An index past the vector gives 0. */
 INLINE vint i_spread(vec v, uint32_t first) {
     return i_look_up(v, (vint)(((uints){0, 1, 2, 3} + first) | 0xffffff00u));
 }
@@ -335,6 +396,20 @@ INLINE vfloat f_round_even(vfloat v) { return vrndnq_f32(v); }
 INLINE vfloat f_round_away(vfloat v) { return vrndaq_f32(v); }
 INLINE vint f_to_int(vfloat v) { return vcvtnq_s32_f32(v); }
 INLINE vint f_to_int_unchecked(vfloat v) { return f_to_int(v); }
+
+INLINE vfloat f_min(vfloat a, vfloat b) { return vminq_f32(a, b); }
+INLINE vfloat f_max(vfloat a, vfloat b) { return vmaxq_f32(a, b); }
+INLINE uint32_t f_greater_bits(vfloat a, vfloat b) { return vaddvq_u32(vcgtq_f32(a, b) & (uint32x4_t){1, 2, 4, 8}); }
+
+INLINE vfloat f_permute(vfloat v, vint index) {
+    return (vfloat)vqtbl1q_u8((vec)v, (vec)vmlaq_n_s32(i_splat(0x03020100), index, 0x04040404));
+}
+
+/* This minimum gives the other operand if one is NaN. */
+INLINE int64x2_t round_doubles(vec v) { return vcvtnq_s64_f64(vminnmq_f64((float64x2_t)v, vdupq_n_f64(INT32_MAX))); }
+INLINE vec d_round_to_ints(vec a, vec b) {
+    return (vec)vqmovn_high_s64(vqmovn_s64(round_doubles(a)), round_doubles(b));
+}
 
 INLINE void f_load_block(rs_type type, const uint8_t *p, vfloat *v) {
     switch (type) {

@@ -1,10 +1,8 @@
-/* The primitives that AVX2 and AVX-512 spell alike. The including file then defines fold_blocks128. */
+/* The primitives that compare scores and that AVX2 and AVX-512 spell alike. The including file defines
+ * max_across_blocks. */
 
 #define LOOSE_BOUNDS false
 #define PREFETCHES true
-
-INLINE vfloat f_min(vfloat a, vfloat b) { return MM(min_ps)(a, b); }
-INLINE vfloat f_max(vfloat a, vfloat b) { return MM(max_ps)(a, b); }
 
 /* The instruction for floats gives its second operand unless the first is greater. */
 INLINE vec s_larger(rs_type type, vec v, vec acc) {
@@ -17,11 +15,11 @@ INLINE vec s_larger(rs_type type, vec v, vec acc) {
 
 INLINE vec s_bound(rs_type type, vec v, vec acc) { return s_larger(type, v, acc); }
 
-/* The first lane gets the greatest scores of all the lanes. */
-INLINE vec fold_blocks128(rs_type type, vec v);
+/* Puts the lanewise maximum of all the 128-bit blocks in the first block. */
+INLINE vec max_across_blocks(rs_type type, vec v);
 
 INLINE float s_greatest(rs_type type, vec v) {
-    v = fold_blocks128(type, v);
+    v = max_across_blocks(type, v);
     v = s_larger(type, MM(unpackhi_epi64)(v, v), v);
     v = s_larger(type, MM(srli_epi64)(v, 32), v);
     if (rs_size(type) <= 2) v = s_larger(type, MM(srli_epi32)(v, 16), v);
