@@ -3,6 +3,8 @@
 from ._convert.conversion import convert
 from ._convert.converter import Converter
 from ._convert.quant import Quant
+from ._detect.decoder import BoxDecoder
+from ._detect.detections import Detections
 from ._engine.engine import get_num_threads, isa, set_num_threads
 from ._feature.readers import FeatureReader, FeatureShape, FeatureView
 from ._layout.coordinates import Coordinates
@@ -19,7 +21,9 @@ __version__ = "0.3.0"
 
 __all__: list[str] = [
     "Converter",
+    "BoxDecoder",
     "Coordinates",
+    "Detections",
     "FeatureReader",
     "FeatureShape",
     "FeatureView",

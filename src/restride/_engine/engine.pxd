@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from .._layout.layouts cimport View, rs_type
 from .core cimport rs_blocks, rs_conversion, rs_formula, rs_producer, rs_request, rs_source
+from .detect cimport rs_decode_request
 from .reduce cimport rs_reduction
 
 
@@ -44,3 +45,9 @@ cdef object keep_apart(View* src, const View* dst)
 # ---- reduce.pxi
 
 cdef bint run_reduction(rs_reduction kind, void* request, double cycles) except -1
+
+
+# ---- detect.pxi
+
+cdef dict box_formats()
+cdef int run_box_decoder(rs_decode_request* request, double cycles) except -1

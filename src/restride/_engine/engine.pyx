@@ -20,6 +20,7 @@ include "calling.pxi"
 include "move.pxi"
 include "conversion.pxi"
 include "reduce.pxi"
+include "detect.pxi"
 
 # Below these, a job takes less time than handing the GIL to another thread and waiting for it.
 cdef double RELEASE_GIL_BYTES = 128 * 1024

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .._convert.quant import Quant
+from .._detect import detections
 from .._values.resize import Resize
 
 _Out = TypeVar("_Out")
@@ -85,3 +86,68 @@ def nms(
     Of equal scores, the lower index is the better. An empty, inverted or NaN box is always kept, and never removes
     another. If several boxes, and more than half of all, are inverted, they are refused as likely (x, y, w, h).
     """
+
+class Detections:
+    source_size: tuple[int, int]
+    boxes: NDArray[np.float32]
+    scores: NDArray[np.float32]
+    classes: NDArray[np.int64]
+    keypoints: NDArray[np.float32] | None
+    keypoint_scores: NDArray[np.float32] | None
+    corners: NDArray[np.float32] | None
+    masks: list[NDArray[np.bool_]] | None
+
+class BoxDecoder:
+    def __init__(
+        self,
+        format: str,
+        resize: Resize,
+        *,
+        classes: SupportsIndex,
+        above: SupportsFloat = 0.25,
+        iou: SupportsFloat = 0.7,
+        top: SupportsIndex | None = 300,
+        by_class: bool = True,
+        normalized: bool = False,
+        logits: bool = False,
+        keypoints: SupportsIndex = 0,
+        rotated: bool = False,
+        anchors: Any = None,
+        dequantize: Quant | Sequence[Quant | None] | None = None,
+    ) -> None: ...
+    @overload
+    def __call__(
+        self, outputs: Any, source: tuple[int, int] | list[int], *, tiles: Any = None
+    ) -> detections.Detections: ...
+    @overload
+    def __call__(
+        self, outputs: Any, source: list[Any] | tuple[Any, ...], *, tiles: None = None
+    ) -> list[detections.Detections]: ...
+    @overload
+    def __call__(self, outputs: Any, source: object, *, tiles: Any = None) -> detections.Detections: ...
+    @property
+    def format(self) -> str: ...
+    @property
+    def resize(self) -> Resize: ...
+    @property
+    def classes(self) -> int: ...
+    @property
+    def above(self) -> float: ...
+    @property
+    def iou(self) -> float: ...
+    @property
+    def top(self) -> int | None: ...
+    @property
+    def by_class(self) -> bool: ...
+    @property
+    def normalized(self) -> bool: ...
+    @property
+    def logits(self) -> bool: ...
+    @property
+    def keypoints(self) -> int: ...
+    @property
+    def rotated(self) -> bool: ...
+    @property
+    def dequantize(self) -> Quant | tuple[Quant | None, ...] | None: ...
+    @property
+    def _centres(self) -> NDArray[np.float32] | None: ...
