@@ -74,6 +74,26 @@ def test_boxes_are_decoded_only_until_enough_stay(rotated):
     assert "decoded 1024 of 20000 candidates" in text
 
 
+@pytest.mark.parametrize(("busy_class", "path"), [(None, "planes"), (5, "columns"), (19, "columns")])
+def test_planes_are_scanned_if_few_scores_pass(busy_class, path):
+    y = crowd(2000, 19)
+    y[0, 4:] *= np.random.default_rng(2).random((20, 2000)) < np.where(np.arange(20) == busy_class, 0.7, 0.004)[:, None]
+    y[0, 4:] = y[0, 4:].clip(0, 0.9)  # which makes ties between the classes
+    decode = rs.BoxDecoder("yolov8", STRETCH, classes=20, iou=1, top=None)
+    assert re.findall(r"([a-z]+) of f32", texts_of(lambda: decode(y, (640, 640)))[0]) == [path]
+    (wanted,) = detections_oracle.decode(decode, [y.swapaxes(1, 2)], [(640, 640)])
+    detections_oracle.assert_agrees(decode(y, (640, 640)), wanted, 1)
+
+
+def test_only_the_rows_whose_objectness_passes_are_read():
+    rows = np.zeros((1, 8, 2 * PAGE // 4), np.float32)
+    rows[0, 3, :5], rows[0, 3, -1] = (320, 320, 20, 20, 0.9), 0.5
+    unread = (np.arange(8) != 3)[:, None] & (np.arange(rows.shape[2]) > 4)
+    decode = rs.BoxDecoder("yolov5", STRETCH, classes=rows.shape[2] - 5)
+    assert decode(with_unreadable(rows, unread), (640, 640)).classes.tolist() == [decode.classes - 1]
+    assert texts_of(lambda: decode(rows, (640, 640)))[0].startswith("a column of f32")
+
+
 def test_only_the_prototypes_inside_a_box_are_read():
     prototypes = np.ones((1, 2, 16, PAGE // 4), np.float32)
     outside = ~np.isin(np.arange(16), [7, 8, 9])[:, None]

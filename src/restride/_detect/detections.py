@@ -17,15 +17,8 @@ ARRAYS = "boxes", "scores", "classes", "keypoints", "keypoint_scores", "corners"
 class Detections(Subclassable, reductions.Detections):
     """The K objects that a `BoxDecoder` found in one picture, in its pixels, best first.
 
-    boxes:           float32 (K, 4) rows of (x0, y0, x1, y1), clipped to the picture.
-    scores, classes: float32 probabilities, and int64.
-    keypoints:       float32 (K, P, 2), not clipped, with `keypoint_scores` of (K, P).
-    corners:         float32 (K, 4, 2) of rotated boxes, not clipped.
-    masks:           a list of K bool arrays, each of rows ceil(y0):ceil(y1) and columns ceil(x0):ceil(x1).
-    source_size:     the picture's (height, width).
-
-    What the model lacks is None. An index, a slice, a mask or indices select a `Detections`, as in
-    `found[found.classes == 0]`.
+    It has `boxes`, `scores` and `classes`; and `keypoints`, `keypoint_scores`, `corners` and `masks`, which are None if
+    the model lacks them. An index, a slice, a mask or indices select a `Detections`, as in `found[found.classes == 0]`.
     """
 
     __module__ = "restride"

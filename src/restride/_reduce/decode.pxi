@@ -5,7 +5,22 @@ cdef dict FORMATS = box_formats()
 
 
 cdef class Detections:
-    cdef public object source_size, boxes, scores, classes, keypoints, keypoint_scores, corners, masks
+    cdef public object source_size
+    """The picture's (height, width)."""
+    cdef public object boxes
+    """float32 (K, 4) rows of (x0, y0, x1, y1), clipped to the picture."""
+    cdef public object scores
+    """K float32 probabilities, best first."""
+    cdef public object classes
+    """K int64 classes."""
+    cdef public object keypoints
+    """float32 (K, P, 2) points, not clipped; or None."""
+    cdef public object keypoint_scores
+    """float32 (K, P); or None."""
+    cdef public object corners
+    """float32 (K, 4, 2) corners of rotated boxes, not clipped; or None."""
+    cdef public object masks
+    """A list of K bool arrays, each of rows ceil(y0):ceil(y1) and columns ceil(x0):ceil(x1); or None."""
 
 
 cdef double read_fraction(object value, str name, str advice) except -1:
@@ -47,9 +62,30 @@ logits=False, keypoints=0, rotated=False, anchors=None, dequantize=None)
 """
 
     cdef detect.rs_box_decoder settings
-    cdef readonly str format  # None until it is built
+    cdef readonly str format
+    """How the outputs hold the boxes. It is None until the decoder is built."""
     cdef readonly Resize resize
-    cdef readonly object classes, above, iou, top, by_class, normalized, logits, keypoints, rotated, dequantize
+    """The Resize that makes the model's input."""
+    cdef readonly object classes
+    """How many classes the model has."""
+    cdef readonly object above
+    """The probability that a score must exceed."""
+    cdef readonly object iou
+    """The overlap above which the worse of two boxes goes."""
+    cdef readonly object top
+    """The most detections that an image gives; or None."""
+    cdef readonly object by_class
+    """Whether only boxes of one class suppress each other."""
+    cdef readonly object normalized
+    """Whether boxes and keypoints run from 0 to 1 of the input."""
+    cdef readonly object logits
+    """Whether the scores of 'dfl' come before their sigmoid."""
+    cdef readonly object keypoints
+    """How many keypoints each detection has."""
+    cdef readonly object rotated
+    """Whether the last channel is an angle."""
+    cdef readonly object dequantize
+    """One Quant for all the outputs, a tuple with an entry for each, or None."""
     cdef readonly object _centres  # the anchors, as the array that the core reads
     cdef type result_type
 
@@ -178,7 +214,7 @@ cdef bint is_list_of_sources(object source) except -1:
     if not isinstance(source, (list, tuple)):
         return False
     for item in source:
-        return not cnp.PyArray_IsAnyScalar(item)
+        return not (type(item) is int or cnp.PyArray_IsAnyScalar(item))
     return True
 
 

@@ -1,29 +1,9 @@
-/* Finds the anchors whose scores pass. `find` does all that reads a whole output. */
-#include "../reduce/reader.h"
+/* Finds the anchors whose scores pass. Whole outputs are read by `find`, or by the scans of scans.c. */
 #include "elementary.h"
+#include "scans.h"
 #include "steps.h"
 
-/* Gives the hits of a head in the order of their flat indices, with real values; or with a `top`, the best so many. */
-static rs_hits find_in_head(rs_call *call, const rs_head *head, bool best_class, float above, int64_t top) {
-    rs_find_request find = {.source = head->tensor,
-                            .max_over = (uint32_t)best_class << RS_HEAD_C,
-                            .has_threshold = true,
-                            .above = above,
-                            .top = top};
-    rs_list_hits(call, &find);
-    const rs_score_reader reader = rs_open_score_reader(call, &find.source);
-    for (int64_t k = 0; k < find.count && reader.as_stored && find.source.scales; k++)
-        find.hits[k].score = rs_real_value(&reader, find.hits[k].score);
-    return (rs_hits){find.hits, find.count, find.count};
-}
-
-/* Moves all the hits of `more` to the end of `all`. */
-static void append(rs_call *call, rs_hits *all, rs_hits more) {
-    if (all->hit) rs_move_hits(call, all, &more);
-    else *all = more;
-}
-
-/* Leaves each anchor's best hit, where its classes were searched in two parts. */
+/* Leaves each anchor's best hit, in the order of the anchors. */
 static void keep_best_class(rs_call *call, rs_hits *hits, int64_t classes) {
     rs_sort_by_flat_index(call, hits);
     int64_t kept = 0;
@@ -33,6 +13,34 @@ static void keep_best_class(rs_call *call, rs_hits *hits, int64_t classes) {
         else if (hit.score > hits->hit[kept - 1].score) hits->hit[kept - 1] = hit;
     }
     hits->count = kept;
+}
+
+/* Gives the hits of a head, with real values: in the order of their flat indices, or with a `top`, the best so many. */
+static rs_hits find_in_head(rs_call *call, const rs_head *head, bool best_class, float above, int64_t top) {
+    const rs_score_reader reader = rs_open_score_reader(call, &head->tensor);
+    const float threshold = rs_threshold_for(&reader, above);
+    rs_hits hits = {0};
+    if (best_class && rs_scan_planes(call, &reader, threshold, &hits)) {
+        keep_best_class(call, &hits, head->shape[RS_HEAD_C]);
+    } else if (!rs_scan_column(call, &reader, threshold, &hits)) {
+        rs_find_request find = {.source = head->tensor,
+                                .max_over = (uint32_t)best_class << RS_HEAD_C,
+                                .has_threshold = true,
+                                .above = above,
+                                .top = top};
+        free(hits.hit);
+        rs_list_hits(call, &find);
+        hits = (rs_hits){find.hits, find.count, find.count};
+    }
+    for (int64_t k = 0; k < hits.count && reader.as_stored && head->tensor.scales; k++)
+        hits.hit[k].score = rs_real_value(&reader, hits.hit[k].score);
+    return hits;
+}
+
+/* Moves all the hits of `more` to the end of `all`. */
+static void append(rs_call *call, rs_hits *all, rs_hits more) {
+    if (all->hit) rs_move_hits(call, all, &more);
+    else *all = more;
 }
 
 /* The hits of some channels of a level, whose flat indices count from its first anchor. */

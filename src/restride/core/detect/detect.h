@@ -2,7 +2,7 @@
  *
  * formats.c     has the table of formats, and finds which channels of which output hold what
  * heads.c       reads those channels
- * candidates.c  finds the anchors whose scores pass, best first
+ * candidates.c  finds the anchors whose scores pass, best first, with scans.c for the commonest layouts
  * boxes.c       decodes their boxes and suppresses them, with rotated.c for rotated ones
  * results.c     maps what stays to the source, with masks.c for instance masks
  * tiles.c       merges the detections of tiles
