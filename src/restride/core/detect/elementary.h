@@ -1,4 +1,4 @@
-/* exp, sin and cos in float64, to about 1e-11. The C library's would give other bits on other systems. */
+/* exp, sin and cos, to about 1e-11 in float64. The C library's would give other bits on other systems. */
 #pragma once
 
 #include "../floats.h"
@@ -26,6 +26,17 @@ RS_INLINE double rs_exp(double x) {
     const double low = (1 + r) + r2 * (1. / 2 + r * (1. / 6));
     const double middle = (1. / 24 + r * (1. / 120)) + r2 * (1. / 720 + r * (1. / 5040));
     return (low + r4 * (middle + r4 * (1. / 40320 + r * (1. / 362880)))) * power;
+}
+
+/* The same in float32, to about 2e-7, for the weights of a softmax: x is not above 0, and counts as -80 below that. */
+RS_INLINE float rs_exp_of_negative(float x) {
+    x = x < -80 ? -80 : x;
+    /* ln(2) is split in two, of which the first has an exact product with k. */
+    const float rounded = x * 1.44269504f + 0x1.8p23f, k = rounded - 0x1.8p23f,
+                r = x - k * 0.693359375f + k * 2.12194440e-4f;
+    const float series =
+        1 + r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
+    return series * rs_bits_float((rs_float_bits(rounded) + 127) << 23);
 }
 
 RS_INLINE float rs_sigmoid(float logit) { return (float)(1 / (1 + rs_exp(-(double)logit))); }

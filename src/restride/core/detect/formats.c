@@ -184,13 +184,13 @@ static void from_distances(const float *v, double *box) {
 
 /* Each side's distance from the middle of the cell is the mean of a softmax over its bins. */
 static void from_bins(const float *v, double *box) {
-    double weights[4 * DFL_BINS];
+    float weights[4 * DFL_BINS];
     for (int side = 0; side < 4; side++) {
         float greatest = v[side * DFL_BINS];
         for (int i = side * DFL_BINS; i < (side + 1) * DFL_BINS; i++) greatest = v[i] > greatest ? v[i] : greatest;
-        for (int i = side * DFL_BINS; i < (side + 1) * DFL_BINS; i++) weights[i] = (double)v[i] - greatest;
+        for (int i = side * DFL_BINS; i < (side + 1) * DFL_BINS; i++) weights[i] = v[i] - greatest;
     }
-    for (int i = 0; i < 4 * DFL_BINS; i++) weights[i] = rs_exp(weights[i]);
+    for (int i = 0; i < 4 * DFL_BINS; i++) weights[i] = rs_exp_of_negative(weights[i]);
     for (int side = 0; side < 4; side++) {
         /* A bin is added to the moment once for each bin below it. */
         double sum = 0, moment = 0;

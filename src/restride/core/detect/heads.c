@@ -39,6 +39,21 @@ bool rs_next_head(const rs_image_context *d, rs_channel_range *remaining, rs_hea
     return true;
 }
 
+/* A few channels of plain float32 take less time to copy than `take` needs to plan. False for any others. */
+static bool copy_few_floats(const rs_head *head, const int64_t *anchors, int64_t count, float *rows, int64_t pitch) {
+    enum { FEW = 16 };
+    const int64_t channels = head->shape[RS_HEAD_C], step = head->strides[RS_HEAD_C],
+                  anchor_step = head->strides[RS_HEAD_W];
+    if (head->tensor.type != RS_F32 || head->tensor.block_axis >= 0 || head->shape[RS_HEAD_H] > 1 || channels > FEW)
+        return false;
+    for (int64_t c = 0; c < channels; c++) {
+        const uint8_t *channel = head->tensor.data + c * step;
+        for (int64_t k = 0; k < count; k++)
+            rows[k * pitch + c] = rs_score_at(RS_F32, channel + anchors[k] * anchor_step, 0);
+    }
+    return true;
+}
+
 void rs_read_channels(const rs_image_context *d, rs_channel_range channels, const int64_t *anchors, int64_t count,
                       float *rows) {
     const int64_t *length = d->heads->output[channels.output].length;
@@ -56,6 +71,7 @@ void rs_read_channels(const rs_image_context *d, rs_channel_range channels, cons
         .dst_step = {1, 1, 1},
     };
     for (rs_head head; count && rs_next_head(d, &channels, &head); rows += head.shape[RS_HEAD_C]) {
+        if (copy_few_floats(&head, anchors, count, rows, take.position_step)) continue;
         take.source = head.tensor;
         take.dst = (void *)rows;
         /* `take` applies a single scale to all of a dense result, which a part of each row is not. */

@@ -1,7 +1,6 @@
 #include "scans.h"
 
 #include "../kernels/prefetch.h"
-#include "../reduce/selector.h"
 
 /* These run on one thread, so they leave to `find` what is worth more. */
 static bool suits_a_scan(const rs_call *call, const rs_score_reader *r, float threshold, double cycles) {
@@ -55,6 +54,7 @@ static void scan_piece(rs_call *call, const rs_score_reader *r, int64_t label, r
 }
 
 bool rs_scan_planes(rs_call *call, const rs_score_reader *r, float threshold, rs_hits *hits) {
+    enum { FEW_HITS = 64 };
     const rs_tensor *t = r->source;
     const int64_t classes = t->shape[RS_HEAD_C], row = t->shape[RS_HEAD_W], n = t->shape[RS_HEAD_H] * row;
     const bool dense = t->strides[RS_HEAD_W] == r->size && (n == row || t->strides[RS_HEAD_H] == row * r->size);
@@ -63,9 +63,10 @@ bool rs_scan_planes(rs_call *call, const rs_score_reader *r, float threshold, rs
     if (!suits_a_scan(call, r, threshold, rs_reading_cost(r, true, n * classes))) return false;
     const int64_t piece = PIECE_BYTES / r->size, per_stream = rs_ceil_div(classes, STREAMS);
     for (int64_t first_label = 0; first_label < per_stream; first_label++) {
-        /* Beyond a hit for every fourth anchor, sorting them costs more than maxima do. Besides that share of what
-         * has been read, some may be anywhere, as a picture's objects are often all of one class. */
-        const int64_t most_hits = rs_least_dense_hits(call) + n / 4 * (first_label + 1) / per_stream;
+        /* A hit costs about 100 cycles, so with one for every eighth anchor, maxima are quicker. The first quarter of
+         * the planes foretells that. After those, to start again would waste more than many hits do. */
+        const int64_t most_hits =
+            4 * first_label < per_stream ? FEW_HITS + n / 8 * (first_label + 1) / per_stream : FEW_HITS + n / 2;
         for (int64_t first = 0; first < n && rs_goes_on(call); first += piece) {
             for (int64_t label = first_label; label < classes; label += per_stream)
                 scan_piece(call, r, label, (rs_range){first, rs_min(first + piece, n)}, threshold, hits);
