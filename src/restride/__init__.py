@@ -20,8 +20,8 @@ from ._values.warp import Warp
 __version__ = "0.3.0"
 
 __all__: list[str] = [
-    "Converter",
     "BoxDecoder",
+    "Converter",
     "Coordinates",
     "Detections",
     "FeatureReader",

@@ -28,7 +28,7 @@ DIGESTS = {
     "yolov5": "6656407ca1d8c214",
     "end-to-end": "be6d75a8f66266b4",
     "yolox": "21ddd19e40442a92",
-    "dfl": "e70fa75457fadbed",
+    "dfl": "19422cccd05d0492",
     "scrfd": "ba39bc03282899e4",
     "mediapipe": "57915e253578b1de",
     "rt-detr": "43af36a9cf92627d",

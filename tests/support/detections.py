@@ -101,7 +101,9 @@ def draw_dfl(d, format, anchors, options, plain):
     for stride in d.r.choice([(8, 16, 32), (8, 16, 32), (32, 8), (16,)]):
         width, height = d.sides // stride
         scores = (d.logits if options["logits"] else d.scores)(height * width)
-        bins = d.uniform(height * width, 64, -1, 1) * d.r.choice([3, 12, 500])
+        # The inputs are small, so the first bins must be the likely ones, or every box would be clipped to all of it.
+        slopes = np.tile(np.arange(16), 4) * d.r.choice([0, 1, 1, 3])
+        bins = (d.uniform(height * width, 64, -1, 1) - slopes) * d.r.choice([0.5, 1, 3, 100])
         outputs += [d.as_map(bins, height, width), d.as_map(scores, height, width)]
     return outputs
 

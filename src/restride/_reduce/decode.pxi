@@ -213,9 +213,8 @@ cdef bint is_list_of_sources(object source) except -1:
     """A list or tuple of numbers is one source's size."""
     if not isinstance(source, (list, tuple)):
         return False
-    for item in source:
-        return not (type(item) is int or cnp.PyArray_IsAnyScalar(item))
-    return True
+    cdef tuple items = tuple(source)  # which no other thread can change
+    return not items or not (type(items[0]) is int or cnp.PyArray_IsAnyScalar(items[0]))
 
 
 cdef bytes place_sources(Resize resize, object source, bint listed, detect.rs_decode_request* request):
@@ -273,7 +272,8 @@ cdef list open_outputs(object outputs, object dequantize, detect.rs_decode_reque
         s.letters = letters_of(given[k])
         s.characters, s.elements = characters(s.letters), count_elements(&s.view)
         describe(&s.view, &output.tensor, "an output")
-        read_dequantize(s, given[k], (<tuple>dequantize)[k] if each_has_own else dequantize, &output.tensor, "an output")
+        quant = (<tuple>dequantize)[k] if each_has_own else dequantize
+        read_dequantize(s, given[k], quant, &output.tensor, "an output")
         if s.quant is None and not is_float(&s.view.element):
             raise TypeError(
                 f"output {k} has dtype {dtype_of(&s.view.element)}, so it needs its Quant in dequantize, "

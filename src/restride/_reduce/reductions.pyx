@@ -1,4 +1,4 @@
-"""`find`, `take`, `argmax`, `nms` and a `BoxDecoder`: each checks its call, describes it to the core, and makes the result."""
+"""`find`, `take`, `argmax`, `nms` and decoders: each checks its call, describes it to the core and makes the result."""
 
 cimport cython
 cimport numpy as cnp
