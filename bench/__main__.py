@@ -19,6 +19,7 @@ PARTS = {
     "frames": ("frames.race", "camera frames and photographs to a model's input, against the same"),
     "sources": ("frames.sources", "10-bit and turned frames and Pillow's images, against plain sources"),
     "outputs": ("outputs.race", "a model's output to its answer, against the peers and one plain read"),
+    "detections": ("detections.race", "a detector's outputs to detections, against the same; and cliffs and growth"),
     "warps": ("warps.race", "warped crops to a model's input, against the peers and memcpy"),
     "calls": ("calls", "tiny calls, against NumPy"),
     "changing": ("tensors.changing", "calls whose shapes or constants are new each time, against NumPy"),

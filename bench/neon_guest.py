@@ -17,6 +17,7 @@ RACES = {
     "frames": ("frames.race", "an output byte"),
     "warps": ("warps.race", "an output byte"),
     "scans": ("outputs.sweep_jobs", "a source byte"),
+    "detections": ("detections.race", "a source byte"),
 }
 WARMING_RUNS = 9  # after which a job has the plan and shortcut that it keeps
 
