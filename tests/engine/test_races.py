@@ -278,6 +278,20 @@ def test_a_list_that_another_thread_changes(call, length):
     hammer(60_000, change, use, use)
 
 
+def test_a_decoders_lists_that_another_thread_changes():
+    y = np.float32([[[4], [4], [2], [2], [0.9]]])
+    decode, outputs, sources = rs.BoxDecoder("yolov8", rs.Resize(8, "linear"), classes=1), [y], [(8, 8)]
+
+    def change(i):
+        outputs[:], sources[:] = [y.copy()] * (i % 3), [np.zeros((8, 8))] * (i % 2)
+
+    def call(_):
+        with suppress(ValueError):
+            assert [found.boxes.tolist() for found in decode(outputs, sources)] == [[[3, 3, 5, 5]]]
+
+    hammer(30_000, change, call, call)
+
+
 def test_a_dict_that_another_thread_changes():
     at = {"W": np.int64([5])}
 
@@ -298,6 +312,7 @@ ARGUMENTS = {
     rs.Layout: [(2, 3), "uint8"],
     rs.Resize: [8, "linear"],
     rs.Warp: [np.eye(3), 8, "opencv4-linear"],
+    rs.BoxDecoder: ["yolov8", rs.Resize(8, "linear")],
     rs.Tensor: [LINE],
     rs.Yuv: [bytes(6), "NV12", (2, 2)],
     rs.FeatureReader: [IMAGE],
@@ -311,7 +326,7 @@ def test_an_object_is_initialised_once(kind):
     def build(_):
         blank = shared[0]
         try:
-            blank.__init__(*ARGUMENTS[kind])
+            blank.__init__(*ARGUMENTS[kind], **({"classes": 1} if kind is rs.BoxDecoder else {}))
             built.append(blank)
         except TypeError:
             shared[0] = kind.__new__(kind)

@@ -102,6 +102,14 @@ def test_ctrl_c_stops_a_call_that_would_take_minutes(call, threads):
     assert_ctrl_c_stops(call, after=0.03)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(("batch", "anchors"), [(1, 1 << 30), (64, 1 << 24)])
+def test_ctrl_c_stops_a_decoder(batch, anchors, threads):
+    rs.set_num_threads(threads)
+    decode = rs.BoxDecoder("yolov8", rs.Resize(640, "linear"), classes=4092)
+    assert_ctrl_c_stops(lambda: decode(endless((batch, anchors, 4096)), [(9, 9)] * batch), after=0.03)
+
+
 def test_ctrl_c_stops_a_quadratic_suppression():
     """Each box crosses all the others, and none goes. The signal waits until they are sorted and in their tree."""
     half_sides = np.geomspace(1, 2, 600_000)[:, None] ** [1, -1]
