@@ -90,8 +90,9 @@ test-free-threads: build/free-threads/installed ## The test suite on Python 3.14
 test-avx512: build/sdist/built build/test/ready ## The AVX-512 kernels over SIMDe, for a CPU that lacks them; needs micromamba
 	tools/test_avx512.sh
 
-test-interop: build/interop/installed $(OLD_PILLOWS:=/unpacked) build/opencv4/fetched build/models/fetched ## Against LiteRT, ONNX Runtime, torch, OpenCV, Pillow, PyAV and GStreamer
-	build/interop/bin/python -m pytest -q tests/interop --ignore tests/interop/opencv4
+test-interop: build/interop/installed $(OLD_PILLOWS:=/unpacked) build/opencv4/fetched build/detectors/fetched build/models/fetched ## Against LiteRT, ONNX Runtime, torch, Ultralytics, OpenCV, Pillow, PyAV and GStreamer
+	build/interop/bin/python -m pytest -q tests/interop --ignore tests/interop/opencv4 --ignore tests/interop/detectors
+	PYTHONPATH=build/detectors build/interop/bin/python -m pytest -q tests/interop/detectors
 	PYTHONPATH=build/opencv4 build/interop/bin/python -m pytest -q tests/interop/opencv4
 	for pillow in $(OLD_PILLOWS); do \
 		PYTHONPATH=$$pillow build/interop/bin/python -m pytest -q tests/interop/test_pillow.py || exit; \
@@ -178,6 +179,11 @@ build/windows/built: build/sdist/built build/cross/ready build/windows-python/re
 # On PYTHONPATH, it stands in for an environment's OpenCV 5.
 build/opencv4/fetched: | build/build/ready
 	build/build/bin/python -m pip install -q --no-deps --upgrade --target $(@D) 'opencv-python-headless<5'
+	@touch $@
+
+# Ultralytics changes OpenCV, Pillow and torch as it is imported, so its tests have a process of their own.
+build/detectors/fetched: pyproject.toml | build/interop/ready
+	build/interop/bin/python -m pip install -q --no-deps --upgrade --target $(@D) --group detectors
 	@touch $@
 
 build/models/fetched: examples/fetch_models.py | build/build/ready

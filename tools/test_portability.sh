@@ -16,7 +16,7 @@ CC=$gcc9 LDSHARED="$gcc9 -shared" "$dir/oldest/bin/python" -m pip install -q --n
 
 echo "== torch on NumPy 1, which imports DLPack read-only, and an ONNX Runtime without DLPack"
 build/test/bin/python -m venv "$dir/numpy1"
-"$dir/numpy1/bin/python" -m pip install -q build/wheel/*.whl 'numpy<2' torch==2.13.0 'onnxruntime==1.23.*' ml_dtypes pytest
+"$dir/numpy1/bin/python" -m pip install -q build/wheel/*.whl 'numpy<2' torch==2.14.1 'onnxruntime==1.23.*' ml_dtypes pytest
 "$dir/numpy1/bin/python" -m pytest -q tests/interop/test_torch.py tests/interop/test_onnxruntime.py
 
 echo "== A CPU without AVX2"

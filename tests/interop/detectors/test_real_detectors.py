@@ -16,8 +16,8 @@ from transformers import DetrForObjectDetection, DetrImageProcessor
 import restride as rs
 from examples import draw_detections, make_samples
 
-# The other libraries' deprecations are not ours to fix.
-pytestmark = pytest.mark.filterwarnings("default")
+# The other libraries warn of their own deprecations, and of tracing.
+pytestmark = pytest.mark.filterwarnings("ignore")
 
 PHOTOGRAPH = data.astronaut()[:320]  # its letterbox has a border of whole cells of the prototypes, as `predict` assumes
 INPUT_SIZE = 192, 256
