@@ -32,6 +32,7 @@ ANCHORS = np.float32(
         for _ in range(boxes)
     ]
 )
+FACES = rs.BoxDecoder("mediapipe", LETTERBOX, classes=1, above=0.5, iou=OVERLAP, keypoints=6, anchors=ANCHORS)
 
 
 class Model:
@@ -48,23 +49,19 @@ def find_faces(detector: Model, frame: rs.Yuv) -> list[rs.Warp]:
     """For each face, likeliest first, the crop that shows it upright."""
     rs.convert(frame, "->NHWC", resize=LETTERBOX, fill=0, normalize=SIGNED, out=detector.input())
     detector.run()
-    codes, logits = detector.outputs
-
-    scores, at = rs.find(logits(), "NAC", above=0)  # more likely than not
-    found = rs.take(codes(), "NAC->KC", at)
-    found[:, :2] += ANCHORS[at["A"]]
-    centres, halves = found[:, :2], found[:, 2:4] / 2
-    boxes = np.concatenate([centres - halves, centres + halves], axis=1)
-    return [upright(frame, found[k].tolist()) for k in rs.nms(boxes, scores, iou=OVERLAP)]
+    found = FACES([output() for output in detector.outputs], frame)
+    return [upright(box, points[:2]) for box, points in zip(found.boxes.tolist(), found.keypoints.tolist())]
 
 
-def upright(frame: rs.Yuv, face: list[float]) -> rs.Warp:
+def upright(box: list[float], eyes: list[list[float]]) -> rs.Warp:
     """A square in which the eyes are level. The middles of its left and right sides fix it."""
-    x, y, width, height, left_x, left_y, right_x, right_y = face[:8]  # a box, and the eyes
+    (x0, y0, x1, y1), ((left_x, left_y), (right_x, right_y)) = box, eyes
+    # The detector's boxes are square, unless the frame's edge has clipped them.
+    half = max(x1 - x0, y1 - y0) / 2
+    x, y = x0 + half if x0 else x1 - half, y0 + half if y0 else y1 - half
     angle = math.atan2(right_y - left_y, right_x - left_x)
-    reach = max(width, height) * MARGIN / 2
-    dx, dy = reach * math.cos(angle), reach * math.sin(angle)
-    middles = LETTERBOX.to_source([(x - dx, y - dy), (x + dx, y + dy)], frame, clip=False)
+    dx, dy = half * MARGIN * math.cos(angle), half * MARGIN * math.sin(angle)
+    middles = [(x - dx, y - dy), (x + dx, y + dy)]
     targets = [(0, MESH_SIDE / 2), (MESH_SIDE, MESH_SIDE / 2)]
     return rs.Warp.from_points(middles, targets, MESH_SIDE, "opencv4-linear", kind="similarity", border="edge")
 
