@@ -126,7 +126,9 @@ typedef struct {
     rs_box box, inner_box;
     float largest_area;  /* of a box that it can overlap by enough */
     int64_t first, last; /* of the leaves of its class */
-    bool *marks;
+    bool *marks;         /* or NULL, for a search with a test */
+    rs_box_test *test;
+    void *context;
 } search;
 
 /* Moves an edge inward, and no further than asked, however that rounds. */
@@ -157,21 +159,26 @@ static void remove_leaf(rs_tree *t, int64_t i) {
         if ((t->present[level][i >> GROUP_BITS] &= (uint16_t)~(1u << (i & (RS_BOX_GROUP - 1))))) return;
 }
 
-/* Both of these look at a group of boxes from `first`, as far as those have leaves of the search's class. */
+/* Both of these look at a group of boxes from `first`, as far as those have leaves of the search's class. True ends
+ * the search. */
 
-RS_INLINE void visit_leaves(const search *s, int64_t first) {
+RS_INLINE bool visit_leaves(const search *s, int64_t first) {
     rs_tree *t = s->tree;
     first = rs_max(first, s->first);
     t->comparisons++;
-    const uint32_t bits = t->call->kernels->overlapping(&t->level[0], first, &s->box, t->detections->iou);
+    const uint32_t bits = s->marks ? t->call->kernels->overlapping(&t->level[0], first, &s->box, t->detections->iou)
+                                   : t->call->kernels->intersecting(&t->level[0], first, &s->box);
     for (uint32_t left = bits ? bits & present_bits(t, 0, first, s->last) : 0; left; left &= left - 1) {
-        const int64_t leaf = first + __builtin_ctz(left);
-        s->marks[t->leaves.hit[leaf].flat_index] = true;
-        remove_leaf(t, leaf);
+        const int64_t leaf = first + __builtin_ctz(left), index = t->leaves.hit[leaf].flat_index;
+        if (s->marks) s->marks[index] = true;
+        const rs_verdict verdict = s->marks ? RS_REMOVE_BOX : s->test(s->context, index);
+        if (verdict == RS_END_SEARCH) return true;
+        if (verdict == RS_REMOVE_BOX) remove_leaf(t, leaf);
     }
+    return false;
 }
 
-static void visit_bounds(const search *s, int level, int64_t first) {
+static bool visit_bounds(const search *s, int level, int64_t first) {
     rs_tree *t = s->tree;
     const int64_t end = first + RS_BOX_GROUP;
     first = rs_max(first, s->first >> GROUP_BITS * level);
@@ -182,25 +189,30 @@ static void visit_bounds(const search *s, int level, int64_t first) {
          left &= left - 1) {
         const int64_t i = first + __builtin_ctz(left);
         if (t->level[level].area[i] > s->largest_area) continue;
-        if (level > 1) visit_bounds(s, level - 1, i * RS_BOX_GROUP);
-        else visit_leaves(s, i * RS_BOX_GROUP);
+        if (level > 1 ? visit_bounds(s, level - 1, i * RS_BOX_GROUP) : visit_leaves(s, i * RS_BOX_GROUP)) return true;
     }
+    return false;
 }
 
-void rs_mark_overlapped(rs_tree *t, int64_t index, bool *marks) {
+RS_INLINE bool search_around(rs_tree *t, int64_t index, bool *marks, rs_box_test *test, void *context) {
     const rs_detections *d = t->detections;
     const rs_box box = rs_box_at(d, index);
     const int64_t first = t->class_start[d->classes[index]], end = t->class_start[d->classes[index] + 1];
-    if (first == end || !rs_can_overlap(&box)) return;
+    if (first == end || !rs_can_overlap(&box)) return false;
     /* An IoU is at most the ratio of the two areas. The margin is for rounding, also of a subnormal area. */
     const float largest_area = box.area / d->iou * 1.02f + 0x1p-126f;
-    const search s = {t, box, inner_box_of(box, d->iou), largest_area, first, end - 1, marks};
+    const search s = {t, box, inner_box_of(box, d->iou), largest_area, first, end - 1, marks, test, context};
     int level = 0;
     while ((s.last >> GROUP_BITS * level) - (s.first >> GROUP_BITS * level) >= FEW) level++;
-    for (int64_t i = s.first >> GROUP_BITS * level; i <= s.last >> GROUP_BITS * level; i += RS_BOX_GROUP) {
-        if (level) visit_bounds(&s, level, i);
-        else visit_leaves(&s, i);
-    }
+    for (int64_t i = s.first >> GROUP_BITS * level; i <= s.last >> GROUP_BITS * level; i += RS_BOX_GROUP)
+        if (level ? visit_bounds(&s, level, i) : visit_leaves(&s, i)) return true;
+    return false;
+}
+
+void rs_mark_overlapped(rs_tree *t, int64_t index, bool *marks) { search_around(t, index, marks, NULL, NULL); }
+
+bool rs_test_neighbours(rs_tree *t, int64_t index, rs_box_test *test, void *context) {
+    return search_around(t, index, NULL, test, context);
 }
 
 void rs_free_tree(rs_tree *t) {

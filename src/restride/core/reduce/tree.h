@@ -52,4 +52,12 @@ void rs_build_tree(rs_tree *, rs_call *, const rs_detections *, const rs_hit *hi
 /* Sets `marks` at the index of each box of its class that the box of this index overlaps by more than the IoU. */
 void rs_mark_overlapped(rs_tree *, int64_t index, bool *marks);
 
+typedef enum { RS_KEEP_BOX, RS_REMOVE_BOX, RS_END_SEARCH } rs_verdict;
+
+typedef rs_verdict rs_box_test(void *context, int64_t index);
+
+/* Tests each box of its class that intersects the box of this index, in any order. True if a test has ended the search.
+ * The tree's IoU must be 0. */
+bool rs_test_neighbours(rs_tree *, int64_t index, rs_box_test *test, void *context);
+
 void rs_free_tree(rs_tree *);
