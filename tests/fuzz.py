@@ -6,11 +6,11 @@ import random
 import sys
 import time
 
-from support import outputs, warps
+from support import colours, outputs, warps
 
 from restride._engine import engine
 
-CHECKS = {**warps.CHECKS, **outputs.CHECKS}
+CHECKS = {**warps.CHECKS, **colours.CHECKS, **outputs.CHECKS}
 
 
 def main(seconds=60, first=1_000_000):

@@ -62,7 +62,7 @@ def draw_pixels(r, shape, dtype):
     return (pixels > 127) * np.uint8(255) if dtype == "uint8" and r.random() < 0.3 else pixels
 
 
-def check_frames(r, src, images, resize, boxes=None, warp=None):
+def check_frames(r, src, images, resize, boxes=None, warp=None, gray=None):
     """Converts `src`, whose values are `images` in NHWC order, with random steps, borders and layout.
 
     For a list of sources, `images` is a list of arrays in HWC order.
@@ -100,7 +100,7 @@ def check_frames(r, src, images, resize, boxes=None, warp=None):
         quant = steps.get("quantize", rs.Quant(1))
         zero = np.array(quant.zero_point, dtype).reshape([-1 if a == quant.axis else 1 for a in "NHWC"])
         wanted = np.where(np.pad(inside, widths), wanted, zero)
-    options = {"pad": pad or None, "fill": fill, "boxes": boxes, "resize": resize, "warp": warp}
+    options = {"pad": pad or None, "fill": fill, "boxes": boxes, "resize": resize, "warp": warp, "gray": gray}
     check_conversion(r, src, src_dtype, letters, wanted.transpose(order), steps, **options)
 
 

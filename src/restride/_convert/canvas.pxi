@@ -7,11 +7,16 @@ cdef int describe_image(rs_conversion* c, Geometry g, const View* src, str chang
     """`changed_by` is the argument that changes H and W, or None."""
     c.image.data, c.image.yuv, c.image.itemsize = NULL, NULL, src.element.size
     c.image.fill, c.fill_axis = <const uint8_t*>zero.bytes, RS_NO_AXIS
-    if min(g.side_axis[0], g.side_axis[1]) < 0:
-        refuse_sides(changed_by, g.src_letters)
+    cdef int sides[2]
+    sides = g.side_axis
+    if min(sides[0], sides[1]) < 0:
+        if changed_by is not None:
+            refuse_sides(changed_by, g.src_letters)
+        choose_sides(g, src, sides)
     for side in range(2):
-        c.side_axis[side], c.image.length[side] = g.result_axis[g.side_axis[side]], src.shape[g.side_axis[side]]
-        c.image.spacing[side] = spacing_of(src, g.side_axis[side])
+        c.side_axis[side] = g.result_axis[sides[side]] if sides[side] >= 0 else RS_NO_AXIS
+        c.image.length[side] = src.shape[sides[side]] if sides[side] >= 0 else 1
+        c.image.spacing[side] = spacing_of(src, sides[side])
         if changed_by is not None and not 1 <= c.image.length[side] <= LONGEST_SIDE:
             raise ValueError(
                 f"src has shape {shape_of(src)}, but for {changed_by}, its H and W must each be from 1 to {LONGEST_SIDE}"

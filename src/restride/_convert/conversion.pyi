@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, SupportsFloat, SupportsIndex, TypeVar, overload
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -10,6 +10,7 @@ from .._values.resize import Resize
 from .._values.warp import Warp
 from .quant import Quant
 
+_Gray = Literal["opencv", "pillow", "luma"]
 _Out = TypeVar("_Out")  # with a default in place of the overloads, checkers refuse map(convert, ...)
 
 @overload
@@ -25,6 +26,7 @@ def convert(
     above: SupportsFloat | None = None,
     pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
+    gray: _Gray | None = None,
     boxes: ArrayLike | None = None,
     resize: Resize | None = None,
     warp: Warp | None = None,
@@ -35,13 +37,15 @@ def convert(
     src:    one source; or a list of them, which fill the result's axis N and may differ in size.
     axes:   "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
     dtype:  of the result; by default `out`'s, or float32 if a value step applies, or the source's.
-    resize: a Resize of axes H and W, which comes before all else.
+    gray:   "opencv" or "pillow" makes the three channels of RGB bytes one, before all else. "luma" takes a Yuv's Y.
+    resize: a Resize of axes H and W, which comes next.
     boxes:  rows of (x0, y0, x1, y1), each rounded, cut out and resized into one index of the result's axis N.
     warp:   a Warp of axes H and W, in place of those two. K matrices fill axis N, as boxes do.
     pad:    a border, such as {"H": (top, bottom), "W": (left, right)}.
     fill:   the border as a source value, or one for each channel, which goes through the steps.
             Without it, the result has zero, the zero point or false there.
             Outside the source, a box or a warp then reads the value that stands for 0.
+    out:    may also be a Yuv, into which a uint8 result with axes "HWC", in RGB order, is encoded.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -68,6 +72,7 @@ def convert(
     above: SupportsFloat | None = None,
     pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
+    gray: _Gray | None = None,
     boxes: ArrayLike | None = None,
     resize: Resize | None = None,
     warp: Warp | None = None,
@@ -88,6 +93,7 @@ class Converter:
         above: SupportsFloat | None = None,
         pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
         fill: ArrayLike | None = None,
+        gray: _Gray | None = None,
         resize: Resize | None = None,
     ) -> None: ...
     @property
@@ -109,6 +115,8 @@ class Converter:
         """A new dict of (before, after) by axis letter, or None."""
     @property
     def fill(self) -> complex | tuple[complex, ...] | None: ...
+    @property
+    def gray(self) -> _Gray | None: ...
     @property
     def resize(self) -> Resize | None: ...
     @overload

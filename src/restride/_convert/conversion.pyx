@@ -9,11 +9,12 @@ from libc.string cimport memcpy
 
 from .._engine cimport core
 from .._engine.core cimport (
-    RS_DST, RS_NO_AXIS, RS_SRC, rs_axis, rs_conversion, rs_formula, rs_full_length, rs_keep_interior, rs_request,
-    rs_request_begin, rs_resizing, rs_source, rs_spacing, rs_warping,
+    RS_DST, RS_NO_AXIS, RS_NO_GRAY, RS_SRC, rs_axis, rs_conversion, rs_formula, rs_full_length, rs_gray,
+    rs_keep_interior, rs_request, rs_request_begin, rs_resizing, rs_source, rs_spacing, rs_warping,
 )
 from .._engine.engine cimport (
-    READING, RESIZER, WARPER, keep_apart, leaves_few_values, may_overlap, prepare_conversion, run_conversion, set_side,
+    READING, RESIZER, WARPER, duplicate, leaves_few_values, may_overlap, may_overlap_frame, prepare_conversion,
+    run_conversion, set_side,
 )
 from .._layout.layouts cimport (
     MAX_RANK, RS_BF16, RS_F32, RS_F64, RS_SWAPPED, RS_TYPE_COUNT, RS_U8, Axes, Element, Scalar, View, add_overflows,
@@ -24,8 +25,8 @@ from .._layout.layouts cimport (
 )
 from .._layout.threads cimport HAS_GIL, defer_counting, threads_own
 from .._tensor.tensor cimport (
-    PALETTE, PLAIN, STRAIGHT_ALPHA, ImageMode, Tensor, Yuv, allocate, as_array, letters_of, mode_of, move_samples,
-    open_out, open_source, quant_of, rs_yuv, view_of_samples,
+    OTHER_COLOURS, PALETTE, PLAIN, STRAIGHT_ALPHA, ImageMode, Tensor, Yuv, allocate, as_array, letters_of, mode_of,
+    move_samples, open_out, open_samples_to_write, open_source, quant_of, rs_yuv, view_of_samples,
 )
 from .._values.values cimport (
     LONGEST_SIDE, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW, RS_PILLOW_12, RS_PILLOW_NEAREST, Column, Norm, Quant,
@@ -44,6 +45,7 @@ cnp.import_array()
 include "geometry.pxi"
 include "steps.pxi"
 include "operands.pxi"
+include "colour.pxi"
 include "border.pxi"
 include "prepare.pxi"
 include "canvas.pxi"
@@ -55,34 +57,37 @@ include "lists.pxi"
 include "quant_methods.pxi"
 
 
-cdef object convert_once(src, str pattern, dtype, Steps steps, pad, fill, Resize resize, boxes, warp, out):
+cdef object convert_once(src, str pattern, dtype, Steps steps, pad, fill, gray, Resize resize, boxes, warp, out):
     """Prepares on the stack, and keeps nothing."""
     cdef Call call
     cdef Prepared prepared
+    call.gray = RS_NO_GRAY if gray is None else read_gray(gray)
     _owner, _out_owner = open_src(src, &call), open_result(out, &call)
     _items = read_items(boxes, warp, resize, &call)
     geometry = geometry_of(pattern, &call, src, out)
-    _duplicate = copy_source(src, &call) if overlaps_out(&call) else None
+    _duplicate = copy_source(src, &call) if needs_copy(&call) else None
     _values = prepare(&prepared, &call, geometry, dtype, steps, pad, fill, resize, warp)
     return run(&prepared, &call, <Warp>warp, out)
 
 
 def convert(
     src, axes=None, *, dtype=None, dequantize=None, denormalize=None, normalize=None, quantize=None, above=None,
-    pad=None, fill=None, boxes=None, resize=None, warp=None, out=None,
+    pad=None, fill=None, gray=None, boxes=None, resize=None, warp=None, out=None,
 ):
     """Changes layout, dtype and values in one pass, and returns `out` or a new array.
 
     src:    one source; or a list of them, which fill the result's axis N and may differ in size.
     axes:   "HWC->NCHW". A letter on one side only is an axis of length 1. A Tensor brings its own side.
     dtype:  of the result; by default `out`'s, or float32 if a value step applies, or the source's.
-    resize: a Resize of axes H and W, which comes before all else.
+    gray:   "opencv" or "pillow" makes the three channels of RGB bytes one, before all else. "luma" takes a Yuv's Y.
+    resize: a Resize of axes H and W, which comes next.
     boxes:  rows of (x0, y0, x1, y1), each rounded, cut out and resized into one index of the result's axis N.
     warp:   a Warp of axes H and W, in place of those two. K matrices fill axis N, as boxes do.
     pad:    a border, such as {"H": (top, bottom), "W": (left, right)}.
     fill:   the border as a source value, or one for each channel, which goes through the steps.
             Without it, the result has zero, the zero point or false there.
             Outside the source, a box or a warp then reads the value that stands for 0.
+    out:    may also be a Yuv, into which a uint8 result with axes "HWC", in RGB order, is encoded.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.
@@ -102,13 +107,13 @@ def convert(
     if isinstance(src, (list, tuple)):
         converter = Converter(
             axes, dtype=dtype, dequantize=dequantize, denormalize=denormalize, normalize=normalize, quantize=quantize,
-            above=above, pad=pad, fill=fill, resize=resize,
+            above=above, pad=pad, fill=fill, gray=gray, resize=resize,
         )
         return convert_list(converter, tuple(src), boxes, warp, out)
     pattern = read_pattern(axes)
     steps = read_steps(dequantize, denormalize, normalize, quantize, above, quant_of(src), quant_of(out))
     checked_resize = None if resize is None else as_resize(resize)
-    return convert_once(src, pattern, dtype, steps, pad, fill, checked_resize, boxes, warp, out)
+    return convert_once(src, pattern, dtype, steps, pad, fill, gray, checked_resize, boxes, warp, out)
 
 
 defer_counting(convert)

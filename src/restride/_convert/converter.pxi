@@ -30,14 +30,14 @@ cdef class Preparation:
     cdef str src_letters, out_letters
     cdef Quant src_quant, out_quant
     cdef object owners  # of what `prepared` borrows
-    cdef bint reads_yuv
+    cdef bint reads_yuv, encodes
     cdef Call call  # without addresses
     cdef Prepared prepared
 
     cdef void describe(self, const Call* call, object src, object out):
-        self.call, self.reads_yuv = call[0], call.yuv != NULL
+        self.call, self.reads_yuv, self.encodes = call[0], call.yuv != NULL, call.frame != NULL
         self.call.source.data = self.call.out.data = NULL
-        self.call.yuv, self.call.boxes = NULL, NULL
+        self.call.yuv, self.call.frame, self.call.boxes = NULL, NULL, NULL
         self.src_letters, self.out_letters = letters_of(src), letters_of(out)
         self.src_quant, self.out_quant = quant_of(src), quant_of(out)
 
@@ -47,6 +47,7 @@ cdef class Preparation:
             known.kind == call.kind and known.items == call.items
             and known.canvas[0] == call.canvas[0] and known.canvas[1] == call.canvas[1]
             and known.mode == call.mode and self.reads_yuv == (call.yuv != NULL)
+            and self.encodes == (call.frame != NULL)
             and same_layout(&known.source, &call.source)
             and known.has_out == call.has_out and (not call.has_out or same_layout(&known.out, &call.out))
             and same_description(src, self.src_letters, self.src_quant)
@@ -57,26 +58,28 @@ cdef class Preparation:
 @cython.no_gc
 cdef class Converter:
     """Converter(axes=None, *, dtype=None, dequantize=None, denormalize=None, normalize=None, quantize=None, \
-above=None, pad=None, fill=None, resize=None)
+above=None, pad=None, fill=None, gray=None, resize=None)
 --
 
 """
 
     cdef readonly str axes
-    cdef readonly object dtype, dequantize, denormalize, normalize, quantize, above, fill
+    cdef readonly object dtype, dequantize, denormalize, normalize, quantize, above, fill, gray
+    cdef rs_gray gray_method
     cdef readonly Resize resize
     cdef dict borders  # the pad, or None
     cdef tuple kept  # Preparations, the newest first; None until it is built
 
     def __init__(
         self, axes=None, *, dtype=None, dequantize=None, denormalize=None, normalize=None, quantize=None, above=None,
-        pad=None, fill=None, resize=None,
+        pad=None, fill=None, gray=None, resize=None,
     ):
         cdef Element element
         cdef Axes src_named, out_named
         cdef str pattern = read_pattern(axes)
         cdef Steps steps = read_steps(dequantize, denormalize, normalize, quantize, above, None, None)
         cdef Resize checked_resize = None if resize is None else as_resize(resize)
+        cdef rs_gray method = RS_NO_GRAY if gray is None else read_gray(gray)
         src_named, out_named = parse_pattern(pattern)
         check_options(steps, src_named.letters, out_named.letters, dtype, checked_resize)
         if dtype is not None:
@@ -85,11 +88,15 @@ above=None, pad=None, fill=None, resize=None)
         pad = None if pad is None else copy_pad(pad, out_named.letters)
         fill = None if fill is None else copy_fill(fill, out_named.letters)
         above = None if above is None else read_threshold(above)
+        if gray is not None:
+            check_gray_options(src_named.letters, steps, pad, fill)
+            gray = str.__str__(gray)
         with cython.critical_section(self):
             if self.kept is not None:
                 refuse_change(self)
             self.axes, self.dtype, self.resize, self.borders, self.fill = pattern, dtype, checked_resize, pad, fill
             self.dequantize, self.denormalize, self.normalize = dequantize, denormalize, normalize
+            self.gray, self.gray_method = gray, method
             self.quantize, self.above, self.kept = quantize, above, ()
 
     @property
@@ -115,10 +122,11 @@ above=None, pad=None, fill=None, resize=None)
         return kept
 
     cdef Preparation preparation_for(self, Call* call, object src, object warp, object out):
-        """If the source overlaps `out`, this points `call` at a copy, which the preparation owns."""
+        """If the source must be copied, this points `call` at a copy, which the preparation owns."""
         cdef tuple kept = self.preparations()
-        cdef bint overlaps = overlaps_out(call)
-        for known in () if overlaps else kept:
+        call.gray = self.gray_method
+        cdef bint copies = needs_copy(call)
+        for known in () if copies else kept:
             if (<Preparation>known).serves(call, src, out):
                 return known
         cdef Preparation new = Preparation.__new__(Preparation)
@@ -126,10 +134,10 @@ above=None, pad=None, fill=None, resize=None)
             self.dequantize, self.denormalize, self.normalize, self.quantize, self.above, quant_of(src), quant_of(out)
         )
         geometry = geometry_of(self.axes, call, src, out)
-        duplicate = copy_source(src, call) if overlaps else None
+        copied = copy_source(src, call) if copies else None
         values = prepare(&new.prepared, call, geometry, self.dtype, steps, self.borders, self.fill, self.resize, warp)
-        new.owners = steps, values, duplicate
-        if not overlaps:
+        new.owners = steps, values, copied
+        if not copies:
             new.describe(call, src, out)
             newest = (new,) + kept[:MOST_KEPT - 1]
             with cython.critical_section(self):

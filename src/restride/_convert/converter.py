@@ -24,7 +24,7 @@ class Converter(Value, conversion.Converter):
     __module__ = "restride"
     __slots__ = ()
     _defaults: ClassVar[dict[str, object]] = dict.fromkeys(
-        ("axes", "dtype", "dequantize", "denormalize", "normalize", "quantize", "above", "pad", "fill", "resize")
+        ("axes", "dtype", "dequantize", "denormalize", "normalize", "quantize", "above", "gray", "pad", "fill", "resize")
     )
 
     def _arguments(self) -> tuple[Any, ...]:

@@ -1,5 +1,5 @@
 # The operands of one call: its source, `out`, and the boxes or matrices that it cuts out.
-# Geometry comes from geometry.pxi.
+# Geometry comes from geometry.pxi, and splits_colours from colour.pxi.
 
 cdef enum ItemKind:
     WHOLE  # one source, whole
@@ -13,7 +13,9 @@ cdef struct Call:
     const rs_yuv* yuv  # or NULL
     ImageMode mode
     bint has_out
-    View out
+    View out  # of a Yuv, only the shape and dtype
+    const rs_yuv* frame  # that is `out`; or NULL
+    rs_gray gray
     ItemKind kind
     int64_t items
     int64_t canvas[2]  # the size of a warp, or of boxes that are not resized; else zeros
@@ -32,8 +34,17 @@ cdef inline object open_src(object src, Call* call):
 
 
 cdef inline object open_result(object out, Call* call):
-    call.has_out = out is not None
-    return open_out(out, &call.out, "out") if call.has_out else None
+    call.has_out, call.frame = out is not None, NULL
+    if out is None:
+        return None
+    if cnp.PyArray_CheckExact(out) or not isinstance(out, Yuv):
+        return open_out(out, &call.out, "out")
+    owner = open_samples_to_write(<Yuv>out, "out")
+    call.frame = &(<Yuv>out).yuv
+    if call.frame.interlaced_chroma[0]:
+        raise ValueError("out is an interlaced Yuv, but convert writes only progressive frames; make a new frame")
+    (<Yuv>out).describe(&call.out)
+    return owner
 
 
 cdef int keep_box_sizes(Call* call) except -1:
@@ -67,34 +78,44 @@ cdef inline object read_items(object boxes, object warp, Resize resize, Call* ca
     return sides
 
 
+cdef inline bint shares_with_out(const View* view, const Call* call) except -1:
+    return may_overlap_frame(view, call.frame) if call.frame else may_overlap(view, &call.out)
+
+
 cdef inline bint overlaps_out(const Call* call) except -1:
     cdef View samples
     if not call.has_out or not count_elements(&call.source) or not count_elements(&call.out):
         return False
     if not call.yuv:
-        return may_overlap(&call.source, &call.out)
+        return shares_with_out(&call.source, call)
     for plane in range(3):
         view_of_samples(call.yuv, plane, &samples)
-        if may_overlap(&samples, &call.out):
+        if shares_with_out(&samples, call):
             return True
     return False
 
 
+cdef inline bint needs_copy(const Call* call) except -1:
+    return overlaps_out(call) or splits_colours(call)
+
+
 cdef object copy_source(object src, Call* call):
-    """For a source that overlaps `out`. Points `call` at a copy, and gives the owner of that."""
+    """For a source that needs it. Points `call` at a copy, and gives the owner of that."""
     cdef View samples
     if not call.yuv:
-        return keep_apart(&call.source, &call.out)
+        return duplicate(&call.source)
     cdef Yuv frame = (<Yuv>src).same_view()
     owners = [frame]
     for plane in range(3):
         view_of_samples(&frame.yuv, plane, &samples)
-        owners.append(keep_apart(&samples, &call.out))
-        move_samples(&frame.yuv, plane, &samples)
+        if shares_with_out(&samples, call):
+            owners.append(duplicate(&samples))
+            move_samples(&frame.yuv, plane, &samples)
     call.yuv = &frame.yuv
     return owners
 
 
 cdef inline Geometry geometry_of(str pattern, const Call* call, object src, object out):
     cdef str letters = "HWC" if call.yuv else letters_of(src)
-    return find_geometry(pattern, &call.source, letters, &call.out if call.has_out else NULL, letters_of(out))
+    cdef str out_letters = "HWC" if call.frame else letters_of(out)
+    return find_geometry(pattern, &call.source, letters, &call.out if call.has_out else NULL, out_letters)

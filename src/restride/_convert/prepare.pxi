@@ -1,6 +1,6 @@
 # The first of a conversion's two steps: from shapes, strides and options to the core's rs_conversion. It makes every
 # check that does not depend on the pixels or on where the boxes lie, and looks at no address.
-# It builds on geometry.pxi, steps.pxi, operands.pxi, border.pxi, canvas.pxi and resizing.pxi.
+# It builds on geometry.pxi, steps.pxi, operands.pxi, colour.pxi, border.pxi, canvas.pxi and resizing.pxi.
 
 # It points into itself, so it is made where it is to stay.
 cdef struct Prepared:
@@ -40,6 +40,8 @@ cdef int prepare_producer(Prepared* p, const Call* call, Geometry g, Resize resi
     for axis in range(canvas.ndim):
         canvas.shape[axis] = call.source.shape[axis]
     describe_image(&p.conversion, g, &call.source, changer_of(call, resize))
+    if call.gray:
+        p.conversion.image.colour_step = call.source.strides[find_colour_axis(g.src_letters)]
     if warp is not None:
         return prepare_warping(p, warp, call, g, canvas)
     if resize is not None or call.kind == BOXES:
@@ -102,11 +104,16 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
     """Fills `p`. That borrows constants from `steps`, and from the object that this gives."""
     cdef rs_conversion* c = &p.conversion
     cdef View canvas
+    cdef Call seen
+    if call.gray or call.frame:
+        seen = call[0]
+        see_colours(&seen, g)
+        call = &seen
     cdef const View* made = &call.source
     cdef str changed_by = changer_of(call, resize)
     p.needs_opaque = p.outside_is_true = False
-    c.producer, c.border = NULL, NULL
-    if changed_by is not None or call.yuv:
+    c.producer, c.border, c.encodes, c.image.gray = NULL, NULL, call.frame != NULL, call.gray
+    if changed_by is not None or needs_reader(call):
         prepare_producer(p, call, g, resize, warp, &canvas)
         made = &canvas
     prepare_result(p, call, g, made, pad, dtype, steps)

@@ -29,7 +29,7 @@ cdef object convert_values(object values, object dtype, object dequantize, objec
         values = narrowed(values, dtype, dequantize is not None)
     cdef Steps steps = read_steps(dequantize, None, None, quantize, None, quant_of(values), None)
     steps.may_merge_values = True
-    result = convert_once(values, None, dtype, steps, None, None, None, None, None, None)
+    result = convert_once(values, None, dtype, steps, None, None, None, None, None, None, None)
     if not scalar:
         return result
     open_source(result, &view, "the result")

@@ -55,7 +55,7 @@ cdef bint only_places(const Prepared* p, const Call* call, const View* canvas) n
     """Whether a resized source keeps its size and its type, and lies whole on the canvas, as in many letterboxes."""
     cdef const rs_conversion* c = &p.conversion
     cdef rs_box_side box
-    if call.kind == BOXES or call.yuv:
+    if call.kind == BOXES or needs_reader(call):
         return False
     for side in range(2):
         box = p.placement[side]

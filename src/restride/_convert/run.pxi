@@ -47,7 +47,7 @@ cdef int check_pixels(const Prepared* p, const Call* call, Warp warp) except -1:
 
 
 cdef inline rs_source source_of(const Prepared* p, const Call* call) noexcept:
-    return rs_source(&p.conversion, p.conversion.producer, <const uint8_t*>call.source.data, call.yuv)
+    return rs_source(&p.conversion, p.conversion.producer, <const uint8_t*>call.source.data, call.yuv, call.frame)
 
 
 cdef inline object run_sources(const Prepared* p, const rs_source* sources, int64_t count, const Call* call, out):

@@ -4,7 +4,7 @@ READING, RESIZER, WARPER = &core.rs_reading, &core.rs_resizer, &core.rs_warper
 
 
 cdef void prepare_conversion(rs_conversion* conversion, bint reads_yuv) noexcept:
-    conversion.image.encoding = &core.rs_yuv_samples if reads_yuv else &core.rs_stored_pixels
+    conversion.image.encoding = core.rs_encoding_for(reads_yuv, conversion.image.gray)
     core.rs_prepare_conversion(conversion)
 
 
@@ -33,7 +33,7 @@ cdef int drive(const rs_source* sources, int64_t count, uint8_t* dst, core.rs_se
 cdef int run_conversion(const rs_source* sources, int64_t count, uint8_t* dst) except -1:
     """Writes a result that is not empty, and shares no byte with any source."""
     cdef core.rs_settings own = own_settings()
-    if count > 1 or sources.producer:
+    if count > 1 or sources.producer or sources.frame:
         return drive(sources, count, dst, own)
     cdef const rs_conversion* conversion = sources.conversion
     cdef rs_operands operands = rs_operands(sources.data, dst, NULL, conversion.border)

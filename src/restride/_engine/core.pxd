@@ -131,6 +131,9 @@ cdef extern from "core/driver/driver.h" nogil:
     ctypedef struct rs_encoding:
         pass
 
+    ctypedef enum rs_gray:
+        RS_NO_GRAY, RS_OPENCV_GRAY, RS_PILLOW_GRAY, RS_LUMA_GRAY
+
     ctypedef struct rs_image:
         const rs_encoding* encoding
         const uint8_t* data
@@ -139,11 +142,13 @@ cdef extern from "core/driver/driver.h" nogil:
         int64_t length[2]
         rs_spacing spacing[2]
         const uint8_t* fill
+        rs_gray gray
+        int64_t colour_step
 
     ctypedef struct rs_producer:
         pass
 
-    const rs_encoding rs_stored_pixels, rs_yuv_samples
+    const rs_encoding* rs_encoding_for(bint of_yuv, rs_gray)
     const rs_producer rs_reading
 
     ctypedef struct rs_conversion:
@@ -151,6 +156,7 @@ cdef extern from "core/driver/driver.h" nogil:
         const uint8_t* border
         const rs_producer* producer
         int item_axis
+        bint encodes
         int side_axis[2]
         int64_t fill_axis
         rs_image image
@@ -163,6 +169,7 @@ cdef extern from "core/driver/driver.h" nogil:
         const rs_producer* producer
         const uint8_t* data
         const rs_yuv* yuv
+        const rs_yuv* frame
 
     enum:
         RS_FEWEST_VALUES
@@ -181,6 +188,16 @@ cdef extern from "core/driver/driver.h" nogil:
     bint rs_driver_run(rs_driver*, rs_worker)
     void rs_print_driver(const rs_driver*, rs_text*)
     void rs_driver_free(rs_driver*)
+
+
+cdef extern from "core/source/writing.h" nogil:
+    ctypedef struct rs_repacking:
+        const rs_kernels* kernels
+        const rs_yuv* src
+        const rs_yuv* dst
+
+    double rs_repacking_cost(const rs_repacking*)
+    void rs_repack(const rs_repacking*, rs_worker)
 
 
 cdef extern from "core/resize/resizing.h" nogil:

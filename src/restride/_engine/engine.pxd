@@ -3,6 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 from .._layout.layouts cimport View, rs_type
+from .._tensor.tensor cimport rs_yuv
 from .core cimport rs_blocks, rs_conversion, rs_formula, rs_producer, rs_request, rs_source
 from .reduce cimport rs_reduction
 
@@ -38,7 +39,15 @@ cdef int run_conversion(const rs_source* sources, int64_t count, uint8_t* dst) e
 
 cdef bint run_move(const View* src, const View* dst, double walk_cost) except -1
 cdef bint may_overlap(const View* a, const View* b) except -1
+cdef object duplicate(View* src)
 cdef object keep_apart(View* src, const View* dst)
+
+
+# ---- frames.pxi
+
+cdef bint may_overlap_frame(const View* view, const rs_yuv* frame) except -1
+cdef list keep_frames_apart(rs_yuv* src, const rs_yuv* dst)
+cdef int run_repacking(const rs_yuv* src, const rs_yuv* dst) except -1
 
 
 # ---- reduce.pxi

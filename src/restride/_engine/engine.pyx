@@ -7,7 +7,7 @@ from libc.stdint cimport uintptr_t
 
 from .._layout.layouts cimport find_reach, integer
 from .._layout.threads cimport threads_own
-from .._tensor.tensor cimport allocate
+from .._tensor.tensor cimport allocate, move_samples, view_of_samples
 from . cimport core
 from .core cimport RS_DST, RS_SRC, rs_operands, rs_request_begin
 
@@ -18,6 +18,7 @@ from .quota import cpu_quota
 include "caches.pxi"
 include "calling.pxi"
 include "move.pxi"
+include "frames.pxi"
 include "conversion.pxi"
 include "reduce.pxi"
 

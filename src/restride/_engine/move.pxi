@@ -24,11 +24,14 @@ cdef bint may_overlap(const View* a, const View* b) except -1:
     return <uintptr_t>(a.data + a_low) < <uintptr_t>(b.data + b_high)
 
 
+cdef object duplicate(View* src):
+    """Points `src` at a dense copy, and gives its owner."""
+    cdef View original = src[0]
+    owner = allocate(src, False)
+    run_move(&original, src, 0)
+    return owner
+
+
 cdef object keep_apart(View* src, const View* dst):
     """If the two may share bytes, this points `src` at a copy and gives its owner."""
-    if not may_overlap(src, dst):
-        return None
-    cdef View original = src[0]
-    duplicate = allocate(src, False)
-    run_move(&original, src, 0)
-    return duplicate
+    return duplicate(src) if may_overlap(src, dst) else None

@@ -16,6 +16,7 @@ def copy(src: Tensor, *, out: None = None) -> Tensor:
 
     Writes into `out` and returns it. Without `out` the result is dense and 64-byte aligned: a
     `Tensor` for a `Tensor`, with its letters and `quant`, and otherwise an array.
+    From one `Yuv` to another, it repacks the samples as they are, as from I420 to NV12.
     """
 
 @overload

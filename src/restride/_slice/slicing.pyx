@@ -7,15 +7,16 @@ from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 from libc.stdint cimport INT32_MIN, UINT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from .._engine.engine cimport keep_apart, may_walk, run_move
+from .._engine.engine cimport keep_apart, keep_frames_apart, may_walk, run_move, run_repacking
 from .._layout.layouts cimport (
     MAX_RANK, RS_I32, View, check_native, count_elements, dtype_of, integer, load, read_integer, same_dtype,
     sequence_length, shape_of,
 )
 from .._layout.threads cimport HAS_GIL, defer_counting
 from .._tensor.tensor cimport (
-    Selection, Tensor, add_axis, allocate, as_array, begin_selection, is_foreign_tensor, letters_of, new_tensor,
-    open_out, open_source, quant_of, select, selected_letters, selected_quant, take_one, take_range, take_whole,
+    Selection, Tensor, Yuv, add_axis, allocate, as_array, begin_selection, is_foreign_tensor, letters_of, new_tensor,
+    open_out, open_samples, open_samples_to_write, open_source, quant_of, rs_yuv, select, selected_letters,
+    selected_quant, take_one, take_range, take_whole,
 )
 from .._values.values cimport Quant
 
@@ -27,6 +28,7 @@ cnp.import_array()
 
 include "operands.pxi"
 include "out.pxi"
+include "frames.pxi"
 include "layer.pxi"
 
 
@@ -161,11 +163,14 @@ def copy(src, *, out=None):
 
     Writes into `out` and returns it. Without `out` the result is dense and 64-byte aligned: a
     `Tensor` for a `Tensor`, with its letters and `quant`, and otherwise an array.
+    From one `Yuv` to another, it repacks the samples as they are, as from I420 to NV12.
 
     >>> copy(np.array([[1, 2], [3, 4]]).T).ravel().tolist()
     [1, 3, 2, 4]
     """
     cdef View view
+    if out is not None and not cnp.PyArray_CheckExact(out) and isinstance(out, Yuv):
+        return copy_frame(src, <Yuv>out)
     _owner = open_source(src, &view, "src")
     return deliver(src, &view, letters_of(src), quant_of(src), out)
 

@@ -23,6 +23,10 @@ cdef tuple locate_av_plane(object plane):
     return plane.buffer_ptr, plane.line_size
 
 
+cdef int refuse_moved_pixels() except -1:
+    raise ValueError("the PyAV frame's pixels have moved, as make_writable() moves them; call from_av again")
+
+
 cdef object hold_av_buffers(Yuv view, object planes):
     """Gives the owner of a frame's pixels.
 
@@ -44,7 +48,7 @@ cdef Yuv open_av_frame(Yuv view, object frame, bint upright):
     places, shifts, bits, matrix, full_range = describe_av_frame(frame.format.name, colorspace, frame.color_range)
     view.begin(matrix, full_range)
     view.yuv.shift[0], view.yuv.shift[1] = shifts
-    view.yuv.extra_bits = bits - 8
+    view.yuv.extra_bits, view.origin = bits - 8, FROM_AV
     read_sides((frame.height, frame.width), sides)
     for k in range(3):
         index, first, apart = places[k]

@@ -80,4 +80,6 @@ cdef ImageMode mode_of(object source) except? PLAIN:
     if cnp.PyArray_Check(source) or pillow_of(source) is None:
         return PLAIN
     mode = source.mode
+    if mode in ("YCbCr", "HSV", "LAB"):
+        return OTHER_COLOURS
     return PALETTE if mode in ("P", "PA") else STRAIGHT_ALPHA if mode in ("RGBA", "LA") else PLAIN

@@ -95,7 +95,7 @@ cdef Tensor new_tensor(object array, str letters, Quant quant)
 
 # What a Pillow image's mode says about its channels. Any other source is PLAIN.
 cdef enum ImageMode:
-    PLAIN, PALETTE, STRAIGHT_ALPHA
+    PLAIN, PALETTE, STRAIGHT_ALPHA, OTHER_COLOURS
 
 cdef ImageMode mode_of(object source) except? PLAIN
 
@@ -127,14 +127,22 @@ cdef extern from "core/source/yuv.h":
         rs_matrix matrix
         int extra_bits
         int64_t interlaced_chroma[2]
+        int standard
+        int64_t size[2]
+        bint transposed
 
     ctypedef struct rs_range:
         int64_t first, end
 
     rs_range rs_samples_of_view(const rs_yuv*, int plane, int side)
 
+cdef enum FrameOrigin:
+    FROM_BUFFER, FROM_PLANES, FROM_AV
+
 cdef class Yuv(Holder):
     cdef rs_yuv yuv
+    cdef FrameOrigin origin
+    cdef bint frozen_chroma[2]  # `frozen` is the luma's
     cdef tuple av_location  # see hold_av_buffers; None if the owner keeps the pixels where they are
 
     cdef object held(self)
@@ -145,3 +153,9 @@ cdef class Yuv(Holder):
 
 cdef void view_of_samples(const rs_yuv* yuv, int plane, View* view) noexcept
 cdef void move_samples(rs_yuv* yuv, int plane, const View* view) noexcept
+
+
+# ---- planes.pxi
+
+cdef object open_samples(Yuv frame, str name)
+cdef object open_samples_to_write(Yuv frame, str name)

@@ -137,6 +137,18 @@ class Yuv(Holder):
     @property
     def luma(self) -> NDArray[Any]:
         """The Y plane of this view, as it is stored: an array of (height, width) that shares the memory."""
+    @property
+    def planes(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """The Y, U and V of this view, each an array like `luma`. U and V have the samples that its pixels use."""
+    @property
+    def matrix(self) -> Literal["bt601", "bt709", "bt2020"]:
+        """The standard of its colours: "bt601", "bt709" or "bt2020"."""
+    @property
+    def full_range(self) -> bool:
+        """Whether black is 0, not 16."""
+    @property
+    def bits(self) -> int:
+        """The bits of a sample, as `from_planes` takes them: 8 for bytes, and 16 for P010."""
     def rot90(self, k: SupportsIndex = 1) -> Self:
         """A view that is turned `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
     def __getitem__(self, index: slice | EllipsisType | tuple[slice | EllipsisType, ...], /) -> Self: ...

@@ -42,6 +42,7 @@ include "formats.pxi"
 include "shaped.pxi"
 include "av_frame.pxi"
 include "yuv.pxi"
+include "planes.pxi"
 
 
 cdef tuple DLPACK_CPU = (1, 0)

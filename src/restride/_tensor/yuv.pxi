@@ -1,16 +1,18 @@
 # What a `Yuv` holds: three planes in someone else's memory, a view of them, and a matrix.
 # It gets Holder and arrays from buffer.pxi, read_index from selection.pxi, lay_out_frame from formats.pxi, and what it
-# needs for PyAV from av_frame.pxi.
+# needs for PyAV from av_frame.pxi. planes.pxi makes arrays of its planes.
 
-# By name and full range: black, and the gains y, rv, gu, gv and bu in units of 2^-20. Limited-range BT.601 has
-# OpenCV's; the others are their standard's, rounded once.
+cdef tuple STANDARDS = ("bt601", "bt709", "bt2020")  # by rs_standard
+
+# By name and full range: the rs_standard, black, and the gains y, rv, gu, gv and bu in units of 2^-20. Limited-range
+# BT.601 has OpenCV's; the others are their standard's, rounded once.
 cdef dict MATRICES = {
-    ("bt601", False): (16, 1220542, 1673527, -409993, -852492, 2116026),
-    ("bt709", False): (16, 1220945, 1879825, -223607, -558796, 2215014),
-    ("bt2020", False): (16, 1220945, 1760217, -196426, -682019, 2245811),
-    ("bt601", True): (0, 1048576, 1470104, -360853, -748826, 1858077),
-    ("bt709", True): (0, 1048576, 1651297, -196424, -490864, 1945738),
-    ("bt2020", True): (0, 1048576, 1546230, -172546, -599107, 1972791),
+    ("bt601", False): (0, 16, 1220542, 1673527, -409993, -852492, 2116026),
+    ("bt709", False): (1, 16, 1220945, 1879825, -223607, -558796, 2215014),
+    ("bt2020", False): (2, 16, 1220945, 1760217, -196426, -682019, 2245811),
+    ("bt601", True): (0, 0, 1048576, 1470104, -360853, -748826, 1858077),
+    ("bt709", True): (1, 0, 1048576, 1651297, -196424, -490864, 1945738),
+    ("bt2020", True): (2, 0, 1048576, 1546230, -172546, -599107, 1972791),
 }
 cdef tuple NO_ARGUMENTS = ()
 
@@ -54,6 +56,8 @@ cdef void transpose(rs_yuv* yuv) noexcept:
     swap(yuv.first)
     swap(yuv.step)
     swap(yuv.length)
+    swap(yuv.size)
+    yuv.transposed = not yuv.transposed
     swap(yuv.interlaced_chroma)
     yuv.shift[0], yuv.shift[1] = yuv.shift[1], yuv.shift[0]
     for k in range(3):
@@ -128,6 +132,10 @@ cdef class Yuv(Holder):
             frame.yuv.plane[k].step[0], frame.yuv.plane[k].step[1] = plane.view.strides[0], plane.view.strides[1]
         plane = planes[0]
         frame.finish(plane.view.shape, planes, plane.frozen)
+        frame.origin = FROM_PLANES
+        for k in range(2):
+            plane = planes[k + 1]
+            frame.frozen_chroma[k] = plane.frozen
         return frame
 
     @classmethod
@@ -141,7 +149,7 @@ cdef class Yuv(Holder):
     cdef object held(self):
         owner = Holder.held(self)
         if self.av_location is not None and locate_av_plane(owner[0]) != self.av_location:
-            raise ValueError("the PyAV frame's pixels have moved, as make_writable() moves them; call from_av again")
+            refuse_moved_pixels()
         return owner
 
     cdef int begin(self, object matrix, object full_range) except -1:
@@ -151,12 +159,15 @@ cdef class Yuv(Holder):
         if gains is None:
             raise ValueError(f'matrix is {matrix!r}, but must be "bt601", "bt709" or "bt2020"')
         cdef rs_matrix* m = &self.yuv.matrix
-        m.black, m.y, m.rv, m.gu, m.gv, m.bu = gains
+        self.yuv.standard, m.black, m.y, m.rv, m.gu, m.gv, m.bu = gains
         return 0
 
     cdef int finish(self, const int64_t* size, object owner, bint readonly) except -1:
         for axis in range(3):
             self.yuv.first[axis], self.yuv.step[axis], self.yuv.length[axis] = 0, 1, size[axis] if axis < 2 else 3
+        for side in range(2):
+            self.yuv.size[side] = size[side]
+        self.frozen_chroma[0] = self.frozen_chroma[1] = readonly
         return self.keep(owner, readonly)
 
     cdef void describe(self, View* view) noexcept:
@@ -174,23 +185,38 @@ cdef class Yuv(Holder):
     @property
     def luma(self):
         """The Y plane of this view, as it is stored: an array of (height, width) that shares the memory."""
-        cdef View view
-        owner = self.held()
-        self.describe(&view)
-        view.ndim, view.data, view.element = 2, <char*>self.yuv.plane[0].data, sample_of(&self.yuv)
-        for side in range(2):
-            view.strides[side] = self.yuv.step[side] * self.yuv.plane[0].step[side]
-            view.data += self.yuv.first[side] * self.yuv.plane[0].step[side]
-        if self.av_location is None:
-            return array_of_view(&view, owner, self.frozen)
-        samples = array_of_view(&view, owner, True).copy()  # an array cannot notice that PyAV has moved the pixels
-        samples.flags.writeable = False
-        return samples
+        return array_of_plane(self, 0)
+
+    @property
+    def planes(self):
+        """The Y, U and V of this view, each an array like `luma`. U and V have the samples that its pixels use."""
+        if cuts_fields(&self.yuv):
+            raise ValueError("this Yuv has only some rows of an interlaced frame, whose chroma is no range of rows")
+        return array_of_plane(self, 0), array_of_plane(self, 1), array_of_plane(self, 2)
+
+    @property
+    def matrix(self):
+        """The standard of its colours: "bt601", "bt709" or "bt2020"."""
+        self.held()
+        return STANDARDS[self.yuv.standard]
+
+    @property
+    def full_range(self):
+        """Whether black is 0, not 16."""
+        self.held()
+        return self.yuv.matrix.black == 0
+
+    @property
+    def bits(self):
+        """The bits of a sample, as `from_planes` takes them: 8 for bytes, and 16 for P010."""
+        self.held()
+        return 8 + self.yuv.extra_bits
 
     cdef Yuv same_view(self):
         owner = self.held()
         cdef Yuv view = new_frame(type(self))
         view.yuv, view.av_location = self.yuv, self.av_location
+        view.origin, view.frozen_chroma = self.origin, self.frozen_chroma
         view.keep(owner, self.frozen)
         return view
 

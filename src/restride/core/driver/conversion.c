@@ -30,7 +30,7 @@ static bool decodes_to_interleaved(const rs_conversion *c, int axis) {
  * pixel, or else planar. */
 static int choose_inner_axis(rs_conversion *c) {
     rs_image *image = &c->image;
-    const int axis = closest_outer_axis(c);
+    const int axis = image->gray ? RS_NO_AXIS : closest_outer_axis(c);
     image->channels = image->planes = 1;
     image->channel_step = image->itemsize;
     if (axis == RS_NO_AXIS) return RS_NO_AXIS;
@@ -69,6 +69,7 @@ static void group_axes(rs_conversion *c) {
 void rs_prepare_conversion(rs_conversion *c) {
     if (c->formula) c->border = rs_convert_border(&c->request, c->formula, c->border, &c->border_values);
     if (c->producer) group_axes(c);
+    else if (c->encodes) c->item_axis = or_new_axis(&c->request, RS_NO_AXIS), c->images = 1;
 }
 
 rs_entry *rs_choose_formula(const rs_conversion *c, int64_t sources, rs_settings settings, const rs_formula **formula) {

@@ -12,6 +12,7 @@ typedef struct {
     /* What resizes, warps or decodes the source. It is NULL if the source's elements are read as they lie. */
     const rs_producer *producer;
     int item_axis; /* the axis with an index for each box, matrix or source of a list; or RS_NO_AXIS */
+    bool encodes;  /* the result, which has axes HWC and no strides, is encoded into a frame */
 
     /* The next five serve only a producer. */
     int side_axis[2]; /* where H and W are in the result, or RS_NO_AXIS */
@@ -37,7 +38,8 @@ typedef struct {
     const rs_conversion *conversion;
     const rs_producer *producer; /* the conversion's own, or a copy of it with this run's boxes or matrices */
     const uint8_t *data;
-    const rs_yuv *yuv; /* in place of `data` */
+    const rs_yuv *yuv;   /* in place of `data` */
+    const rs_yuv *frame; /* if the conversion encodes: the result, in place of its address */
 } rs_source;
 
 /* Points `*formula` at the cheapest form of the conversion's, for one of so many `sources`. See rs_recall_shortcut. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "../plan/costs.h"
+#include "../source/writing.h"
 #include "../tiny.h"
 #include "sink.h"
 
@@ -14,7 +15,7 @@ typedef struct {
     rs_row_context context;
     const rs_item *item;
     rs_row_source *row_source;
-    uint8_t *row_block;
+    uint8_t *row_block, *staging;
     bool gave_up; /* for lack of memory, or because the job was stopped */
 } worker_state;
 
@@ -45,7 +46,9 @@ static int64_t index_in_source(const rs_driver *driver, const rs_item *item) {
 }
 
 /* An item that has no image still has a border to write. */
-static int64_t images_of(const rs_item *item) { return item->sink ? item->source->conversion->images : 1; }
+static int64_t images_of(const rs_item *item) {
+    return item->sink && !item->source->frame ? item->source->conversion->images : 1;
+}
 
 /* Planning: each of these gives false if memory runs out. */
 
@@ -83,6 +86,22 @@ static bool plan_sink(rs_driver *driver, rs_item *item) {
     return sink_cost >= 0;
 }
 
+/* A frame's pairs of rows are encoded together, so its sink writes the border too. */
+static bool plan_encoding(rs_driver *driver, rs_item *item) {
+    const rs_conversion *c = item->source->conversion;
+    rs_item_extent *extent = &item->extent;
+    const rs_axis *axis = c->request.axis;
+    if (!c->producer) *extent = (rs_item_extent){.length = {axis[RS_VERTICAL].length, axis[RS_HORIZONTAL].length}};
+    if (!extent->length[RS_VERTICAL] || !extent->length[RS_HORIZONTAL] || !axis[2].length)
+        *extent = (rs_item_extent){0};
+    extent->batch = rs_round_up(extent->batch, 2);
+    if (c->producer && extent->length[RS_VERTICAL] && !size_row_block(driver, item)) return false;
+    item->sink = rs_yuv_sink;
+    const double sink_cost = rs_prepare_yuv_sink(c, item, driver->settings, &driver->request);
+    item->cost += extent->opening_cost + extent->image_cost + sink_cost;
+    return sink_cost >= 0;
+}
+
 static bool plan_item(rs_driver *driver, rs_item *item) {
     const rs_conversion *c = item->source->conversion;
     const rs_producer *producer = item->source->producer;
@@ -92,6 +111,7 @@ static bool plan_item(rs_driver *driver, rs_item *item) {
         set_context(driver, item->source, &context);
         item->extent = producer->describe(producer, &context, index_in_source(driver, item), canvas);
     }
+    if (c->encodes) return plan_encoding(driver, item);
     rs_request_for_item(c, &item->extent, &driver->request);
     if (!producer) return plan_rest(driver, item, RS_EVERYTHING);
     return plan_rest(driver, item, RS_ONLY_BORDER) && plan_sink(driver, item);
@@ -161,7 +181,7 @@ rs_driver *rs_driver_new(const rs_source *source, int64_t sources, uint8_t *dst,
 double rs_driver_cost(const rs_driver *driver) { return driver->cost + driver->padding.cost; }
 
 static void release_item(const rs_item *item) {
-    rs_entry *const entries[] = {item->job[0], item->job[1], item->rest, item->shortcut};
+    rs_entry *const entries[] = {item->job[0], item->job[1], item->job[2], item->rest, item->shortcut};
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
         if (entries[i]) rs_entry_release(entries[i]);
 }
@@ -185,6 +205,8 @@ static void open_row_source(const rs_driver *driver, worker_state *s, const rs_i
     set_context(driver, item->source, &s->context);
     s->item = item;
     s->row_source = NULL;
+    s->staging = item->staging_bytes ? rs_take(arena, 1, item->staging_bytes) : NULL;
+    if (!producer || !item->extent.length[RS_VERTICAL]) return;
     s->row_block = rs_take(arena, s->context.image.planes, item->row_block.plane_step);
     s->row_source = producer->open(producer, &s->context, index_in_source(driver, item), &item->extent);
 }
@@ -203,15 +225,21 @@ static void run_unit(const rs_driver *driver, worker_state *s, const rs_item *it
     if (!item->sink) return;
 
     const int64_t image = unit / item->cuts, cut = unit % item->cuts;
-    const int64_t height = item->extent.length[RS_VERTICAL], row_blocks = rs_ceil_div(height, item->block_rows);
-    const int64_t first = rs_share(row_blocks, cut, item->cuts) * item->block_rows;
-    const int64_t end = rs_min(rs_share(row_blocks, cut + 1, item->cuts) * item->block_rows, height);
+    const rs_yuv *frame = item->source->frame;
+    const int64_t height = (frame ? frame->length : item->extent.length)[RS_VERTICAL];
+    const int64_t grain = frame ? rs_round_up(rs_max(item->block_rows, 1), 2) : item->block_rows;
+    const int64_t grains = rs_ceil_div(height, grain), first = rs_share(grains, cut, item->cuts) * grain;
+    const int64_t end = rs_min(rs_share(grains, cut + 1, item->cuts) * grain, height);
     if (first >= end) return;
     open_row_source(driver, s, item);
-    rs_find_image(item->source, image, &s->context.image, args.origin);
     args.row_source = s->row_source;
-    args.row_block.data = s->row_block;
-    if (args.row_source->begin) args.row_source->begin(args.row_source, first, end);
+    args.kernels = s->context.kernels;
+    args.staging = s->staging;
+    if (args.row_source) {
+        rs_find_image(item->source, image, &s->context.image, args.origin);
+        args.row_block.data = s->row_block;
+    }
+    if (!frame && args.row_source->begin) args.row_source->begin(args.row_source, first, end);
     const bool dropped = rs_drop_tiny_values(item->operands.formula);
     item->sink(&args, first, end);
     rs_keep_tiny_values(dropped);
@@ -273,8 +301,13 @@ bool rs_driver_run(rs_driver *driver, rs_worker caller) {
 void rs_print_driver(const rs_driver *driver, rs_text *text) {
     const worker_state *s = driver->states;
     const rs_item *item = s->row_source ? s->item : driver->items ? driver->item : &driver->padding;
-    rs_print_job(job_of(item->source->producer ? item->job[0] : item->rest), item->operands.formula, text);
+    rs_print_job(job_of(item->source->producer || item->sink ? item->job[0] : item->rest), item->operands.formula,
+                 text);
     if (s->row_source) s->row_source->print(s->row_source, text);
-    else rs_say(text, "no rows");
+    else rs_say(text, item->sink == rs_yuv_sink && !item->source->producer ? "in_place" : "no rows");
+    if (item->sink == rs_yuv_sink) {
+        rs_say(text, "+");
+        rs_print_encoder(s->context.kernels, item->source->frame, text);
+    }
     rs_say(text, " | %.0f bytes, threads %d\n", (double)s->context.arena.taken, driver->split.threads);
 }

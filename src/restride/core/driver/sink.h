@@ -16,11 +16,12 @@ typedef struct {
     rs_item_extent extent;
     rs_rows row_block; /* without its address */
     int64_t block_rows;
-    rs_sink *sink;      /* NULL if no producer makes any pixel of it */
-    rs_entry *job[2];   /* the sink's */
-    rs_entry *rest;     /* the job that writes all else: the border, or without a producer the whole item */
-    rs_entry *shortcut; /* holds the formula of `operands` */
-    double cost;        /* cycles */
+    int64_t staging_bytes; /* that the sink needs on each thread */
+    rs_sink *sink;         /* NULL if it is not encoded, and no producer makes any pixel of it */
+    rs_entry *job[3];      /* the sink's */
+    rs_entry *rest;        /* the job that writes all else: the border, or without a producer the whole item */
+    rs_entry *shortcut;    /* holds the formula of `operands` */
+    double cost;           /* cycles */
     /* Threads share units. A unit is one of the `cuts` ranges of rows into which each of its images is cut. */
     int64_t first_unit, cuts;
 } rs_item;
@@ -32,6 +33,8 @@ struct rs_sink_args {
     rs_rows row_block;
     int64_t origin[RS_OPERANDS]; /* of the image, in the result and the constants */
     rs_worker worker;
+    const rs_kernels *kernels;
+    uint8_t *staging;
 };
 
 /* Where the result is laid out as a row block is, the row source writes it directly. */
@@ -43,6 +46,13 @@ rs_sink rs_job_sink;
 
 /* Finds its jobs, with `request` as room to make theirs. Gives its cycles for one image, or -1 if memory runs out. */
 double rs_prepare_job_sink(const rs_conversion *, rs_item *, rs_settings, rs_request *request);
+
+/* Encodes the result into a frame, with its border. So its rows are the whole frame's, and `first` is even. It begins
+ * the row source itself. There is none if the rectangle is empty, or if the conversion has no producer. */
+rs_sink rs_yuv_sink;
+
+/* As rs_prepare_job_sink. Without a producer, it also chooses the item's `block_rows`. */
+double rs_prepare_yuv_sink(const rs_conversion *, rs_item *, rs_settings, rs_request *request);
 
 /* The row or column of the result where an item's rectangle starts. */
 RS_INLINE int64_t rs_start_in_result(const rs_sink_args *args, int side) {

@@ -7,6 +7,7 @@
 
 #include "avx2_scores.inc"
 #include "x86_colours.inc"
+#include "x86_encode.inc"
 
 #include "../kernels/vector_kernels.inc"
 #include "../reduce/vector_kernels.inc"

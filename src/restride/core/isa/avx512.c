@@ -8,6 +8,7 @@
 
 #include "avx512_scores.inc"
 #include "x86_colours.inc"
+#include "x86_encode.inc"
 
 #include "../kernels/vector_kernels.inc"
 

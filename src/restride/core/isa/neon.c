@@ -6,6 +6,7 @@
 #include "neon.h"
 
 #include "neon_colours.inc"
+#include "neon_encode.inc"
 #include "neon_scores.inc"
 
 #include "../kernels/vector_kernels.inc"

@@ -16,6 +16,9 @@ typedef int32_t vint __attribute__((vector_size(VEC)));
 #include "../kernels/copy.inc"
 #include "scalar_rows.inc"
 
+/* This builds on the above. */
+#include "scalar_encode.inc"
+
 /* Elements converted at a time. */
 enum { RUN = 256 };
 
@@ -218,7 +221,8 @@ rs_formula_kernels rs_find_scalar_formula_kernels(RS_UNUSED const rs_formula *fo
 
 /* clang-format off */
 const rs_kernels rs_scalar_kernels = {
-    "scalar", .block = BLOCK, .elements = elements, .rows = rows, .find_formula_kernels = rs_find_scalar_formula_kernels,
+    "scalar", .gray = gray, .stretch_luma = stretch_luma, .encode = encode,
+    .block = BLOCK, .elements = elements, .rows = rows, .find_formula_kernels = rs_find_scalar_formula_kernels,
     .by_windows = &pickers, .blend_vertical = blend_vertical, .lerp = lerp, .strip = strip, .filter = filter,
     .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, .warp = &rs_portable_warp_kernels, .reducers = &rs_plain_reducers};
 /* clang-format on */

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "../formula.h"
+#include "colour.h"
 #include "rows.h"
 
 typedef struct {
@@ -232,6 +233,13 @@ struct rs_kernels {
      * `ahead` is as for a pick. Needs a whole vector. */
     void (*narrow)(const uint8_t *words, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst);
     void (*transpose_runs)(const rs_transposing *);
+
+    /* colour.h describes the arguments of the next three. A vector kernel needs a whole vector of pixels, and for
+     * `encode` whole pairs of those that share their chroma. See also rs_spare_pixels. */
+
+    void (*gray)(const rs_luma_weights *, const rs_rgb_rows *, int64_t n, uint8_t *dst);
+    void (*stretch_luma)(const uint8_t *y, int64_t n, int64_t ahead, uint8_t *dst);
+    void (*encode)(const rs_rgb_to_yuv *);
 
     const struct rs_warp_kernels *warp; /* see warp/kernels.h */
     const struct rs_reducers *reducers; /* and reduce/kernels.h */

@@ -32,6 +32,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 
 /* These build on the above. */
 #include "decode.inc"
+#include "encode.inc"
 #include "filter.inc"
 #include "fused.inc"
 #include "lerp.inc"
@@ -46,6 +47,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
     .gather = gather, .cover = find_windows, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
     .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
     .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
+    .gray = gray, .stretch_luma = stretch_luma, .encode = encode, \
     .warp = &warp_kernels, .reducers = &reducers
 
 /* More of the table, for a set that has no NARROWER. */

@@ -70,6 +70,9 @@
 #define RS_MADE_BYTE_COST 0.9
 #define RS_FILTERED_BYTE_COST 0.5 /* for each byte of the source */
 #define RS_DECODED_PIXEL_COST 1.0
+#define RS_ENCODED_PIXEL_COST 0.6
+#define RS_GRAY_PIXEL_COST 0.4
+#define RS_LUMA_PIXEL_COST 0.2
 #define RS_LINEAR_WARP_COST 4 /* for each pixel of up to four channels, */
 #define RS_CUBIC_WARP_COST 12
 #define RS_PROJECTION_COST 2      /* and more for a perspective, */
@@ -83,6 +86,10 @@
 /* Decoding a list of columns, against the same number that lie side by side, which share their chroma and
  * need no picking. */
 #define RS_LISTED_PIXEL_FACTOR 1.7
+
+/* The same for gray. It takes less arithmetic, so picking the columns counts for more. */
+#define RS_LISTED_GRAY_FACTOR 2.2
+#define RS_LISTED_LUMA_FACTOR 2.5
 
 /* Searching. A search goes on only if the best plan so far costs more than this, which is about twice the search's own
  * cost. */

@@ -130,21 +130,12 @@ static rs_row_source *open_decoder(rs_row_context *context, const int64_t *colum
 /* Scattered pixels that are decoded at a time, on the stack. */
 enum { RUN = 256 };
 
-static uint8_t sample_at(const uint8_t *p, int extra_bits) {
-    if (!extra_bits) return *p;
-    uint16_t word;
-    memcpy(&word, p, sizeof word);
-    return (uint8_t)rs_min((word + (1 << (extra_bits - 1))) >> extra_bits, UINT8_MAX);
-}
-
 static void read_samples(const rs_yuv yuv, const int32_t *x, const int32_t *y, int64_t count, uint8_t (*samples)[RUN]) {
     for (int64_t i = 0; i < count; i++) {
         int64_t row = yuv.first[RS_VERTICAL] + y[i] * yuv.step[RS_VERTICAL];
         int64_t column = yuv.first[RS_HORIZONTAL] + x[i] * yuv.step[RS_HORIZONTAL];
         for (int k = 0; k < 3; k++) {
-            const rs_plane plane = yuv.plane[k];
-            samples[k][i] = sample_at(plane.data + row * plane.step[RS_VERTICAL] + column * plane.step[RS_HORIZONTAL],
-                                      yuv.extra_bits);
+            samples[k][i] = rs_sample_as_byte(rs_sample_address(yuv.plane[k], row, column), yuv.extra_bits);
             if (k > 0) continue;
             row = rs_chroma_index(&yuv, RS_VERTICAL, row);
             column = rs_chroma_index(&yuv, RS_HORIZONTAL, column);

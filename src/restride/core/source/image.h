@@ -26,6 +26,9 @@ RS_INLINE rs_rows rs_rows_at(rs_rows rows, int64_t row) {
 
 typedef struct rs_encoding rs_encoding;
 
+/* How three colours are read as one. */
+typedef enum { RS_NO_GRAY, RS_OPENCV_GRAY, RS_PILLOW_GRAY, RS_LUMA_GRAY } rs_gray;
+
 /* What is read together: planes of pixels of channels. There are several of one or the other at most. */
 typedef struct {
     const rs_encoding *encoding;
@@ -38,6 +41,9 @@ typedef struct {
     /* What lies outside: the element of each channel or plane, `fill_step` bytes apart. */
     const uint8_t *fill;
     int64_t fill_step;
+    /* An image that is read as gray has one channel and one plane. Its stored colours lie `colour_step` bytes apart. */
+    rs_gray gray;
+    int64_t colour_step;
 } rs_image;
 
 /* What one thread makes rows from, and with. */
@@ -70,7 +76,12 @@ struct rs_encoding {
     double listed_factor; /* how much dearer a listed pixel is than one of a whole range; 0 if a range never pays */
 };
 
-extern const rs_encoding rs_stored_pixels, rs_yuv_samples;
+extern const rs_encoding rs_stored_pixels, rs_yuv_samples, rs_gray_of_pixels, rs_gray_of_yuv, rs_luma_of_yuv;
+
+RS_INLINE const rs_encoding *rs_encoding_for(bool of_yuv, rs_gray gray) {
+    if (!of_yuv) return gray ? &rs_gray_of_pixels : &rs_stored_pixels;
+    return gray == RS_LUMA_GRAY ? &rs_luma_of_yuv : gray ? &rs_gray_of_yuv : &rs_yuv_samples;
+}
 
 /* A reader of `count` adjacent columns. */
 RS_INLINE rs_row_source *rs_open_range(rs_row_context *context, int64_t first, int64_t count, int64_t rows) {

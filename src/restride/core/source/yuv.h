@@ -8,6 +8,8 @@ typedef struct {
     int64_t step[2]; /* down and across, in bytes */
 } rs_plane;
 
+typedef enum { RS_BT601, RS_BT709, RS_BT2020 } rs_standard;
+
 /* A view of a frame. Its pixel i along a side is luma sample first + i * step, whose chroma is at
  * rs_chroma_index. Its channels are colours first, first + step, ... of R, G and B. */
 typedef struct {
@@ -19,7 +21,21 @@ typedef struct {
     int extra_bits;
     /* Along a side that is interlaced and subsampled, the number of chroma samples in the whole frame; else 0. */
     int64_t interlaced_chroma[2];
+    rs_standard standard; /* of the matrix */
+    int64_t size[2];      /* of the whole frame */
+    bool transposed;      /* the view's rows are the frame's columns */
 } rs_yuv;
+
+RS_INLINE const uint8_t *rs_sample_address(rs_plane plane, int64_t row, int64_t column) {
+    return plane.data + row * plane.step[0] + column * plane.step[1];
+}
+
+RS_INLINE uint8_t rs_sample_as_byte(const uint8_t *p, int extra_bits) {
+    if (!extra_bits) return *p;
+    uint16_t word;
+    memcpy(&word, p, sizeof word);
+    return (uint8_t)rs_min((word + (1 << (extra_bits - 1))) >> extra_bits, UINT8_MAX);
+}
 
 /* The chroma sample of a luma sample, along one side. In an interlaced frame the two fields alternate in both planes,
  * and each has its own chroma. If the last line's field lacks a last sample, it uses the one before. */
