@@ -150,6 +150,6 @@ class Yuv(Holder):
     def bits(self) -> int:
         """The bits of a sample, as `from_planes` takes them: 8 for bytes, and 16 for P010."""
     def rot90(self, k: SupportsIndex = 1) -> Self:
-        """A view that is turned `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
+        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
     def __getitem__(self, index: slice | EllipsisType | tuple[slice | EllipsisType, ...], /) -> Self: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn: ...
