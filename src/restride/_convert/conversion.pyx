@@ -26,7 +26,7 @@ from .._layout.layouts cimport (
 from .._layout.threads cimport HAS_GIL, defer_counting, threads_own
 from .._tensor.tensor cimport (
     OTHER_COLOURS, PALETTE, PLAIN, STRAIGHT_ALPHA, ImageMode, Tensor, Yuv, allocate, as_array, letters_of, mode_of,
-    move_samples, open_out, open_samples_to_write, open_source, quant_of, rs_yuv, view_of_samples,
+    move_samples, open_out, open_samples_to_write, open_source, quant_of, rs_yuv, view_of_plane, view_of_samples,
 )
 from .._values.values cimport (
     LONGEST_SIDE, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW, RS_PILLOW_12, RS_PILLOW_NEAREST, Column, Norm, Quant,
@@ -50,6 +50,7 @@ include "border.pxi"
 include "prepare.pxi"
 include "canvas.pxi"
 include "resizing.pxi"
+include "planes.pxi"
 include "run.pxi"
 include "options.pxi"
 include "converter.pxi"

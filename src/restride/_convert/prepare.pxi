@@ -7,6 +7,7 @@ cdef struct Prepared:
     bint is_empty  # the result has no elements, and `conversion` is unfinished
     bint needs_opaque  # the source is a Pillow image with alpha, which Pillow's filter would weigh
     bint outside_is_true  # `above` is true of every value that could lie outside the source
+    bint may_resize_planes  # from a frame to a frame, if those allow it
     rs_resizing resizing
     rs_box_side placement[2]  # of a whole source that is resized
     rs_conversion conversion
@@ -111,7 +112,7 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
         call = &seen
     cdef const View* made = &call.source
     cdef str changed_by = changer_of(call, resize)
-    p.needs_opaque = p.outside_is_true = False
+    p.needs_opaque = p.outside_is_true = p.may_resize_planes = False
     c.producer, c.border, c.encodes, c.image.gray = NULL, NULL, call.frame != NULL, call.gray
     if changed_by is not None or needs_reader(call):
         prepare_producer(p, call, g, resize, warp, &canvas)
@@ -133,6 +134,8 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
     if fill is None and call.kind in (BOXES, MATRIX, MATRICES):
         owner = choose_outside(p, steps, g, &call.source)
 
+    if call.frame and call.yuv and resize is not None:
+        p.may_resize_planes = resize.name == "fast-linear" and only_stretches(p, call)
     if resize is not None and only_places(p, call, made):
         pad_in_place_of_resizing(p)
     if c.producer:

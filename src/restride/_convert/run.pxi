@@ -1,5 +1,5 @@
 # The second of a conversion's two steps: runs what has been prepared on one call's operands.
-# Prepared comes from prepare.pxi, and Call from operands.pxi.
+# Prepared comes from prepare.pxi, Call from operands.pxi, and resize_planes from planes.pxi.
 
 
 cdef bint is_opaque(const View* image) noexcept:
@@ -71,6 +71,9 @@ cdef object run(const Prepared* p, const Call* call, Warp warp, object out):
     cdef rs_source source = source_of(p, call)
     if p.needs_opaque or p.outside_is_true:
         check_pixels(p, call, warp)
+    if p.may_resize_planes and planes_correspond(call.yuv, call.frame):
+        resize_planes(call.yuv, call.frame)
+        return out
     if call.kind == BOXES:
         resizing = p.resizing
         resizing.sides = call.boxes

@@ -10,12 +10,9 @@ cdef bint cuts_fields(const rs_yuv* yuv) noexcept:
     return False
 
 
-cdef object array_of_plane(Yuv frame, int plane):
-    """The samples that the view's pixels have, in the view's order."""
-    cdef const rs_yuv* yuv = &frame.yuv
-    cdef View view
+cdef void view_of_plane(const rs_yuv* yuv, int plane, View* view) noexcept:
+    """The samples that the view's pixels use, in the view's order."""
     cdef int64_t first, last
-    owner = frame.held()
     view.data, view.element, view.ndim, view.block_axis = <char*>yuv.plane[plane].data, sample_of(yuv), 2, -1
     for side in range(2):
         shift = yuv.shift[side] if plane else 0
@@ -23,6 +20,12 @@ cdef object array_of_plane(Yuv frame, int plane):
         view.shape[side] = abs(last - first) + 1 if yuv.length[side] else 0
         view.strides[side] = yuv.step[side] * yuv.plane[plane].step[side]
         view.data += first * yuv.plane[plane].step[side]
+
+
+cdef object array_of_plane(Yuv frame, int plane):
+    cdef View view
+    owner = frame.held()
+    view_of_plane(&frame.yuv, plane, &view)
     if frame.av_location is None:
         return array_of_view(&view, owner, frame.frozen_chroma[plane - 1] if plane else frame.frozen)
     samples = array_of_view(&view, owner, True).copy()  # an array cannot notice that PyAV has moved the pixels

@@ -157,5 +157,6 @@ cdef void move_samples(rs_yuv* yuv, int plane, const View* view) noexcept
 
 # ---- planes.pxi
 
+cdef void view_of_plane(const rs_yuv* yuv, int plane, View* view) noexcept
 cdef object open_samples(Yuv frame, str name)
 cdef object open_samples_to_write(Yuv frame, str name)

@@ -39,7 +39,7 @@ static int leading_chroma(const rs_yuv *frame) { return rs_chroma_apart(frame) >
 static int64_t chroma_after_luma(const rs_yuv *frame) {
     const rs_plane luma = frame->plane[0], chroma = frame->plane[leading_chroma(frame)];
     if (luma.step[RS_HORIZONTAL] != 2 || frame->shift[RS_VERTICAL] || !frame->shift[RS_HORIZONTAL]) return 0;
-    if (!rs_chroma_alternates(frame, 2) || luma.step[RS_VERTICAL] != chroma.step[RS_VERTICAL]) return 0;
+    if (!rs_has_chroma_pairs(frame, 2) || luma.step[RS_VERTICAL] != chroma.step[RS_VERTICAL]) return 0;
     const int64_t after = bytes_between(luma.data, chroma.data);
     return rs_abs(after) == 1 ? after : 0;
 }
@@ -60,7 +60,7 @@ static void move_row(const rs_kernels *kernels, direction way, const rs_yuv *fra
     if (done) move_groups(kernels, way, frame, row);
     if (done == row->n) return;
     const int lead = leading_chroma(frame), shift = frame->shift[RS_HORIZONTAL];
-    const bool paired = row->plane[1] && rs_chroma_alternates(frame, 1);
+    const bool paired = row->plane[1] && rs_has_chroma_pairs(frame, 1);
     if (paired)
         move_pairs(kernels, way, rs_sample_of_pixel(frame, lead, row->y, row->x), row->plane[lead],
                    row->plane[3 - lead], (row->n + shift) >> shift);

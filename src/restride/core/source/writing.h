@@ -49,7 +49,7 @@ RS_INLINE bool rs_has_dense_samples(const rs_yuv *frame, int plane) {
 }
 
 /* Whether U and V take turns at even distances of `apart` bytes, in either order. */
-RS_INLINE bool rs_chroma_alternates(const rs_yuv *frame, int64_t apart) {
+RS_INLINE bool rs_has_chroma_pairs(const rs_yuv *frame, int64_t apart) {
     const int64_t *u = frame->plane[1].step, *v = frame->plane[2].step;
     return u[RS_VERTICAL] == v[RS_VERTICAL] && u[RS_HORIZONTAL] == 2 * apart && v[RS_HORIZONTAL] == 2 * apart &&
            rs_abs(rs_chroma_apart(frame)) == apart;
