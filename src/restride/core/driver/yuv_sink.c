@@ -98,8 +98,15 @@ static void stage_rows(const writer *w, int job, const uint8_t *src, int64_t y, 
     operands.dst = (uint8_t *)w->staging.red + waiting * w->staging.pitch;
     if (request->border_axis == ROWS) operands.border += y * request->border_stride;
     rs_run_at(((const rs_job *)item->job[job]->value)->plans, &operands, origin, w->args->worker);
-    if ((y + count) % 2 == 0 || y + count == w->frame->length[RS_VERTICAL])
-        rs_encode_rows(w->args->kernels, w->frame, y - waiting, count + waiting, w->staging, w->args->worker);
+    if ((y + count) % 2 && y + count < w->frame->length[RS_VERTICAL]) return;
+    rs_rgb_rows staged = w->staging;
+    if (src && !w->args->row_source) {
+        /* Memory would be idle while rows are encoded from the cache, so the source's next ones are asked for. */
+        const uintptr_t next = (uintptr_t)src + (uintptr_t)(count * request->axis[ROWS].stride[RS_SRC]);
+        staged.ahead = (intptr_t)(next - (uintptr_t)staged.red);
+        staged.ahead_step = request->axis[COLOURS].stride[RS_SRC] - staged.colour_step;
+    }
+    rs_encode_rows(w->args->kernels, w->frame, y - waiting, count + waiting, staged, w->args->worker);
 }
 
 static void write_border(const writer *w, int64_t first, int64_t end) {

@@ -7,7 +7,8 @@
 typedef struct {
     const uint8_t *red;
     int64_t pixel_step, colour_step, pitch;
-    int64_t ahead; /* a hint: the bytes to a row that will be wanted soon */
+    /* A hint: memory that will be wanted soon lies `ahead` bytes on, and `ahead_step` more for each further plane. */
+    int64_t ahead, ahead_step;
 } rs_rgb_rows;
 
 /* Whether the kernels can read such bytes: three dense planes, or pixels of three or four bytes in either order. */

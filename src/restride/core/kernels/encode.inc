@@ -15,7 +15,7 @@ INLINE split_weights weights_in_order(rs_luma_weights w, int bits, rs_rgb_rows r
 INLINE void load_colours(int step, const uint8_t *p, rs_rgb_rows rgb, vec *colour) {
     if (step == 1) {
         EACH(k, 3) {
-            prefetch_read(p + k * rgb.colour_step, rgb.ahead, VEC);
+            prefetch_read(p + k * rgb.colour_step, rgb.ahead + k * rgb.ahead_step, VEC);
             colour[k] = v_load(p + k * rgb.colour_step);
         }
     } else {
@@ -87,16 +87,16 @@ INLINE void encode_rows(int step, bool shared, const rs_rgb_to_yuv e) {
     const split_weights of_luma = weights_in_order(e.weights.y, RS_YUV_BITS, e.rgb);
     const uint8_t *const src = first_byte(e.rgb);
     uint8_t *const first = e.chroma[lead], *const second = e.chroma[!lead];
-    const int64_t last = e.n - VEC, stores_ahead = rs_cpu_tuning.stores_ahead;
+    const int64_t last = e.n - VEC, stores_ahead = rs_cpu_tuning.stores_ahead, rows_ahead = e.rows * e.y_pitch;
     for (int64_t next = 0; next < e.n; next += VEC) {
         const int64_t i = rs_min(next, last), at = i >> shared << e.paired;
         vec upper[4], lower[4];
         load_colours(step, src + i * step, e.rgb, upper);
-        prefetch_write(e.y + i, stores_ahead, VEC);
+        prefetch_write(e.y + i, rows_ahead, VEC);
         v_store(e.y + i, v_weigh_colours(&of_luma, RS_YUV_BITS, upper));
         if (e.rows == 2) {
             load_colours(step, src + e.rgb.pitch + i * step, e.rgb, lower);
-            prefetch_write(e.y + e.y_pitch + i, stores_ahead, VEC);
+            prefetch_write(e.y + e.y_pitch + i, rows_ahead, VEC);
             v_store(e.y + e.y_pitch + i, v_weigh_colours(&of_luma, RS_YUV_BITS, lower));
         } else {
             EACH(k, 3) lower[k] = upper[k];

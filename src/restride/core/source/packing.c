@@ -64,7 +64,7 @@ static void move_row(const rs_kernels *kernels, direction way, const rs_yuv *fra
     if (paired)
         move_pairs(kernels, way, rs_sample_of_pixel(frame, lead, row->y, row->x), row->plane[lead],
                    row->plane[3 - lead], (row->n + shift) >> shift);
-    for (int k = 0; k < (row->plane[1] && !paired ? 3 : 1); k++) {
+    for (int k = !row->plane[0]; k < (row->plane[1] && !paired ? 3 : 1); k++) {
         const int by = k ? shift : 0;
         move_samples(kernels, way, rs_sample_of_pixel(frame, k, row->y, row->x + done),
                      frame->plane[k].step[RS_HORIZONTAL], row->plane[k] + (done >> by), (row->n - done + by) >> by);
@@ -75,16 +75,31 @@ void rs_pack_row(const rs_kernels *kernels, const rs_yuv *frame, const rs_planar
     move_row(kernels, PACK, frame, row);
 }
 
+static bool lacks_padding(const rs_yuv *frame) {
+    return frame->plane[0].step[RS_VERTICAL] == frame->length[RS_HORIZONTAL];
+}
+
+/* Memory is faster with one plane at a time than with all by turns. */
+static void copy_luma(const rs_kernels *kernels, const rs_repacking *r, int64_t first, int64_t end) {
+    const int64_t joined = lacks_padding(r->src) && lacks_padding(r->dst) ? end - first : 1;
+    kernels->rows(&(rs_loop2d){rs_sample_of_pixel(r->src, 0, first, 0), rs_sample_of_pixel(r->dst, 0, first, 0),
+                               joined * r->dst->length[RS_HORIZONTAL], 1, 1, (end - first) / joined,
+                               r->src->plane[0].step[RS_VERTICAL], r->dst->plane[0].step[RS_VERTICAL], .itemsize = 1});
+}
+
 /* Where either frame's samples are dense, they serve as the row's own, and are moved only once. */
 static void repack_rows(void *context, int64_t first, int64_t end, rs_worker worker) {
     const rs_repacking *r = context;
     const rs_kernels *kernels = r->kernels ? r->kernels : &rs_scalar_kernels;
     const int64_t width = r->dst->length[RS_HORIZONTAL];
     uint8_t (*const held)[RS_PACKED_PIXELS] = worker.scratch;
+    const bool luma_apart = rs_has_dense_samples(r->src, 0) && rs_has_dense_samples(r->dst, 0);
+    if (luma_apart) copy_luma(kernels, r, first, end);
     for (int64_t y = first; y < end; y++) {
-        for (int64_t x = 0; x < width; x += RS_PACKED_PIXELS) {
+        const int planes = y & r->dst->shift[RS_VERTICAL] ? 1 : 3;
+        for (int64_t x = 0; luma_apart < planes && x < width; x += RS_PACKED_PIXELS) {
             rs_planar_row row = {y, x, rs_min(RS_PACKED_PIXELS, width - x), .pairs = held[3]};
-            for (int k = 0; k < (y & r->dst->shift[RS_VERTICAL] ? 1 : 3); k++) {
+            for (int k = luma_apart; k < planes; k++) {
                 const rs_yuv *dense = rs_has_dense_samples(r->src, k) ? r->src : r->dst;
                 row.plane[k] = rs_has_dense_samples(dense, k) ? rs_sample_of_pixel(dense, k, y, x) : held[k];
             }

@@ -21,7 +21,7 @@ enum { RS_PACKED_PIXELS = 4096 };
 /* Some pixels of one row, with each plane's samples dense. */
 typedef struct {
     int64_t y, x, n;   /* x is even, and n is at most RS_PACKED_PIXELS */
-    uint8_t *plane[3]; /* U and V are NULL if the row leaves its chroma to another */
+    uint8_t *plane[3]; /* U and V are NULL if the row leaves its chroma to another. Dense luma may be left out too */
     uint8_t *pairs;    /* room for RS_PACKED_PIXELS bytes */
 } rs_planar_row;
 
