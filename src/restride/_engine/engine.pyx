@@ -32,7 +32,7 @@ cdef str isa_name
 cdef list log = None  # see record_plans()
 
 
-cdef bint may_walk() noexcept:
+cdef bint may_skip_planning() noexcept:
     return not settings.eager
 
 
@@ -85,7 +85,8 @@ def supported_isas():
 def use_isa(str name not None, bint eager=False):
     """For tests: later jobs use these kernels, or with "plain" the reference loop.
 
-    If `eager`, none is left to the strided loop, and each gets at once the plan and the shortcut that repeating it would.
+    If `eager`, none is left to the strided loop, and each gets at once the plan and the shortcut that repeating it
+    would.
     """
     global isa_name
     if name == "plain":
