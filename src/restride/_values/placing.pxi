@@ -9,7 +9,7 @@ cdef dict METHODS = {
     "pillow-nearest": (RS_PILLOW_NEAREST, 0),
     **{f"pillow12-{name}": (RS_PILLOW_12, shape) for name, shape in FILTERS.items()},
     "torch-bilinear": (RS_TORCH, RS_TRIANGLE), "torch-bicubic": (RS_TORCH, RS_CUBIC),
-    "linear": (RS_FLOAT_LINEAR, 0),
+    "linear": (RS_FLOAT_LINEAR, 0), "fast-linear": (RS_FAST_LINEAR, 0),
 }
 cdef str WHO_USES_WHICH = (
     'Use the library that the model was trained with: "opencv-linear" for Ultralytics YOLO, PaddleOCR and SCRFD; '

@@ -86,7 +86,7 @@ cdef extern from "core/resize/resizing.h":
 
     ctypedef enum rs_family:
         RS_OPENCV_NEAREST, RS_PILLOW_NEAREST, RS_OPENCV_LINEAR, RS_OPENCV_AREA, RS_FLOAT_LINEAR, RS_PILLOW
-        RS_PILLOW_12, RS_TORCH
+        RS_PILLOW_12, RS_TORCH, RS_FAST_LINEAR
 
     ctypedef enum rs_filter_shape:
         RS_BOX, RS_TRIANGLE, RS_CUBIC, RS_LANCZOS

@@ -76,9 +76,18 @@ static bool plan_sink(rs_driver *driver, rs_item *item) {
     const rs_conversion *c = item->source->conversion;
     if (!c->images || !item->extent.length[RS_VERTICAL] || !item->extent.length[RS_HORIZONTAL]) return true;
     if (!size_row_block(driver, item)) return false;
-    const bool direct = rs_suits_direct_sink(c, item, driver->settings);
-    item->sink = direct ? rs_direct_sink : rs_job_sink;
-    const double sink_cost = direct ? 0 : rs_prepare_job_sink(c, item, driver->settings, &driver->request);
+    const bool single_pass = rs_suits_single_pass_sink(c, item, driver->settings);
+    item->sink_writes_border = single_pass && rs_has_border(&driver->request) && rs_single_pass_writes_border(c);
+    double sink_cost = 0;
+    if (!item->sink_writes_border && rs_suits_direct_sink(c, item, driver->settings)) {
+        item->sink = rs_direct_sink;
+    } else if (single_pass) {
+        item->sink = rs_single_pass_sink;
+        sink_cost = rs_single_pass_sink_cost(c, item);
+    } else {
+        item->sink = rs_job_sink;
+        sink_cost = rs_prepare_job_sink(c, item, driver->settings, &driver->request);
+    }
     item->cost += item->extent.opening_cost + (double)c->images * (item->extent.image_cost + sink_cost);
     return sink_cost >= 0;
 }
@@ -94,7 +103,10 @@ static bool plan_item(rs_driver *driver, rs_item *item) {
     }
     rs_request_for_item(c, &item->extent, &driver->request);
     if (!producer) return plan_rest(driver, item, RS_EVERYTHING);
-    return plan_rest(driver, item, RS_ONLY_BORDER) && plan_sink(driver, item);
+    if (!plan_sink(driver, item)) return false;
+    if (item->sink_writes_border) return true;
+    rs_request_for_item(c, &item->extent, &driver->request); /* the sink has used the room */
+    return plan_rest(driver, item, RS_ONLY_BORDER);
 }
 
 static void bind_source(const rs_driver *driver, const rs_source *source, uint8_t *dst, rs_item *item) {
@@ -192,7 +204,8 @@ static void open_row_source(const rs_driver *driver, worker_state *s, const rs_i
 /* Writes one cut of one image; and with an item's first, all that its sink does not write. */
 static void run_unit(const rs_driver *driver, worker_state *s, const rs_item *item, int64_t unit) {
     const rs_conversion *c = item->source->conversion;
-    rs_sink_args args = {item, .row_block = item->row_block, .worker = s->context.worker};
+    rs_sink_args args = {item, .row_block = item->row_block, .worker = s->context.worker,
+                         .kernels = driver->settings.kernels};
     const int64_t index = c->request.axis[c->item_axis].before + (item - driver->item);
     rs_advance_origin(&c->request, c->item_axis, index, args.origin);
     if (item->rest && unit == 0) {

@@ -4,12 +4,20 @@
 
 #include "../source/image.h"
 
+/* Makes rows and writes them as the result's elements, in one loop. It belongs to a row source, whose `begin` it needs.
+ */
+typedef struct rs_row_writer {
+    void (*write)(const struct rs_row_writer *, int64_t y, const rs_destination *);
+} rs_row_writer;
+
 /* What a producer makes of one item. */
 typedef struct {
     int64_t start[2], length[2]; /* the rectangle of the canvas that it fills, which may be empty. The rest is border */
     int64_t batch;               /* it makes this many rows in the time of one */
     double opening_cost;         /* cycles to open a row source */
     double image_cost;           /* cycles for that to make the rectangle once */
+    /* Gives the writer of the item's row source, or NULL if that has none. It is NULL itself if none can have one. */
+    rs_row_writer *(*find_writer)(rs_row_source *);
 } rs_item_extent;
 
 /* Each kind of producer starts its own struct with this. */

@@ -16,7 +16,8 @@ typedef struct {
     rs_item_extent extent;
     rs_rows row_block; /* without its address */
     int64_t block_rows;
-    rs_sink *sink;      /* NULL if no producer makes any pixel of it */
+    rs_sink *sink; /* NULL if no producer makes any pixel of it */
+    bool sink_writes_border;
     rs_entry *job[2];   /* the sink's */
     rs_entry *rest;     /* the job that writes all else: the border, or without a producer the whole item */
     rs_entry *shortcut; /* holds the formula of `operands` */
@@ -32,11 +33,20 @@ struct rs_sink_args {
     rs_rows row_block;
     int64_t origin[RS_OPERANDS]; /* of the image, in the result and the constants */
     rs_worker worker;
+    const rs_kernels *kernels;
 };
 
 /* Where the result is laid out as a row block is, the row source writes it directly. */
 rs_sink rs_direct_sink;
 bool rs_suits_direct_sink(const rs_conversion *, const rs_item *, rs_settings);
+
+/* For the commonest results of a resize, one kernel makes each row, takes it through the formula and stores it. */
+rs_sink rs_single_pass_sink;
+bool rs_suits_single_pass_sink(const rs_conversion *, const rs_item *, rs_settings);
+/* Whether that sink can write all of an item's border, along with its rows. */
+bool rs_single_pass_writes_border(const rs_conversion *);
+/* Its cycles for one image. */
+double rs_single_pass_sink_cost(const rs_conversion *, const rs_item *);
 
 /* For any other result, an ordinary job takes each row block through the formula and into the result's layout. */
 rs_sink rs_job_sink;

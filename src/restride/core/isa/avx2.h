@@ -85,6 +85,11 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     return v[0];
 }
 
+INLINE vec v_merge_window(bool first, vec picked, vec window, vec index) {
+    const vec own = _mm256_shuffle_epi8(window, _mm256_adds_epu8(index, _mm256_set1_epi8(0x70))); /* see v_selectors */
+    return first ? own : _mm256_or_si256(picked, own);
+}
+
 /* An index with its top bit set gives 0. */
 INLINE vint i_look_up(vec in, vint index) { return _mm256_shuffle_epi8(in, index); }
 
@@ -119,13 +124,24 @@ INLINE vec blend3(int itemsize, const vec *v, int a, int b) {
 
 /* The elements of a 128-bit block are a power of two in number, so three blocks of 3-channel pixels have each channel
  * exactly once at every index. Blends then separate the channels, and a shuffle sorts each one. */
+INLINE void separate_three(int itemsize, const vec *in, vec *plane) {
+    const int side = RS_BLOCK128 / itemsize;
+    EACH(c, 3) plane[c] = _mm256_shuffle_epi8(blend3(itemsize, in, c, c + 2 * side), rotating(itemsize, c, 3));
+}
+
+INLINE void v_deinterleave_three(vec *v) {
+    const vec in[] = {_mm256_blend_epi32(v[0], v[1], 0xf0), _mm256_permute2x128_si256(v[0], v[2], 0x21),
+                      _mm256_blend_epi32(v[1], v[2], 0xf0)};
+    separate_three(1, in, v);
+}
+
 INLINE void v_load_deinterleaved(int itemsize, int channels, const uint8_t *src, vec *plane) {
     const int side = RS_BLOCK128 / itemsize;
     vec in[4];
     EACH(k, channels)
         in[k] = v_load_blocks128((const uint8_t *[]){src + k * RS_BLOCK128, src + (channels + k) * RS_BLOCK128});
     if (channels == 3) {
-        EACH(c, 3) plane[c] = _mm256_shuffle_epi8(blend3(itemsize, in, c, c + 2 * side), rotating(itemsize, c, 3));
+        separate_three(itemsize, in, plane);
         return;
     }
     EACH(k, channels) plane[k] = side > channels ? _mm256_shuffle_epi8(in[k], by_channel(itemsize, channels)) : in[k];

@@ -113,6 +113,11 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     return _mm512_mask_blend_epi8(top_bits(index), low, _mm512_permutex2var_epi8(in[2], index, in[3]));
 }
 
+INLINE vec v_merge_window(bool first, vec picked, vec window, vec index) {
+    if (first) return _mm512_permutexvar_epi8(index, window); /* later windows replace the bytes that are wrong */
+    return _mm512_mask_permutexvar_epi8(picked, _mm512_cmplt_epu8_mask(index, _mm512_set1_epi8(VEC)), index, window);
+}
+
 INLINE vec v_swap_blocks128(vec v) { return v; }
 INLINE vec v_pick(int loads, const vec *in, const vec *selector) { return v_look_up(loads, in, selector[0]); }
 INLINE void v_selectors(RS_UNUSED int loads, vec index, vec *selector) { selector[0] = index; }
@@ -147,6 +152,11 @@ INLINE void v_load_deinterleaved(int itemsize, int channels, const uint8_t *src,
     }
     EACH(i, 4) half[i] = plane_of(2 * itemsize, 2, in + i % 2 * 2, i / 2);
     EACH(c, 4) plane[c] = plane_of(itemsize, 2, half + c / 2 * 2, c % 2);
+}
+
+INLINE void v_deinterleave_three(vec *v) {
+    const vec pixels[] = {v[0], v[1], v[2]};
+    EACH(c, 3) v[c] = plane_of(1, 3, pixels, c);
 }
 
 INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *plane) {

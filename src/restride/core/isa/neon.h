@@ -7,6 +7,7 @@
 #define SHUFFLE_SPAN 16
 #define SHUFFLE_REGISTERS 4
 #define CONVERSION_CAN_FAIL false
+#define WEIGHT_SIGN 1
 #define MOVES_MANY
 
 typedef uint8x16_t vec;
@@ -81,6 +82,10 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     vec selector[2];
     v_selectors(loads, index, selector);
     return v_pick(loads, in, selector);
+}
+
+INLINE vec v_merge_window(bool first, vec picked, vec window, vec index) {
+    return first ? vqtbl1q_u8(window, index) : vqtbx1q_u8(picked, window, index);
 }
 
 INLINE vint i_look_up(vec in, vint index) { return (vint)vqtbl1q_u8(in, (vec)index); }
@@ -191,6 +196,11 @@ INLINE void v_store_interleaved(int itemsize, int channels, uint8_t *dst, vec *p
     switch (channels) {
         ANY_ITEMSIZE(STORE_INTERLEAVED, 2) ANY_ITEMSIZE(STORE_INTERLEAVED, 3) ANY_ITEMSIZE(STORE_INTERLEAVED, 4)
     }
+}
+
+INLINE void v_deinterleave_three(vec *v) {
+    const vec pixels[] = {v[0], v[1], v[2]}, first = {0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42, 45};
+    EACH(c, 3) v[c] = look_up(3, pixels, vaddq_u8(first, vdupq_n_u8((uint8_t)c)));
 }
 
 /* Integers */

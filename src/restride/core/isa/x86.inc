@@ -57,6 +57,8 @@ INLINE __m256i load_eight_fours(const uint8_t *base, const int64_t *at) {
 
 /* 16-bit numbers */
 
+#define WEIGHT_SIGN (-1)
+
 INLINE vec w_splat(int x) { return MM(set1_epi16)((int16_t)x); }
 
 /* The instruction takes signed weights, which can be -128 but not 128, so the high weights are negated. */

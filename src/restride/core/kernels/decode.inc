@@ -99,10 +99,8 @@ static void decode(const rs_decoding *d) {
     decode_kernel *const kernel = decode_kernels[d->shared][d->paired][d->to_interleaved][d->rows - 1];
     assert(kernel && d->n >= VEC && !(d->shared && d->n % 2));
     if (!d->to_interleaved || d->rgb[0] < d->rgb[2]) return kernel(d);
-    /* To write BGR, exchange U with V and their gains, which makes the first colour blue. */
-    const rs_matrix m = d->matrix;
     rs_decoding bgr = *d;
-    bgr.matrix = (rs_matrix){m.black, m.y, m.bu, m.gv, m.gu, m.rv};
+    bgr.matrix = rs_matrix_for_bgr(d->matrix);
     bgr.u = d->v, bgr.v = d->u, bgr.rgb[0] = d->rgb[2];
     kernel(&bgr);
 }

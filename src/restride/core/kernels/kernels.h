@@ -8,6 +8,7 @@
 
 #include "../formula.h"
 #include "rows.h"
+#include "single_pass.h"
 
 typedef struct {
     const uint8_t *src;
@@ -233,6 +234,8 @@ struct rs_kernels {
     void (*narrow)(const uint8_t *words, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst);
     void (*transpose_runs)(const rs_transposing *);
 
+    const rs_single_pass_kernels *single_pass; /* NULL for the portable kernels */
+
     const struct rs_warp_kernels *warp; /* see warp/kernels.h */
     const struct rs_reducers *reducers; /* and reduce/kernels.h */
 };
@@ -263,6 +266,12 @@ RS_INLINE void rs_list_windows(const rs_kernels *kernels, const int32_t *start, 
 RS_INLINE const rs_kernels *rs_kernels_for(const rs_kernels *kernels, int64_t bytes) {
     while (kernels->vector > bytes) kernels = kernels->narrower;
     return kernels;
+}
+
+/* The widest kernels, from these on, that make a row of so many pixels in a single pass; or NULL. */
+RS_INLINE const rs_kernels *rs_single_pass_kernels_for(const rs_kernels *kernels, int64_t pixels) {
+    while (kernels->single_pass && kernels->block > pixels) kernels = kernels->narrower;
+    return kernels->single_pass ? kernels : NULL;
 }
 
 extern const rs_kernels rs_scalar_kernels, rs_avx2_kernels, rs_avx512_kernels;

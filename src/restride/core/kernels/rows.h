@@ -138,6 +138,9 @@ typedef struct {
     int32_t black, y, rv, gu, gv, bu;
 } rs_matrix;
 
+/* With U and V exchanged as well, this matrix makes the first colour blue and the last one red. */
+RS_INLINE rs_matrix rs_matrix_for_bgr(rs_matrix m) { return (rs_matrix){m.black, m.y, m.bu, m.gv, m.gu, m.rv}; }
+
 typedef struct {
     rs_matrix matrix;
     int64_t n;

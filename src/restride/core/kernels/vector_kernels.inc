@@ -37,6 +37,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 #include "lerp.inc"
 #include "pick.inc"
 #include "samples.inc"
+#include "single_pass.inc"
 
 #include "formulas.inc"
 
@@ -46,7 +47,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
     .gather = gather, .cover = find_windows, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
     .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
     .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
-    .warp = &warp_kernels, .reducers = &reducers
+    .single_pass = &single_pass_kernels, .warp = &warp_kernels, .reducers = &reducers
 
 /* More of the table, for a set that has no NARROWER. */
 #define NARROWEST_KERNELS \

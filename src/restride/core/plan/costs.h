@@ -84,6 +84,9 @@
  * need no picking. */
 #define RS_LISTED_PIXEL_FACTOR 1.7
 
+/* Decoding the four taps of an output in a single pass costs as much as decoding this many pixels of whole rows. */
+#define RS_DECODED_TAPS_IN_PIXELS 4.5
+
 /* Searching. A search goes on only if the best plan so far costs more than this, which is about twice the search's own
  * cost. */
 #define RS_GATHER_SEARCH_COST 16000

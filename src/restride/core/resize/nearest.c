@@ -1,5 +1,5 @@
 /* The links of the methods that take one pixel for each output. They pick just that from each row. */
-#include "pipeline.h"
+#include "single_pass.h"
 
 typedef struct {
     rs_stage stage;
@@ -68,15 +68,28 @@ rs_stage *rs_dense_stage(rs_stage *input) {
     return picking_stage(input, place, f->pixels, same_rows(input->pipeline));
 }
 
+static rs_axis_taps list_taps(rs_pipeline *pipeline, rs_nearest_rule rule, int side) {
+    const rs_scaling axis = pipeline->axis[side];
+    int64_t *index = rs_take(&pipeline->context->arena, axis.count, sizeof *index);
+    rs_nearest nearest = rs_nearest_of(rule, axis);
+    for (int64_t i = 0; i < axis.count; i++) index[i] = rs_nearest_index(&nearest, axis.first + i);
+    return (rs_axis_taps){index, NULL};
+}
+
 rs_stage *rs_nearest_stages(rs_pipeline *pipeline, rs_nearest_rule rule) {
     const rs_scaling horizontal = pipeline->axis[RS_HORIZONTAL], vertical = pipeline->axis[RS_VERTICAL];
-    int64_t *column = rs_take(&pipeline->context->arena, horizontal.count, sizeof *column);
-    rs_nearest columns = rs_nearest_of(rule, horizontal);
-    for (int64_t x = 0; x < horizontal.count; x++) column[x] = rs_nearest_index(&columns, horizontal.first + x);
-    rs_stage *source = rs_source_stage(pipeline, column, horizontal.count, RS_SOME_COLUMNS);
+    /* Rows that repeat are cheaper to copy than to pick again. */
+    const bool single_pass = vertical.from > vertical.to && rs_suits_single_pass(pipeline);
+    const rs_axis_taps columns = list_taps(pipeline, rule, RS_HORIZONTAL);
+    const rs_axis_taps rows = single_pass ? list_taps(pipeline, rule, RS_VERTICAL) : (rs_axis_taps){0};
+    rs_stage *last = single_pass ? rs_single_pass_of_planes(pipeline, RS_PICK_DECODE, rows, columns) : NULL;
+    if (last) return last;
+    rs_stage *source = rs_source_stage(pipeline, columns.index, horizontal.count, RS_SOME_COLUMNS);
     if (horizontal.from == horizontal.to && vertical.from == vertical.to) return rs_dense_stage(source);
     /* Shrinking repeats no pixel, so a reader that has as many as are wanted has just those. */
     const bool shrinks = horizontal.from >= horizontal.to && vertical.from >= vertical.to && !pipeline->context->plain;
     const bool has_just_those = shrinks && source->make && source->format.pixels == horizontal.count;
-    return picking_stage(source, has_just_those ? NULL : column, horizontal.count, rs_nearest_of(rule, vertical));
+    if (single_pass && !has_just_those && (last = rs_single_pass_of_rows(source, rows, columns))) return last;
+    return picking_stage(source, has_just_those ? NULL : columns.index, horizontal.count,
+                         rs_nearest_of(rule, vertical));
 }

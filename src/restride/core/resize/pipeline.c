@@ -100,5 +100,5 @@ rs_picks rs_picks_from(const rs_stage *input, int64_t *place, int64_t pixels, in
 
 int64_t rs_rows_ahead(const rs_stage *stage) {
     enum { MOST = RS_FEW_OUTPUTS / 8 };
-    return stage->input->make ? 0 : rs_min(rs_cpu_tuning.loads_ahead / stage->format.bytes + 1, MOST);
+    return stage->input && stage->input->make ? 0 : rs_min(rs_cpu_tuning.loads_ahead / stage->format.bytes + 1, MOST);
 }

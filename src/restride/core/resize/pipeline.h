@@ -45,6 +45,14 @@ RS_INLINE rs_range rs_image_in_box(const rs_pipeline *pipeline, int side) {
     return (rs_range){-pipeline->box_start[side], pipeline->context->image.length[side] - pipeline->box_start[side]};
 }
 
+RS_INLINE bool rs_box_lies_inside(const rs_pipeline *pipeline) {
+    for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
+        const rs_range image = rs_image_in_box(pipeline, side);
+        if (image.first > 0 || image.end < pipeline->axis[side].from) return false;
+    }
+    return true;
+}
+
 RS_INLINE bool rs_stage_must_stop(const rs_stage *stage) { return rs_must_stop(stage->pipeline->context->worker); }
 
 /* The same in a loop over rows that may be many, and so short that to ask at each would show. */
@@ -112,6 +120,11 @@ rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type);
 
 /* The same rows, dense. */
 rs_stage *rs_dense_stage(rs_stage *input);
+
+/* planes_first.c */
+
+/* For a box that lies inside a YUV frame. The columns count from the box's left. */
+rs_stage *rs_planes_first_stage(rs_pipeline *pipeline, rs_axis_taps columns);
 
 /* margins.c */
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "../plan/costs.h"
-#include "pipeline.h"
+#include "single_pass.h"
 
 static bool keeps_length(rs_scaling axis) { return axis.from == axis.to; }
 static bool grows(rs_scaling axis) { return axis.to > axis.from; }
@@ -42,9 +42,13 @@ static algorithm opencv_area(const rs_resizing *resizing, const rs_scaling *axis
     return both_passes(RS_COVERAGE, RS_FLOATS_TO_BYTES, RS_BYTES_TO_FLOATS);
 }
 
+static algorithm linear(rs_two_tap_rule rule, const rs_scaling *axis, bool plain) {
+    return both(has_odd_ratio, axis) && !plain ? nearest(RS_MIDDLE_RULE) : blend(rule);
+}
+
 static algorithm opencv_linear(const rs_resizing *resizing, const rs_scaling *axis, bool plain) {
     if (both(halves, axis) && !rounds_means_up(resizing)) return opencv_area(resizing, axis);
-    return both(has_odd_ratio, axis) && !plain ? nearest(RS_MIDDLE_RULE) : blend(RS_CENTRES);
+    return linear(RS_CENTRES, axis, plain);
 }
 
 /* Bytes are rounded between the passes, so their order shows. */
@@ -65,6 +69,7 @@ static algorithm choose_algorithm(const rs_resizing *resizing, const rs_scaling 
     if (family == RS_OPENCV_NEAREST) return nearest(RS_OPENCV_NEAREST_RULE);
     if (family == RS_PILLOW_NEAREST) return nearest(RS_PILLOW_NEAREST_RULE);
     if (family == RS_OPENCV_LINEAR) return opencv_linear(resizing, axis, plain);
+    if (family == RS_FAST_LINEAR) return linear(RS_COARSE_CENTRES, axis, plain);
     if (family == RS_OPENCV_AREA) return opencv_area(resizing, axis);
     return pillows_filters(resizing->method, axis);
 }
@@ -124,6 +129,7 @@ static rs_item_extent describe(const rs_producer *producer, const rs_row_context
     if (!extent.length[RS_VERTICAL] || !extent.length[RS_HORIZONTAL]) return (rs_item_extent){0};
     const algorithm r = choose_algorithm(resizing, axis, context->plain);
     extent.batch = r.kind == FILTER && rs_ends_horizontally(&r.passes) ? context->kernels->block : 1;
+    extent.find_writer = r.kind == NEAREST || r.kind == BLEND ? rs_find_single_pass : NULL;
     extent.opening_cost =
         RS_OPENING_COST + RS_TAPS_COST * (double)(axis[RS_VERTICAL].count + axis[RS_HORIZONTAL].count);
     const double made = (double)axis[RS_VERTICAL].count * (double)axis[RS_HORIZONTAL].count;

@@ -9,6 +9,7 @@ typedef enum {
     RS_PILLOW_NEAREST,
     RS_OPENCV_LINEAR,
     RS_OPENCV_AREA,
+    RS_FAST_LINEAR,
     RS_FLOAT_LINEAR,
     RS_PILLOW,
     RS_PILLOW_12,

@@ -73,16 +73,18 @@ void rs_find_two_taps(rs_two_tap_rule rule, const rs_scaling *axis, bool columns
         return;
     }
     const double step = opencv_step(axis->from, axis->to);
-    if (rule == RS_CENTRES) find_centres(step, (int32_t)first, (int)count, taps);
+    if (rule != RS_OVERLAPS) find_centres(step, (int32_t)first, (int)count, taps);
     else find_overlaps(step, (double)axis->to / (double)axis->from, (int32_t)first, (int)count, taps);
     const int32_t last = (int32_t)axis->from - 1;
+    const bool coarse = columns && rule == RS_COARSE_CENTRES;
     /* A column keeps its second weight only between two pixels; a row always. */
     const int32_t lowest = columns ? 0 : INT32_MIN, highest = columns ? last - 1 : INT32_MAX;
     for (int i = 0; i < count; i++) {
         const int32_t index = taps->index[0][i];
         const bool wanted = (index >= lowest) & (index <= highest);
         const float given = taps->t[i], t = wanted ? given : 0;
-        const int32_t left = rs_round_small((1 - t) * RS_BLEND_ONE), right = rs_round_small(t * RS_BLEND_ONE);
+        const int32_t fine = rs_round_small(t * RS_BLEND_ONE), right = coarse ? (fine + 8) & ~15 : fine;
+        const int32_t left = coarse ? RS_BLEND_ONE - right : rs_round_small((1 - t) * RS_BLEND_ONE);
         taps->index[0][i] = at_most(index + (left == 0), last);
         taps->index[1][i] = at_most(index + (right > 0), last);
         taps->weight[0][i] = left;

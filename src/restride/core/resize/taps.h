@@ -43,14 +43,21 @@ typedef struct {
 } rs_two_taps;
 
 typedef enum {
-    RS_CENTRES,  /* OpenCV's INTER_LINEAR */
-    RS_OVERLAPS, /* its INTER_AREA, where an axis grows */
-    RS_EXACTLY,  /* our own float32 formula */
+    RS_CENTRES,        /* OpenCV's INTER_LINEAR */
+    RS_COARSE_CENTRES, /* the same, with a column's weights rounded to 128ths: "fast-linear" */
+    RS_OVERLAPS,       /* OpenCV's INTER_AREA, where an axis grows */
+    RS_EXACTLY,        /* our own float32 formula */
 } rs_two_tap_rule;
 
 /* For `count` outputs from `first`. OpenCV treats the ends of rows and of `columns` differently. */
 void rs_find_two_taps(rs_two_tap_rule rule, const rs_scaling *axis, bool columns, int64_t first, int64_t count,
                       rs_two_taps *taps);
+
+/* The taps of all the outputs that are wanted along an axis: two for each, or one if `weight` is NULL. */
+typedef struct {
+    int64_t *index;  /* [output][tap] */
+    int32_t *weight; /* the same */
+} rs_axis_taps;
 
 /* Whether OpenCV takes the axis for a whole number of source pixels an output. */
 bool rs_opencv_sees_whole_ratio(rs_scaling axis);

@@ -1,6 +1,7 @@
 /* The links of the methods that take two pixels along each axis. They pick just those from each row. */
+#include "../plan/costs.h"
 #include "../source/picks.h"
-#include "pipeline.h"
+#include "single_pass.h"
 
 /* The pass across, the pass down, or both at once. */
 typedef struct {
@@ -125,68 +126,85 @@ static blending *blending_stage(rs_stage *input, const char *name, rs_stage_make
     return self;
 }
 
-/* The taps of every output across, a few to each entry, and which of the source link's pixels they are. */
-typedef struct {
-    rs_two_taps *taps;
-    int64_t *place; /* [output][tap] */
-    rs_stage *source;
-} column_taps;
-
-static column_taps find_column_taps(rs_pipeline *pipeline, rs_two_tap_rule rule) {
-    const rs_scaling horizontal = pipeline->axis[RS_HORIZONTAL];
-    rs_two_taps *taps = rs_take(&pipeline->context->arena, rs_ceil_div(horizontal.count, RS_FEW_OUTPUTS), sizeof *taps);
-    int64_t *place = rs_take(&pipeline->context->arena, horizontal.count, 2 * sizeof *place);
-    for (int64_t x = 0; x < horizontal.count; x += RS_FEW_OUTPUTS) {
-        rs_two_taps *few = &taps[x / RS_FEW_OUTPUTS];
-        const int64_t count = rs_min(horizontal.count - x, RS_FEW_OUTPUTS);
-        rs_find_two_taps(rule, &horizontal, true, horizontal.first + x, count, few);
-        for (int64_t i = 0; i < count; i++)
-            for (int tap = 0; tap < 2; tap++) place[2 * (x + i) + tap] = few->index[tap][i];
+/* Also lists each output's `t`, unless that is NULL. */
+static rs_axis_taps list_taps(rs_pipeline *pipeline, rs_two_tap_rule rule, int side, float *t) {
+    const rs_scaling axis = pipeline->axis[side];
+    const rs_axis_taps all = {rs_take(&pipeline->context->arena, axis.count, 2 * sizeof *all.index),
+                              rs_take(&pipeline->context->arena, axis.count, 2 * sizeof *all.weight)};
+    rs_two_taps few;
+    for (int64_t x = 0; x < axis.count; x += RS_FEW_OUTPUTS) {
+        const int64_t count = rs_min(axis.count - x, RS_FEW_OUTPUTS);
+        rs_find_two_taps(rule, &axis, side == RS_HORIZONTAL, axis.first + x, count, &few);
+        for (int64_t i = 0; i < count; i++) {
+            for (int tap = 0; tap < 2; tap++) all.index[2 * (x + i) + tap] = few.index[tap][i];
+            for (int tap = 0; tap < 2; tap++) all.weight[2 * (x + i) + tap] = few.weight[tap][i];
+        }
+        if (t) memcpy(t + x, few.t, (size_t)count * sizeof *t);
     }
-    return (column_taps){taps, place, rs_source_stage(pipeline, place, 2 * horizontal.count, RS_SOME_COLUMNS)};
+    return all;
 }
 
-static void set_blend_weights(blending *self, const rs_two_taps *taps) {
-    const int64_t bytes = 2 * samples_of(self), channels = self->stage.pipeline->context->image.channels;
-    uint8_t *high = rs_take(&self->stage.pipeline->context->arena, bytes + RS_OVERRUN, 1);
-    uint8_t *low = rs_take(&self->stage.pipeline->context->arena, bytes + RS_OVERRUN, 1);
-    for (uint64_t x = 0, pixels = (uint64_t)self->stage.format.pixels; x < pixels; x++) {
-        const rs_two_taps *few = &taps[x / RS_FEW_OUTPUTS];
-        const int left = few->weight[0][x % RS_FEW_OUTPUTS], right = few->weight[1][x % RS_FEW_OUTPUTS];
-        rs_repeat_pair(high + 2 * x * channels, channels, left >> 4, right >> 4);
-        rs_repeat_pair(low + 2 * x * channels, channels, left & 15, right & 15);
-    }
-    self->blend = rs_make_blend(self->blend.pairs, high, low);
+/* The indices of `columns` become places among its pixels. */
+static rs_stage *source_for(rs_pipeline *pipeline, rs_axis_taps columns) {
+    return rs_source_stage(pipeline, columns.index, 2 * pipeline->axis[RS_HORIZONTAL].count, RS_SOME_COLUMNS);
 }
 
 static bool has_even_ratio(rs_scaling axis) { return axis.from % (2 * axis.to) == 0; }
 
+/* This is part of the published arithmetic of "fast-linear". It then decodes the fewer pixels, and it never needs the
+ * Y, U and V of a fill. */
+static bool blends_planes_first(const rs_pipeline *pipeline, rs_two_tap_rule rule) {
+    const rs_scaling *axis = pipeline->axis;
+    const bool shrinks = axis[0].to * axis[1].to < axis[0].from * axis[1].from;
+    return rule == RS_COARSE_CENTRES && pipeline->context->image.encoding == &rs_yuv_samples && shrinks &&
+           rs_box_lies_inside(pipeline);
+}
+
+/* Whether to decode each output's four taps, and not whole rows. A pixel of those costs less, since it needs no picking
+ * and shares its chroma, and two outputs may share a row. */
+static bool decodes_each_tap(const rs_pipeline *pipeline) {
+    const rs_scaling vertical = pipeline->axis[RS_VERTICAL], horizontal = pipeline->axis[RS_HORIZONTAL];
+    const double rows = (double)rs_min(vertical.from, 2 * vertical.to) / (double)vertical.to;
+    return rows * (double)horizontal.from > RS_DECODED_TAPS_IN_PIXELS * (double)horizontal.to;
+}
+
 rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
     const rs_scaling vertical = pipeline->axis[RS_VERTICAL];
+    const bool single_pass = rs_suits_single_pass(pipeline), planes_first = blends_planes_first(pipeline, rule);
+    const rs_axis_taps columns = list_taps(pipeline, rule, RS_HORIZONTAL, NULL);
+    const rs_axis_taps rows = single_pass ? list_taps(pipeline, rule, RS_VERTICAL, NULL) : (rs_axis_taps){0};
+    rs_stage *last = NULL;
+    if (single_pass && (planes_first || decodes_each_tap(pipeline)))
+        last = rs_single_pass_of_planes(pipeline, planes_first ? RS_BLEND_DECODE : RS_DECODE_BLEND, rows, columns);
+    if (last) return last;
+    if (planes_first) return rs_planes_first_stage(pipeline, columns);
+
     /* Blending both rows at once shares the tables and stores nothing between, but does a row again for each
      * output that uses it. That pays once three outputs use more than four rows. */
     const bool at_once = !pipeline->context->plain && 3 * vertical.from > 4 * vertical.to;
     const bool halves =
-        at_once && rule == RS_CENTRES && has_even_ratio(vertical) && has_even_ratio(pipeline->axis[RS_HORIZONTAL]);
-    const column_taps columns = find_column_taps(pipeline, rule);
-    rs_stage *source = columns.source;
+        at_once && rule != RS_OVERLAPS && has_even_ratio(vertical) && has_even_ratio(pipeline->axis[RS_HORIZONTAL]);
+    rs_stage *source = source_for(pipeline, columns);
     if (source->make && vertical.from <= 2 * vertical.to) rs_batch_short_rows(source);
+    if (single_pass && at_once && (last = rs_single_pass_of_rows(source, rows, columns))) return last;
     blending *first = at_once
                           ? blending_stage(source, halves ? "mean_of_four" : "blend", make_blend_both, 1, &rule)
                           : blending_stage(source, "blend_horizontal", make_blend_horizontal, sizeof(uint16_t), NULL);
-    first->blend.pairs = rs_picks_from(source, columns.place, first->stage.format.pixels, 2);
+    first->blend.pairs = rs_picks_from(source, columns.index, first->stage.format.pixels, 2);
     first->stage.picks = &first->blend.pairs;
-    if (!halves) set_blend_weights(first, columns.taps);
+    if (!halves) first->blend = rs_blend_with_weights(&pipeline->context->arena, first->blend.pairs, columns.weight);
     if (at_once) return &first->stage;
 
     rs_batch_short_rows(&first->stage);
+    if (single_pass) return rs_single_pass_of_wide_rows(&first->stage, rows);
     return &blending_stage(&first->stage, "blend_vertical", make_blend_vertical, 1, &rule)->stage;
 }
 
 rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type) {
     const rs_two_tap_rule rule = RS_EXACTLY;
-    const column_taps columns = find_column_taps(pipeline, rule);
-    rs_stage *source = columns.source;
+    float *t = rs_take(&pipeline->context->arena, pipeline->axis[RS_HORIZONTAL].count, sizeof *t);
+    const rs_axis_taps columns = list_taps(pipeline, rule, RS_HORIZONTAL, t);
+    rs_stage *source = source_for(pipeline, columns);
     blending *first = blending_stage(source, "lerp_horizontal", make_lerp_horizontal, sizeof(float), NULL);
     const int64_t pixels = first->stage.format.pixels, samples = samples_of(first),
                   channels = pipeline->context->image.channels;
@@ -196,10 +214,9 @@ rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type) {
     first->picked = rs_take(&pipeline->context->arena, room, pipeline->context->image.itemsize);
     first->floats = type == RS_F32 ? (void *)first->picked : rs_take(&pipeline->context->arena, room, sizeof(float));
     for (int64_t x = 0; x < pixels; x++) {
-        lefts_then_rights[x] = columns.place[2 * x];
-        lefts_then_rights[pixels + x] = columns.place[2 * x + 1];
-        for (int64_t c = 0; c < channels; c++)
-            first->t[x * channels + c] = columns.taps[x / RS_FEW_OUTPUTS].t[x % RS_FEW_OUTPUTS];
+        lefts_then_rights[x] = columns.index[2 * x];
+        lefts_then_rights[pixels + x] = columns.index[2 * x + 1];
+        for (int64_t c = 0; c < channels; c++) first->t[x * channels + c] = t[x];
     }
     first->blend.pairs = rs_picks_from(source, lefts_then_rights, 2 * pixels, 1);
     first->stage.picks = &first->blend.pairs;

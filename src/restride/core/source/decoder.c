@@ -18,9 +18,7 @@ static bool shares_in_pairs(const int64_t *chroma, int64_t alone, int64_t count)
     return true;
 }
 
-/* Sets the call's matrix, and has it write one row of the image's planes or pixels. A colour that the view lacks goes
- * to `unwanted`. */
-RS_INLINE void set_decoding_output(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted) {
+void rs_set_decoding_output(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted) {
     const rs_yuv *yuv = image->yuv;
     call->matrix = yuv->matrix;
     call->rows = 1;
@@ -41,9 +39,7 @@ static void decode_next(const rs_kernels *kernels, rs_decoding *d, int64_t n, in
     for (int colour = 0; colour < 3; colour++) d->rgb[colour] += d->to_interleaved ? 3 * n : n;
 }
 
-static int64_t luma_row_of(const rs_yuv *yuv, int64_t y) {
-    return yuv->first[RS_VERTICAL] + y * yuv->step[RS_VERTICAL];
-}
+static int64_t luma_row_of(const rs_yuv *yuv, int64_t y) { return rs_luma_index(yuv, RS_VERTICAL, y); }
 static int64_t chroma_row_of(const rs_yuv *yuv, int64_t y) {
     return rs_chroma_index(yuv, RS_VERTICAL, luma_row_of(yuv, y));
 }
@@ -74,7 +70,7 @@ static void decode_rows(rs_row_source *reader, int64_t y, int64_t count, rs_rows
     call.y_pitch = yuv->step[RS_VERTICAL] * yuv->plane[0].step[RS_VERTICAL];
     call.rgb_pitch = out.pitch;
     for (int64_t i = 0; i < count; i += call.rows) {
-        set_decoding_output(&call, &context->image, rs_rows_at(out, i), d->unwanted);
+        rs_set_decoding_output(&call, &context->image, rs_rows_at(out, i), d->unwanted);
         find_samples(d, y + i, &call);
         if (i + 1 < count && takes_two_rows(d) && chroma_row_of(yuv, y + i) == chroma_row_of(yuv, y + i + 1))
             call.rows = 2;
@@ -95,27 +91,19 @@ static void print_decoder(const rs_row_source *reader, rs_text *text) {
     rs_say(text, "]");
 }
 
-/* Whether U and V take turns along a row, so that loads of one hold the other too. */
-static bool alternate(const rs_yuv *yuv) {
-    const int64_t *u_step = yuv->plane[1].step, *v_step = yuv->plane[2].step, apart = rs_abs(rs_chroma_apart(yuv));
-    if (u_step[RS_VERTICAL] != v_step[RS_VERTICAL] || u_step[RS_HORIZONTAL] != v_step[RS_HORIZONTAL]) return false;
-    return apart >= rs_sample_size(yuv) && apart < rs_min(rs_abs(u_step[RS_HORIZONTAL]), RS_BLOCK128) &&
-           !rs_plane_is_transposed(yuv->plane[1]);
-}
-
 static rs_row_source *open_decoder(rs_row_context *context, const int64_t *column, int64_t count, int64_t rows) {
     const rs_yuv *yuv = context->image.yuv;
     decoder *d = rs_take(&context->arena, 1, sizeof *d);
     int64_t *index = rs_take(&context->arena, count, sizeof *index);
     *d = (decoder){
         {NULL, decode_rows, print_decoder}, context, .count = count, .unwanted = rs_take(&context->arena, count, 1)};
-    for (int64_t i = 0; i < count; i++) index[i] = yuv->first[RS_HORIZONTAL] + column[i] * yuv->step[RS_HORIZONTAL];
+    for (int64_t i = 0; i < count; i++) index[i] = rs_luma_index(yuv, RS_HORIZONTAL, column[i]);
     rs_open_samples(&d->plane[0], context, (rs_wanted_samples){0, index, count, false, rows}, NULL);
 
     for (int64_t i = 0; i < count; i++) index[i] = rs_chroma_index(yuv, RS_HORIZONTAL, index[i]);
     const int64_t alone = count > 1 && index[0] != index[1];
     d->shared = count > 2 && !context->plain && shares_in_pairs(index, alone, count);
-    d->paired = !context->plain && alternate(yuv);
+    d->paired = !context->plain && rs_chroma_alternates(yuv);
     if (d->shared) {
         d->alone = alone;
         count = alone + rs_ceil_div(count - alone, 2);
@@ -159,8 +147,8 @@ static void decode_scattered(const rs_row_context *context, const int32_t *x, co
     for (int64_t i = 0; i < count; i += RUN) {
         const int64_t n = rs_min(RUN, count - i);
         rs_decoding call = {.n = n, .y = samples[0], .u = samples[1], .v = samples[2]};
-        set_decoding_output(&call, &context->image,
-                            (rs_rows){row.data + i * context->image.channels, 0, row.plane_step}, unwanted);
+        rs_set_decoding_output(&call, &context->image,
+                               (rs_rows){row.data + i * context->image.channels, 0, row.plane_step}, unwanted);
         read_samples(*yuv, x + i, y + i, n, samples);
         rs_kernels_for(context->kernels, n)->decode(&call);
     }

@@ -72,6 +72,18 @@ struct rs_encoding {
 
 extern const rs_encoding rs_stored_pixels, rs_yuv_samples;
 
+/* Sets the call's matrix, and has it write one row of a frame's planes or pixels. A colour that the view lacks goes to
+ * `unwanted`. */
+void rs_set_decoding_output(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted);
+
+/* Whether U and V take turns along a row, so that loads of one hold the other too. */
+RS_INLINE bool rs_chroma_alternates(const rs_yuv *yuv) {
+    const int64_t *u_step = yuv->plane[1].step, *v_step = yuv->plane[2].step, apart = rs_abs(rs_chroma_apart(yuv));
+    if (u_step[RS_VERTICAL] != v_step[RS_VERTICAL] || u_step[RS_HORIZONTAL] != v_step[RS_HORIZONTAL]) return false;
+    return apart >= rs_sample_size(yuv) && apart < rs_min(rs_abs(u_step[RS_HORIZONTAL]), RS_BLOCK128) &&
+           !rs_plane_is_transposed(yuv->plane[1]);
+}
+
 /* A reader of `count` adjacent columns. */
 RS_INLINE rs_row_source *rs_open_range(rs_row_context *context, int64_t first, int64_t count, int64_t rows) {
     int64_t *column = rs_take(&context->arena, count, sizeof *column);

@@ -98,6 +98,16 @@ rs_blend rs_make_blend(rs_picks pairs, uint8_t *high, uint8_t *low) {
     return (rs_blend){pairs, high, low};
 }
 
+rs_blend rs_blend_with_weights(rs_arena *arena, rs_picks pairs, const int32_t *weight) {
+    uint8_t *high = rs_take(arena, pairs.bytes + RS_OVERRUN, 1), *low = rs_take(arena, pairs.bytes + RS_OVERRUN, 1);
+    for (int64_t x = 0; x < pairs.pixels; x++) {
+        const int left = weight[2 * x], right = weight[2 * x + 1];
+        rs_repeat_pair(high + 2 * x * pairs.channels, pairs.channels, left >> 4, right >> 4);
+        rs_repeat_pair(low + 2 * x * pairs.channels, pairs.channels, left & 15, right & 15);
+    }
+    return rs_make_blend(pairs, high, low);
+}
+
 void rs_print_picks(const char *name, const rs_picks *picks, rs_text *text) {
     rs_say(text, "%s[%s", name, picks->kernels->name);
     if (picks->windows == RS_ADJACENT) rs_say(text, ", adjacent");

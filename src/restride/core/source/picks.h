@@ -20,5 +20,8 @@ RS_INLINE void rs_repeat_pair(uint8_t *out, int64_t channels, int left, int righ
 /* Arranges the tables in place, as the kernels want them. */
 rs_blend rs_make_blend(rs_picks pairs, uint8_t *high, uint8_t *low);
 
+/* The same from the weights of each pixel's two taps, which all its channels share. */
+rs_blend rs_blend_with_weights(rs_arena *arena, rs_picks pairs, const int32_t *weight);
+
 /* As "name[avx2, 3 windows]". */
 void rs_print_picks(const char *name, const rs_picks *picks, rs_text *text);

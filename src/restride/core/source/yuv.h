@@ -21,6 +21,10 @@ typedef struct {
     int64_t interlaced_chroma[2];
 } rs_yuv;
 
+RS_INLINE int64_t rs_luma_index(const rs_yuv *yuv, int side, int64_t i) {
+    return yuv->first[side] + i * yuv->step[side];
+}
+
 /* The chroma sample of a luma sample, along one side. In an interlaced frame the two fields alternate in both planes,
  * and each has its own chroma. If the last line's field lacks a last sample, it uses the one before. */
 RS_INLINE int64_t rs_chroma_index(const rs_yuv *yuv, int side, int64_t luma) {

@@ -1,0 +1,195 @@
+/* The sink for the results that models take most: three channels of bytes, float16 or float32, planar or interleaved.
+ */
+#include <math.h>
+
+#include "../plan/costs.h"
+#include "sink.h"
+
+/* So that no product overflows, which the steps that stand in for a plain one would turn into NaN. */
+static bool is_moderate(const rs_column *column) {
+    for (int64_t i = 0; i < column->length; i++)
+        if (!(fabsf(column->values[i]) < 0x1p30f)) return false;
+    return true;
+}
+
+/* Takes `op` from the front of the operations, if it is there. */
+static bool take_op(rs_ops *ops, rs_op op) {
+    if (rs_first_op(*ops) != op) return false;
+    *ops >>= 4;
+    return true;
+}
+
+/* Spells a formula as the steps of rs_channel_constants, for one channel whose constants are `value`. False if it has
+ * no such form. A plain product is a split one whose low part is a zero of the same sign. */
+static bool spell_steps(rs_ops ops, const float *value, rs_destination *d, rs_channel_constants *c) {
+    *c = (rs_channel_constants){.c = 1};
+    if ((d->scales = take_op(&ops, RS_SPLIT_MUL)) || (d->affine = take_op(&ops, RS_AFFINE))) {
+        c->a = *value++, c->b = *value++;
+    } else if ((d->affine = take_op(&ops, RS_MUL))) {
+        c->a = *value++, c->b = -0.0f;
+    }
+    if (!(d->centres = take_op(&ops, RS_SUB))) return !ops;
+    c->mean = *value++;
+    if (take_op(&ops, RS_SPLIT_MUL)) c->c = value[0], c->d = value[1];
+    else if (take_op(&ops, RS_MUL)) c->c = value[0], c->d = copysignf(0, value[0]);
+    return !ops;
+}
+
+static bool has_steps_for(const rs_conversion *c, const rs_formula *f, bool interleaved) {
+    if (!f || f->ops == RS_FLIP) return true;
+    if (f->src != RS_U8 || (f->dst != RS_F32 && f->dst != RS_F16)) return false;
+    for (int k = 0; k < f->columns; k++) {
+        if (!is_moderate(&f->column[k])) return false;
+        if (f->column[k].length == 1) continue;
+        if (interleaved || c->request.constants[f->column[k].operand - RS_CONSTANTS].axis != c->inner_axis)
+            return false;
+    }
+    rs_destination d;
+    return spell_steps(f->ops, (const float[RS_MAX_COLUMNS]){0}, &d, d.constants);
+}
+
+static bool is_interleaved(const rs_conversion *c) {
+    const int64_t size = c->request.itemsize[RS_DST];
+    return c->request.axis[c->inner_axis].stride[RS_DST] == size &&
+           rs_canvas_side(c, RS_HORIZONTAL).stride[RS_DST] == 3 * size;
+}
+
+bool rs_suits_single_pass_sink(const rs_conversion *c, const rs_item *item, rs_settings settings) {
+    const rs_request *r = &c->request;
+    if (!item->extent.find_writer || !settings.kernels || r->blocks[RS_DST].axis != RS_NO_AXIS) return false;
+    if (!rs_single_pass_kernels_for(settings.kernels, item->extent.length[RS_HORIZONTAL])) return false;
+    if (r->itemsize[RS_SRC] != 1 || r->axis[c->inner_axis].length != 3 || c->image.channels * c->image.planes != 3)
+        return false;
+    if (!is_interleaved(c) && rs_canvas_side(c, RS_HORIZONTAL).stride[RS_DST] != r->itemsize[RS_DST]) return false;
+    return has_steps_for(c, item->operands.formula, is_interleaved(c));
+}
+
+bool rs_single_pass_writes_border(const rs_conversion *c) {
+    const rs_request *r = &c->request;
+    if (r->converts_border || (r->border_axis != RS_NO_AXIS && r->border_axis != c->inner_axis)) return false;
+    for (int axis = 0; axis < r->rank; axis++)
+        if ((axis == c->inner_axis || rs_is_outer_axis(c, axis)) && (r->axis[axis].before || r->axis[axis].after))
+            return false;
+    return true;
+}
+
+double rs_single_pass_sink_cost(const rs_conversion *c, const rs_item *item) {
+    double bytes = 3 * (double)c->request.itemsize[RS_DST];
+    for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
+        const rs_axis axis = rs_canvas_side(c, side);
+        bytes *= (double)(item->sink_writes_border ? rs_full_length(&axis) : item->extent.length[side]);
+    }
+    return bytes / RS_MEMORY_BYTES_A_CYCLE;
+}
+
+static rs_destination describe_destination(const rs_conversion *c, const rs_formula *f) {
+    const rs_axis *channels = &c->request.axis[c->inner_axis];
+    rs_destination d = {.type = RS_U8, .interleaved = is_interleaved(c), .plane_step = channels->stride[RS_DST]};
+    if (f && f->ops == RS_FLIP) d.flip = 0x80;
+    if (!f || d.flip) return d;
+    d.type = f->dst;
+    for (int channel = 0; channel < 3; channel++) {
+        int64_t at[RS_OPERANDS] = {0};
+        float value[RS_MAX_COLUMNS];
+        rs_advance_origin(&c->request, c->inner_axis, channels->before + channel, at);
+        for (int k = 0; k < f->columns; k++) value[k] = *rs_column_at(&f->column[k], at[f->column[k].operand]);
+        spell_steps(f->ops, value, &d, &d.constants[channel]);
+    }
+    return d;
+}
+
+/* See rs_destination.border_block. */
+static void make_border_block(const rs_conversion *c, bool interleaved, uint8_t *block) {
+    const int64_t size = c->request.itemsize[RS_DST];
+    const int64_t stride = c->request.border_axis == RS_NO_AXIS ? 0 : c->request.border_stride;
+    for (int channel = 0; channel < 3; channel++) {
+        uint8_t *element = block + channel * (interleaved ? size : RS_BORDER_PITCH);
+        memcpy(element, c->border + channel * stride, (size_t)size);
+        if (!interleaved) rs_repeat_bytes(element, size, RS_BORDER_PITCH);
+    }
+    if (interleaved) rs_repeat_bytes(block, 3 * size, 3 * RS_BORDER_PITCH);
+}
+
+/* The writer for a row source that has none, whose rows pass through the row block. */
+typedef struct {
+    rs_row_writer writer;
+    const rs_sink_args *args;
+    const rs_kernels *kernels;
+    rs_columns columns;
+    int64_t first, end;
+} row_block_writer;
+
+static void write_through_row_block(const rs_row_writer *writer, int64_t y, const rs_destination *destination) {
+    const row_block_writer *self = (const row_block_writer *)writer;
+    const rs_sink_args *args = self->args;
+    const int64_t block_rows = args->item->block_rows, row = (y - self->first) % block_rows;
+    if (!row) args->row_source->make(args->row_source, y, rs_min(block_rows, self->end - y), args->row_block);
+    const int64_t vector_step = self->columns.interleaved ? self->kernels->vector : args->row_block.plane_step;
+    rs_source_rows rows = {0};
+    for (int k = 0; k < 3; k++) rows.vector[k].row[0] = rs_row_at(args->row_block, 0, row) + k * vector_step;
+    self->kernels->single_pass->by_kind[RS_COPY](&self->columns, &rows, destination);
+}
+
+/* One image of the result, border and all, and the item's rectangle in it. */
+typedef struct {
+    uint8_t *data;
+    int64_t step[2], full[2], start[2], length[2];
+} placement;
+
+static placement placement_of(const rs_sink_args *args) {
+    const rs_conversion *c = args->item->source->conversion;
+    const rs_axis *channels = &c->request.axis[c->inner_axis];
+    placement p = {.data =
+                       args->item->operands.dst + args->origin[RS_DST] + channels->before * channels->stride[RS_DST]};
+    for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
+        const rs_axis axis = rs_canvas_side(c, side);
+        p.step[side] = axis.stride[RS_DST];
+        p.full[side] = rs_full_length(&axis);
+        p.start[side] = rs_start_in_result(args, side);
+        p.length[side] = args->item->extent.length[side];
+    }
+    return p;
+}
+
+/* Makes a run of the border the one that the row's kernel writes, and writes any that was that before. */
+static void add_border(const rs_kernels *kernels, rs_destination *d, uint8_t *run, int64_t pixels) {
+    if (!pixels) return;
+    if (d->border_pixels) kernels->single_pass->fill_border(d, d->border, d->border_pixels);
+    d->border = run;
+    d->border_pixels = pixels;
+}
+
+/* Row y of the rectangle goes with the margins beside it, and with an even share of the rows above and below. */
+static void share_border(const rs_kernels *kernels, const placement *p, int64_t y, rs_destination *d) {
+    const int64_t height = p->length[RS_VERTICAL], top = p->start[RS_VERTICAL], rows = p->full[RS_VERTICAL] - height;
+    const int64_t width = p->length[RS_HORIZONTAL], left = p->start[RS_HORIZONTAL], step = p->step[RS_HORIZONTAL];
+    d->border_pixels = 0;
+    add_border(kernels, d, d->dst - left * step, left);
+    add_border(kernels, d, d->dst + width * step, p->full[RS_HORIZONTAL] - left - width);
+    if (!rows) return;
+    for (int64_t i = rs_share(rows, y, height), end = rs_share(rows, y + 1, height); i < end; i++)
+        add_border(kernels, d, p->data + (i < top ? i : i + height) * p->step[RS_VERTICAL], p->full[RS_HORIZONTAL]);
+}
+
+void rs_single_pass_sink(const rs_sink_args *args, int64_t first, int64_t end) {
+    const rs_item *item = args->item;
+    const rs_conversion *c = item->source->conversion;
+    const placement p = placement_of(args);
+    const rs_kernels *kernels = rs_single_pass_kernels_for(args->kernels, p.length[RS_HORIZONTAL]);
+    const rs_columns dense = {.pixels = p.length[RS_HORIZONTAL], .interleaved = c->image.channels > 1};
+    const row_block_writer copier = {{write_through_row_block}, args, kernels, dense, first, end};
+    const rs_row_writer *own = item->extent.find_writer(args->row_source), *writer = own ? own : &copier.writer;
+    _Alignas(RS_CACHE_LINE) uint8_t border_block[3 * RS_BORDER_PITCH];
+    rs_destination d = describe_destination(c, item->operands.formula);
+    d.border_block = border_block;
+    if (item->sink_writes_border) make_border_block(c, d.interleaved, border_block);
+    uint8_t *corner =
+        p.data + p.start[RS_VERTICAL] * p.step[RS_VERTICAL] + p.start[RS_HORIZONTAL] * p.step[RS_HORIZONTAL];
+    for (int64_t y = first; y < end; y++) {
+        enum { ROWS_BETWEEN_STOPS = 8 }; /* a row may be so short that to ask at each would show */
+        if (y % ROWS_BETWEEN_STOPS == 0 && rs_must_stop(args->worker)) return;
+        d.dst = corner + y * p.step[RS_VERTICAL];
+        if (item->sink_writes_border) share_border(kernels, &p, y, &d);
+        writer->write(writer, y, &d);
+    }
+}

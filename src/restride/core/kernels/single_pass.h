@@ -1,0 +1,92 @@
+/* The arguments of the single-pass kernels. Each makes one row of three channels in one loop, from the source's bytes
+ * to the result's elements, and writes some of the border as it goes. Memory and arithmetic then overlap, which they
+ * seldom do in stages that take turns. They read and write nothing outside their rows. */
+#pragma once
+
+#include "rows.h"
+
+/* How a kernel gets its pixels. */
+typedef enum {
+    RS_COPY,         /* from one dense row of bytes */
+    RS_BLEND_WIDE,   /* from two dense rows that rs_pickers.blend_horizontal has made */
+    RS_PICK,         /* one tap */
+    RS_MEAN_OF_FOUR, /* four taps whose weights are all a half */
+    RS_BLEND_COARSE, /* four taps whose horizontal weights are multiples of 16, and so have no low parts */
+    RS_BLEND_FINE,   /* any four taps */
+    RS_PICK_DECODE,  /* one tap of Y, U and V */
+    RS_BLEND_DECODE, /* RS_BLEND_COARSE of Y, U and V, which are then decoded */
+    RS_DECODE_BLEND, /* RS_BLEND_FINE of four decoded pixels */
+    RS_PASS_KINDS
+} rs_pass_kind;
+
+/* The tables that pick vectors of bytes from a row, as those of rs_picks do. The kernel picks a few vectors at a time,
+ * and reads both tables straight through. */
+typedef struct {
+    int windows;
+    const int32_t *window; /* [time][window][vector][span] */
+    const uint8_t *index;  /* [time][vector][byte] */
+} rs_lookups;
+
+/* What all rows share. A row is made in blocks of rs_kernels.block pixels, of which the last ends with the row, and a
+ * block in steps of a vector of pixels. A step makes three vectors: one of each plane, or three of interleaved pixels.
+ */
+typedef struct {
+    int64_t pixels;   /* at least a block */
+    bool interleaved; /* the three vectors */
+    /* U and V are picked together, as pairs from the rows of U. Each 128-bit block of the second vector has the first
+     * eight pairs of that block's pixels, and the third vector has the rest. */
+    bool paired;
+    rs_lookups main, chroma; /* `main` serves Y, or all three vectors if nothing is decoded */
+    /* A weight for each byte that a blend picks, as in rs_blend, but `high` is multiplied by `weight_sign`.
+     * RS_DECODE_BLEND has those of one plane. */
+    const uint8_t *high, *low;
+    rs_matrix matrix;
+} rs_columns;
+
+/* The rows that one of the three vectors comes from. With one tap, only the first counts. */
+typedef struct {
+    const uint8_t *row[2];
+    const uint8_t *later[2]; /* a hint: rows that will be wanted soon */
+} rs_tap_rows;
+
+typedef struct {
+    rs_tap_rows vector[3];
+    int weight[2];
+} rs_source_rows;
+
+/* The constants of the value steps, for one of the three vectors. Each step is optional:
+ *
+ *     affine   v = fma(v, a, b)
+ *     scales   v = fma(v, a, v * b)
+ *     centres  v = v - mean, and then v = fma(v, c, v * d)
+ */
+typedef struct {
+    float a, b, mean, c, d;
+} rs_channel_constants;
+
+/* The bytes of the widest block of one plane. */
+enum { RS_BORDER_PITCH = 256 };
+
+/* Where a row goes, and as what. */
+typedef struct {
+    uint8_t *dst;
+    uint8_t *border; /* a run of the border, laid out as the row is */
+    int64_t border_pixels;
+
+    rs_type type; /* RS_U8 for any bytes, RS_F16 or RS_F32 */
+    bool interleaved;
+    int64_t plane_step;
+    uint8_t flip; /* bytes are XORed with this */
+    bool affine, scales, centres;
+    rs_channel_constants constants[3]; /* all the same if it is interleaved */
+    /* The widest block of the border's pixels: interleaved, or as planes RS_BORDER_PITCH apart. */
+    const uint8_t *border_block;
+} rs_destination;
+
+typedef void rs_single_pass_kernel(const rs_columns *, const rs_source_rows *, const rs_destination *);
+
+typedef struct rs_single_pass_kernels {
+    rs_single_pass_kernel *by_kind[RS_PASS_KINDS];
+    void (*fill_border)(const rs_destination *, uint8_t *run, int64_t pixels);
+    int weight_sign; /* see WEIGHT_SIGN in isa/primitives.md */
+} rs_single_pass_kernels;
