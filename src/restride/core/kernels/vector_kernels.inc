@@ -38,6 +38,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 #include "lerp.inc"
 #include "pick.inc"
 #include "samples.inc"
+#include "single_pass.inc"
 
 #include "formulas.inc"
 
@@ -48,7 +49,7 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
     .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
     .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
     .gray = gray, .stretch_luma = stretch_luma, .encode = encode, \
-    .warp = &warp_kernels, .reducers = &reducers
+    .single_pass = &single_pass_kernels, .warp = &warp_kernels, .reducers = &reducers
 
 /* More of the table, for a set that has no NARROWER. */
 #define NARROWEST_KERNELS \

@@ -17,8 +17,7 @@ static void read_luma(rs_row_source *reader, int64_t y, int64_t count, rs_rows o
     luma_reader *self = (luma_reader *)reader;
     const rs_yuv *yuv = self->context->image.yuv;
     for (int64_t i = 0; i < count; i++) {
-        const uint8_t *bytes =
-            rs_samples_of_row(&self->samples, yuv->first[RS_VERTICAL] + (y + i) * yuv->step[RS_VERTICAL]);
+        const uint8_t *bytes = rs_samples_of_row(&self->samples, rs_luma_index(yuv, RS_VERTICAL, y + i));
         to_full_range(self->context, bytes, self->samples.count, self->samples.ahead, rs_row_at(out, 0, i));
     }
 }
@@ -36,7 +35,7 @@ static rs_row_source *open_luma(rs_row_context *context, const int64_t *column, 
     int64_t *index = rs_take(&context->arena, count, sizeof *index);
     self->reader = (rs_row_source){NULL, read_luma, print_luma};
     self->context = context;
-    for (int64_t i = 0; i < count; i++) index[i] = yuv->first[RS_HORIZONTAL] + column[i] * yuv->step[RS_HORIZONTAL];
+    for (int64_t i = 0; i < count; i++) index[i] = rs_luma_index(yuv, RS_HORIZONTAL, column[i]);
     rs_open_samples(&self->samples, context, (rs_wanted_samples){0, index, count, false, rows}, NULL);
     return &self->reader;
 }
@@ -49,9 +48,8 @@ static void read_scattered_luma(const rs_row_context *context, const int32_t *x,
     for (int64_t first = 0; first < count; first += RUN) {
         const int64_t n = rs_min(RUN, count - first);
         for (int64_t i = 0; i < n; i++) {
-            const uint8_t *sample =
-                rs_sample_address(yuv.plane[0], yuv.first[RS_VERTICAL] + y[first + i] * yuv.step[RS_VERTICAL],
-                                  yuv.first[RS_HORIZONTAL] + x[first + i] * yuv.step[RS_HORIZONTAL]);
+            const uint8_t *sample = rs_sample_address(yuv.plane[0], rs_luma_index(&yuv, RS_VERTICAL, y[first + i]),
+                                                      rs_luma_index(&yuv, RS_HORIZONTAL, x[first + i]));
             samples[i] = rs_sample_as_byte(sample, yuv.extra_bits);
         }
         to_full_range(context, samples, n, 0, row.data + first);
