@@ -20,6 +20,7 @@ PARTS = {
     "sources": ("frames.sources", "10-bit and turned frames and Pillow's images, against plain sources"),
     "outputs": ("outputs.race", "a model's output to its answer, against the peers and one plain read"),
     "warps": ("warps.race", "warped crops to a model's input, against the peers and memcpy"),
+    "colour": ("colour.race", "frames for an encoder, and gray inputs, against the same"),
     "calls": ("calls", "tiny calls, against NumPy"),
     "changing": ("tensors.changing", "calls whose shapes or constants are new each time, against NumPy"),
     "sweep": ("tensors.sweep", "random slices, transposes and conversions"),

@@ -16,6 +16,7 @@ RACES = {
     "tensors": ("tensors.race", "an output byte"),
     "frames": ("frames.race", "an output byte"),
     "warps": ("warps.race", "an output byte"),
+    "colour": ("colour.race", "an output byte"),
     "scans": ("outputs.sweep_jobs", "a source byte"),
 }
 WARMING_RUNS = 9  # after which a job has the plan and shortcut that it keeps

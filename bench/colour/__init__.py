@@ -1,0 +1,1 @@
+"""Gray inputs for models, and frames for encoders."""
