@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 from support import EMULATED, colour_oracle
-from support.colours import RESULT_ARENAS, GuardedFrame, check_encode, check_repack
+from support.colours import RESULT_ARENAS, SOURCE_ARENAS, GuardedFrame, check_encode, check_repack, draw_sharing
 from support.memory import assert_same
 from support.plans import VECTOR_ISAS, settled_job, texts_of, working_memory
 
@@ -60,7 +60,7 @@ def test_rows_that_are_packed_in_parts(isa, shared):
     rgb = np.random.default_rng(1).integers(0, 256, (3, 8195, 3), np.uint8)
     for seed in range(3):
         out = GuardedFrame(random.Random(seed), RESULT_ARENAS, rgb.shape[:2], shared, {})
-        out.check(lambda frame: rs.convert(rgb, out=frame), colour_oracle.samples(rgb, shared))
+        out.check(partial(rs.convert, rgb), colour_oracle.samples(rgb, shared))
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,59 @@ def test_a_converter_tells_frames_and_arrays_apart():
     for colour in COLOURS:
         assert_planes(converter(pixel, out=new_frame((1, 1), **colour)), colour_oracle.samples(pixel, **colour))
         assert_same(converter(pixel, out=np.empty_like(pixel)), pixel)
+
+
+def smooth_frame(size, format, **colour):
+    y, x = np.ogrid[: size[0], : size[1]]
+    rgb = np.uint8(128 + 100 * np.stack([np.sin(x / 15 + k) * np.cos(y / 12 + 2 * k) for k in range(3)], -1))
+    return rs.convert(rgb, out=new_frame(size, format, **colour))
+
+
+def test_fast_linear_resizes_the_planes_of_like_frames(isa):
+    for seed in range(25):
+        r = random.Random(seed)
+        sizes = [(2 * r.randint(2, 20), 2 * r.randint(2, 70)) for _ in range(2)]
+        src = GuardedFrame(r, SOURCE_ARENAS, sizes[0], draw_sharing(r), {})
+        out = GuardedFrame(r, RESULT_ARENAS, sizes[1], draw_sharing(r), {})
+        turns = r.choice([0, 0, 1, 2])
+        wanted = [
+            rs.convert(np.rot90(plane, turns), "HW", resize=rs.Resize(target.shape, "fast-linear"))
+            for plane, target in zip(src.planes, out.planes)
+        ]
+        converter = rs.Converter(resize=rs.Resize(sizes[1], "fast-linear"))
+        out.check(partial(converter, src.frame.rot90(turns)), wanted)
+
+
+def test_resized_planes_are_near_the_exact_result():
+    src = smooth_frame((120, 320), "NV12")
+    fast, exact = (
+        rs.convert(src, resize=rs.Resize((50, 160), method), out=new_frame((50, 160), "I420"))
+        for method in ("fast-linear", "opencv-linear")
+    )
+    assert all(np.abs(np.int16(a) - b).mean() <= 0.7 for a, b in zip(fast.planes, exact.planes))
+
+
+@pytest.mark.parametrize(
+    ("src", "size", "options"),
+    [
+        (smooth_frame((20, 50), "NV12", matrix="bt709"), (8, 160), {}),
+        (smooth_frame((20, 50), "NV12", full_range=True), (8, 160), {}),
+        (smooth_frame((20, 50), "NV12")[1:-1], (8, 160), {}),
+        (smooth_frame((20, 50), "NV12")[:, -2:0:-1], (8, 160), {}),
+        (smooth_frame((20, 50), "NV12")[..., ::-1], (8, 160), {}),
+        (smooth_frame((20, 50), "NV12"), (7, 160), {}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"fit": "pad"}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"fit": "crop"}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"normalize": rs.Norm(divide=2)}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"pad": {"H": (2, 0)}}),
+        (rs.Yuv(RGB.ravel(), "P010", (20, 50)), (8, 160), {}),
+    ],
+)
+def test_fast_linear_decodes_any_other_frame(src, size, options):
+    options = dict(options)
+    options["resize"] = rs.Resize(size, "fast-linear", fit=options.pop("fit", "stretch"))
+    rgb = rs.convert(src, dtype="uint8", **options)
+    assert_planes(rs.convert(src, out=new_frame(rgb.shape[:2]), **options), colour_oracle.samples(rgb))
 
 
 def planes_of(*planes):

@@ -1,4 +1,4 @@
-"""`gray=`, and the samples of a frame that is written, in plain NumPy. Images are RGB bytes, with their channels last."""
+"""`gray=`, and the samples of a frame that is written, in plain NumPy. Images are RGB bytes, channels last."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def _sums_of_four(plane, shared):
 
 
 def real_samples(rgb, shared=(2, 2), matrix="bt601", full_range=False):
-    """The standard's Y, U and V, neither rounded nor clamped. `shared` is how many rows and columns share their chroma."""
+    """The standard's Y, U and V, not rounded or clamped. `shared` is how many rows and columns share chroma."""
     (kr, kb), (r, g, b) = KR_KB[matrix], np.moveaxis(rgb.astype(np.float64), -1, 0)
     black, white, swing = (0, 255, 255) if full_range else (16, 235, 224)
     y = kr * r + (1 - kr - kb) * g + kb * b
@@ -54,7 +54,6 @@ def samples(rgb, shared=(2, 2), matrix="bt601", full_range=False):
     return y.astype(np.uint8), u.astype(np.uint8), v.astype(np.uint8)
 
 
-def all_colours(part=0, parts=1):
-    """One of so many parts of the 2^24 colours, as an image of 4096 columns."""
-    words = np.arange(part, 1 << 24, parts, dtype="<u4")
-    return words.view(np.uint8).reshape(-1, 4096, 4)[..., :3]
+def all_colours():
+    """An image of 4096 x 4096."""
+    return np.arange(1 << 24, dtype="<u4").view(np.uint8).reshape(-1, 4096, 4)[..., :3]

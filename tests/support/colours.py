@@ -1,6 +1,7 @@
 """Random jobs that read gray, encode a frame or repack one, between guard pages. A seed names a job."""
 
 import random
+from functools import partial
 
 import numpy as np
 
@@ -127,7 +128,7 @@ class GuardedFrame:
     def check(self, call, wanted):
         """`call` must write these planes, and no other byte."""
         before = [around.copy() for around in self.arounds]
-        assert call(self.frame) is self.frame
+        assert call(out=self.frame) is self.frame
         for plane, samples in zip(self.planes, wanted):
             assert_same(plane, samples)
         after = [around.copy() for around in self.arounds]
@@ -173,13 +174,16 @@ def check_encode(seed, elements=20000):
     else:
         pad["C"] = r.choice([(0, 3 - channels), (3 - channels, 0)])
     rgb = rs.convert(src, "->HWC", dtype="uint8", warp=warp, **options)
-    out = GuardedFrame(r, RESULT_ARENAS, size, draw_sharing(r), draw_colour(r))
+    colour = draw_colour(r)
+    if isinstance(src, rs.Yuv) and resize and resize.method == "fast-linear":
+        colour["full_range"] = not src.full_range  # or else the planes might be resized, and no image made
+    out = GuardedFrame(r, RESULT_ARENAS, size, draw_sharing(r), colour)
     wanted = colour_oracle.samples(rgb, out.shared, **out.colour)
     if r.random() < 0.7:
-        return out.check(lambda frame: rs.convert(src, warp=warp, out=frame, **options), wanted)
+        return out.check(partial(rs.convert, src, warp=warp, **options), wanted)
     converter = rs.Converter(**options)
     converter(src, warp=warp, out=rs.Yuv.from_planes(*np.empty((3, *size), np.uint8)))
-    return out.check(lambda frame: converter(src, warp=warp, out=frame), wanted)
+    return out.check(partial(converter, src, warp=warp), wanted)
 
 
 def check_repack(seed, elements=20000):
@@ -194,7 +198,7 @@ def check_repack(seed, elements=20000):
     src, out = (GuardedFrame(r, arenas, size, shared, colour) for arenas in (SOURCE_ARENAS, RESULT_ARENAS))
     for plane in src.planes:
         plane[...] = draw_pixels(r, plane.shape, "uint8")
-    out.check(lambda frame: rs.copy(src.frame, out=frame), src.planes)
+    out.check(partial(rs.copy, src.frame), src.planes)
 
 
 CHECKS = {"gray": check_gray, "encode": check_encode, "repack": check_repack}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent.parent
-RECIPE_PAGES = [ROOT / "docs/recipes.md", ROOT / "docs/output-recipes.md"]
+RECIPE_PAGES = [ROOT / "docs/recipes.md", ROOT / "docs/output-recipes.md", ROOT / "docs/colour.md"]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
