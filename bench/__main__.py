@@ -21,6 +21,7 @@ PARTS = {
     "outputs": ("outputs.race", "a model's output to its answer, against the peers and one plain read"),
     "detections": ("detections.race", "a detector's outputs to detections, against the same; and cliffs and growth"),
     "warps": ("warps.race", "warped crops to a model's input, against the peers and memcpy"),
+    "colour": ("colour.race", "frames for an encoder, and gray inputs, against the same"),
     "calls": ("calls", "tiny calls, against NumPy"),
     "changing": ("tensors.changing", "calls whose shapes or constants are new each time, against NumPy"),
     "sweep": ("tensors.sweep", "random slices, transposes and conversions"),

@@ -16,6 +16,7 @@ RACES = {
     "tensors": ("tensors.race", "an output byte"),
     "frames": ("frames.race", "an output byte"),
     "warps": ("warps.race", "an output byte"),
+    "colour": ("colour.race", "an output byte"),
     "scans": ("outputs.sweep_jobs", "a source byte"),
     "detections": ("detections.race", "a source byte"),
 }

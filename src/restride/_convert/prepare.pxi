@@ -1,12 +1,13 @@
 # The first of a conversion's two steps: from shapes, strides and options to the core's rs_conversion. It makes every
 # check that does not depend on the pixels or on where the boxes lie, and looks at no address.
-# It builds on geometry.pxi, steps.pxi, operands.pxi, border.pxi, canvas.pxi and resizing.pxi.
+# It builds on geometry.pxi, steps.pxi, operands.pxi, colour.pxi, border.pxi, canvas.pxi and resizing.pxi.
 
 # It points into itself, so it is made where it is to stay.
 cdef struct Prepared:
     bint is_empty  # the result has no elements, and `conversion` is unfinished
     bint needs_opaque  # the source is a Pillow image with alpha, which Pillow's filter would weigh
     bint outside_is_true  # `above` is true of every value that could lie outside the source
+    bint may_resize_planes  # from a frame to a frame, if those allow it
     rs_resizing resizing
     rs_box_side placement[2]  # of a whole source that is resized
     rs_conversion conversion
@@ -40,6 +41,8 @@ cdef int prepare_producer(Prepared* p, const Call* call, Geometry g, Resize resi
     for axis in range(canvas.ndim):
         canvas.shape[axis] = call.source.shape[axis]
     describe_image(&p.conversion, g, &call.source, changer_of(call, resize))
+    if call.gray:
+        p.conversion.image.colour_step = call.source.strides[find_colour_axis(g.src_letters)]
     if warp is not None:
         return prepare_warping(p, warp, call, g, canvas)
     if resize is not None or call.kind == BOXES:
@@ -107,11 +110,16 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
     """Fills `p`. That borrows constants from `steps`, and from the object that this gives."""
     cdef rs_conversion* c = &p.conversion
     cdef View canvas
+    cdef Call seen
+    if call.gray or call.frame:
+        seen = call[0]
+        see_colours(&seen, g)
+        call = &seen
     cdef const View* made = &call.source
     cdef str changed_by = changer_of(call, resize)
-    p.needs_opaque = p.outside_is_true = False
-    c.producer, c.border = NULL, NULL
-    if changed_by is not None or call.yuv:
+    p.needs_opaque = p.outside_is_true = p.may_resize_planes = False
+    c.producer, c.border, c.encodes, c.image.gray = NULL, NULL, call.frame != NULL, call.gray
+    if changed_by is not None or needs_reader(call):
         prepare_producer(p, call, g, resize, warp, &canvas)
         made = &canvas
     prepare_result(p, call, g, made, pad, dtype, steps)
@@ -131,6 +139,8 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
     if fill is None and call.kind in (BOXES, MATRIX, MATRICES):
         owner = choose_outside(p, steps, g, &call.source)
 
+    if call.frame and call.yuv and resize is not None:
+        p.may_resize_planes = resize.name == "fast-linear" and only_stretches(p, call)
     if resize is not None and only_places(p, call, made):
         pad_in_place_of_resizing(p)
     if c.producer:

@@ -7,7 +7,7 @@ from libc.stdint cimport uintptr_t
 
 from .._layout.layouts cimport RS_U8, find_reach, integer
 from .._layout.threads cimport threads_own
-from .._tensor.tensor cimport allocate, open_source
+from .._tensor.tensor cimport allocate, move_samples, open_source, view_of_samples
 from . cimport core
 from .core cimport RS_DST, RS_SRC, rs_operands, rs_request_begin
 
@@ -19,6 +19,7 @@ include "caches.pxi"
 include "calling.pxi"
 include "composite.pxi"
 include "move.pxi"
+include "frames.pxi"
 include "conversion.pxi"
 include "reduce.pxi"
 include "detect.pxi"

@@ -82,4 +82,6 @@ cdef ImageMode mode_of(object source) except? PLAIN:
     mode = source.mode
     if mode == "1":
         return BILEVEL
+    if mode in ("YCbCr", "HSV", "LAB"):
+        return OTHER_COLOURS
     return PALETTE if mode in ("P", "PA") else STRAIGHT_ALPHA if mode in ("RGBA", "LA") else PLAIN

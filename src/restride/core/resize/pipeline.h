@@ -54,6 +54,14 @@ RS_INLINE bool rs_has_dense_rows(const rs_stage *stage) {
     return (channels == 1 || f->channel_step == f->itemsize) && f->pixel_step == channels * f->itemsize;
 }
 
+RS_INLINE bool rs_box_lies_inside(const rs_pipeline *pipeline) {
+    for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
+        const rs_range image = rs_image_in_box(pipeline, side);
+        if (image.first > 0 || image.end < pipeline->axis[side].from) return false;
+    }
+    return true;
+}
+
 RS_INLINE bool rs_stage_must_stop(const rs_stage *stage) { return rs_must_stop(stage->pipeline->context->worker); }
 
 /* A loop over many short rows checks for a stop only this often, since a check at each row would slow it. */
@@ -144,6 +152,11 @@ rs_stage *rs_float_stage(rs_stage *input, rs_type type);
 bool rs_mask_skips_tiles(const rs_row_context *context, const rs_scaling *axis);
 
 rs_stage *rs_mask_stages(rs_pipeline *pipeline, const rs_resizing *resizing);
+
+/* planes_first.c */
+
+/* For a box that lies inside a YUV frame. The columns count from the box's left. */
+rs_stage *rs_planes_first_stage(rs_pipeline *pipeline, rs_axis_taps columns);
 
 /* margins.c */
 

@@ -44,6 +44,7 @@ typedef struct {
 
 typedef enum {
     RS_CENTRES,  /* This is OpenCV's INTER_LINEAR. */
+    RS_COARSE_CENTRES, /* This is "fast-linear": the same, with a column's weights rounded to 128ths. */
     RS_OVERLAPS, /* This is its INTER_AREA, where an axis grows. */
     RS_EXACTLY,  /* This is the float32 formula of "linear". */
 } rs_two_tap_rule;
@@ -52,6 +53,12 @@ typedef enum {
  * treats differently. */
 void rs_find_two_taps(rs_two_tap_rule rule, const rs_scaling *axis, bool columns, int64_t first, int64_t count,
                       rs_two_taps *taps);
+
+/* The taps of all the outputs that are wanted along an axis: two for each, or one if `weight` is NULL. */
+typedef struct {
+    int64_t *index;  /* [output][tap] */
+    int32_t *weight; /* the same */
+} rs_axis_taps;
 
 /* Tells whether OpenCV finds a whole number of source pixels for each output along this axis. */
 bool rs_opencv_sees_whole_ratio(rs_scaling axis);

@@ -26,6 +26,9 @@ RS_INLINE rs_rows rs_rows_at(rs_rows rows, int64_t row) {
 
 typedef struct rs_encoding rs_encoding;
 
+/* How three colours are read as one. */
+typedef enum { RS_NO_GRAY, RS_OPENCV_GRAY, RS_PILLOW_GRAY, RS_LUMA_GRAY } rs_gray;
+
 /* What is read together: planes of pixels of channels. There are several of one or the other at most. */
 typedef struct {
     const rs_encoding *encoding;
@@ -38,6 +41,9 @@ typedef struct {
     /* What lies outside: the element of each channel or plane, `fill_step` bytes apart. */
     const uint8_t *fill;
     int64_t fill_step;
+    /* An image that is read as gray has one channel and one plane. Its stored colours lie `colour_step` bytes apart. */
+    rs_gray gray;
+    int64_t colour_step;
 } rs_image;
 
 /* What one thread makes rows from, and with. */
@@ -70,7 +76,24 @@ struct rs_encoding {
     double listed_factor; /* how much dearer a listed pixel is than one of a whole range; 0 if a range never pays */
 };
 
-extern const rs_encoding rs_stored_pixels, rs_yuv_samples;
+extern const rs_encoding rs_stored_pixels, rs_yuv_samples, rs_gray_of_pixels, rs_gray_of_yuv, rs_luma_of_yuv;
+
+RS_INLINE const rs_encoding *rs_encoding_for(bool of_yuv, rs_gray gray) {
+    if (!of_yuv) return gray ? &rs_gray_of_pixels : &rs_stored_pixels;
+    return gray == RS_LUMA_GRAY ? &rs_luma_of_yuv : gray ? &rs_gray_of_yuv : &rs_yuv_samples;
+}
+
+/* Sets the call's matrix, and has it write one row of a frame's planes or pixels. A colour that the view lacks goes to
+ * `unwanted`. */
+void rs_set_decoding_output(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted);
+
+/* Whether U and V take turns along a row, so that loads of one hold the other too. */
+RS_INLINE bool rs_chroma_alternates(const rs_yuv *yuv) {
+    const int64_t *u_step = yuv->plane[1].step, *v_step = yuv->plane[2].step, apart = rs_abs(rs_chroma_apart(yuv));
+    if (u_step[RS_VERTICAL] != v_step[RS_VERTICAL] || u_step[RS_HORIZONTAL] != v_step[RS_HORIZONTAL]) return false;
+    return apart >= rs_sample_size(yuv) && apart < rs_min(rs_abs(u_step[RS_HORIZONTAL]), RS_BLOCK128) &&
+           !rs_plane_is_transposed(yuv->plane[1]);
+}
 
 /* A reader of `count` adjacent columns. */
 RS_INLINE rs_row_source *rs_open_range(rs_row_context *context, int64_t first, int64_t count, int64_t rows) {
