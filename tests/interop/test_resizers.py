@@ -35,7 +35,7 @@ def library(method, x, size):
     return np.asarray(got).reshape(*size, -1)
 
 
-@pytest.mark.parametrize("method", [method for method in oracle.METHODS if method != "linear"])
+@pytest.mark.parametrize("method", [method for method in oracle.METHODS if method not in ("linear", "fast-linear")])
 def test_bytes(method):
     if method in ("opencv-linear", "opencv-area") and platform.machine() != "x86_64":
         pytest.skip("OpenCV's other builds give other bytes")

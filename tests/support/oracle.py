@@ -55,12 +55,16 @@ def _cv_overlaps(src: int, dst: int) -> tuple[Array, Array]:
     return first, beyond - np.floor(beyond)
 
 
-def _cv_blend(image: Array, size: Size, locate: Callable[[int, int], tuple[Array, Array]]) -> Array:
+def _cv_blend(
+    image: Array, size: Size, locate: Callable[[int, int], tuple[Array, Array]], coarse: bool = False
+) -> Array:
     def weights(t: Array) -> Array:
         return np.rint(np.stack([1 - t, t], 1) * 2048).astype(np.int32)
 
     (y, ty), (x, tx) = map(locate, image.shape, size)
     tx[(x < 0) | (x >= image.shape[1] - 1)] = 0  # columns only: edge rows keep both weights
+    if coarse:
+        tx = (weights(tx)[:, 1] + 8 >> 4) / 128
     rows = _weigh(image, 1, (x[:, None] + [0, 1], weights(tx))) >> 4
     upper, lower = (rows.take(y + k, 0, mode="clip") * weights(ty)[:, k, None, None] >> 16 for k in (0, 1))
     return _bytes((upper + lower + 2) >> 2)
@@ -89,6 +93,11 @@ def cv_linear(image: Array, size: Size) -> Array:
     if image.shape[:2] == (2 * size[0], 2 * size[1]) and image.shape[2] not in (1, 3, 4):
         return cv_area(image, size)
     return _cv_blend(image, size, _cv_centres)
+
+
+def fast_linear(image: Array, size: Size) -> Array:
+    """INTER_LINEAR with the columns' weights in 128ths."""
+    return _cv_blend(image, size, _cv_centres, coarse=True)
 
 
 def cv_area(image: Array, size: Size) -> Array:
@@ -189,6 +198,7 @@ METHODS: dict[str, Callable[[Array, Size], Array]] = {
     **{f"pillow12-{name}": partial(pil_resize, kernel=name, may_go_down_first=False) for name in _KERNELS},
     **{f"torch-{name}": partial(torch_antialias, kernel=name) for name in ("bilinear", "bicubic")},
     "linear": float_bilinear,
+    "fast-linear": fast_linear,
 }
 
 
@@ -247,6 +257,22 @@ def decoded(y: Array, u: Array, v: Array, m: Matrix = OPENCV_601) -> Array:
 # Geometry
 
 
+class Undecoded(NamedTuple):
+    """A view of a Yuv: each pixel's Y, U and V, and which of R, G and B it shows."""
+
+    samples: Array
+    matrix: Matrix = OPENCV_601
+    colours: Sequence[int] = (0, 1, 2)
+
+    def decoded(self) -> Array:
+        return yuv_to_rgb(*self.samples.transpose(2, 0, 1), self.matrix)[..., self.colours]
+
+    def cut_out(self, box: Sequence[int]) -> Undecoded | None:
+        """None if the box reaches outside."""
+        samples, inside = cut_out(self.samples, box, 0)
+        return self._replace(samples=samples) if inside.all() else None
+
+
 def place(resize: Any, source: Size) -> tuple[int, int, int, int]:
     """The manual's table of fits."""
     if not isinstance(resize.fit, str):
@@ -274,8 +300,12 @@ def cut_out(image: Array, box: Sequence[int], fill: Any) -> tuple[Array, Array]:
         return np.where(inside, taken, np.asarray(fill).astype(image.dtype)), inside
 
 
-def resized(image: Array, resize: Any, fill: Any = 0) -> tuple[Array, Array]:
-    """The canvas, and where the image lies on it."""
+def resized(image: Array, resize: Any, fill: Any = 0, undecoded: Undecoded | None = None) -> tuple[Array, Array]:
+    """The canvas, and where the image lies on it. `undecoded` is the same image, if all of it comes from a Yuv."""
     x0, y0, x1, y1 = place(resize, image.shape[:2])
-    scaled = METHODS[resize.method](image, (y1 - y0, x1 - x0))
+    size = y1 - y0, x1 - x0
+    if undecoded and resize.method == "fast-linear" and size[0] * size[1] < image.shape[0] * image.shape[1]:
+        scaled = undecoded._replace(samples=fast_linear(undecoded.samples, size)).decoded()
+    else:
+        scaled = METHODS[resize.method](image, size)
     return cut_out(scaled, (-x0, -y0, resize.size[1] - x0, resize.size[0] - y0), fill)

@@ -64,9 +64,16 @@ bool rs_suits_single_pass_sink(const rs_conversion *c, const rs_item *item, rs_s
     return has_steps_for(c, item->operands.formula, is_interleaved(c));
 }
 
+static const uint8_t *border_value(const rs_conversion *c, int channel) {
+    return c->border + (c->request.border_axis == RS_NO_AXIS ? 0 : channel * c->request.border_stride);
+}
+
 bool rs_single_pass_writes_border(const rs_conversion *c) {
     const rs_request *r = &c->request;
     if (r->converts_border || (r->border_axis != RS_NO_AXIS && r->border_axis != c->inner_axis)) return false;
+    const int64_t size = r->itemsize[RS_DST];
+    for (int channel = 1; size > 1 && is_interleaved(c) && channel < 3; channel++)
+        if (memcmp(border_value(c, 0), border_value(c, channel), (size_t)size)) return false;
     for (int axis = 0; axis < r->rank; axis++)
         if ((axis == c->inner_axis || rs_is_outer_axis(c, axis)) && (r->axis[axis].before || r->axis[axis].after))
             return false;
@@ -98,16 +105,14 @@ static rs_destination describe_destination(const rs_conversion *c, const rs_form
     return d;
 }
 
-/* See rs_destination.border_block. */
-static void make_border_block(const rs_conversion *c, bool interleaved, uint8_t *block) {
+static void set_border(const rs_conversion *c, rs_destination *d) {
     const int64_t size = c->request.itemsize[RS_DST];
-    const int64_t stride = c->request.border_axis == RS_NO_AXIS ? 0 : c->request.border_stride;
     for (int channel = 0; channel < 3; channel++) {
-        uint8_t *element = block + channel * (interleaved ? size : RS_BORDER_PITCH);
-        memcpy(element, c->border + channel * stride, (size_t)size);
-        if (!interleaved) rs_repeat_bytes(element, size, RS_BORDER_PITCH);
+        uint8_t *element = d->border + channel * (d->interleaved ? size : RS_BORDER_BYTES);
+        memcpy(element, border_value(c, channel), (size_t)size);
+        if (!d->interleaved) rs_repeat_bytes(element, size, RS_BORDER_BYTES);
     }
-    if (interleaved) rs_repeat_bytes(block, 3 * size, 3 * RS_BORDER_PITCH);
+    if (d->interleaved) rs_repeat_bytes(d->border, 3 * size, sizeof d->border);
 }
 
 /* The writer for a row source that has none, whose rows pass through the row block. */
@@ -115,19 +120,22 @@ typedef struct {
     rs_row_writer writer;
     const rs_sink_args *args;
     const rs_kernels *kernels;
-    rs_columns columns;
-    int64_t first, end;
 } row_block_writer;
 
-static void write_through_row_block(const rs_row_writer *writer, int64_t y, const rs_destination *destination) {
+static void write_through_row_block(const rs_row_writer *writer, int64_t y, int64_t count,
+                                    const rs_destination *destination, rs_pass_row *row) {
     const row_block_writer *self = (const row_block_writer *)writer;
     const rs_sink_args *args = self->args;
-    const int64_t block_rows = args->item->block_rows, row = (y - self->first) % block_rows;
-    if (!row) args->row_source->make(args->row_source, y, rs_min(block_rows, self->end - y), args->row_block);
-    const int64_t vector_step = self->columns.interleaved ? self->kernels->vector : args->row_block.plane_step;
-    rs_source_rows rows = {0};
-    for (int k = 0; k < 3; k++) rows.vector[k].row[0] = rs_row_at(args->row_block, 0, row) + k * vector_step;
-    self->kernels->single_pass->by_kind[RS_COPY](&self->columns, &rows, destination);
+    const bool interleaved = args->item->source->conversion->image.channels > 1;
+    const rs_columns dense = {.pixels = args->item->extent.length[RS_HORIZONTAL],
+                              .interleaved = interleaved,
+                              .vector_step = interleaved ? self->kernels->vector : args->row_block.plane_step};
+    for (int64_t rows; count; count -= rows, y += rows, row += rows) {
+        rows = rs_min(count, args->item->block_rows);
+        args->row_source->make(args->row_source, y, rows, args->row_block);
+        for (int64_t i = 0; i < rows; i++) row[i].from->row[0] = rs_row_at(args->row_block, 0, i);
+        self->kernels->single_pass->by_kind[RS_COPY](&dense, destination, row, rows);
+    }
 }
 
 /* One image of the result, border and all, and the item's rectangle in it. */
@@ -151,24 +159,27 @@ static placement placement_of(const rs_sink_args *args) {
     return p;
 }
 
-/* Makes a run of the border the one that the row's kernel writes, and writes any that was that before. */
-static void add_border(const rs_kernels *kernels, rs_destination *d, uint8_t *run, int64_t pixels) {
+/* Makes a run of the border the one that goes with the row, and writes any that did so before. */
+static void add_border(const rs_kernels *kernels, const rs_destination *d, rs_pass_row *row, uint8_t *run,
+                       int64_t pixels) {
     if (!pixels) return;
-    if (d->border_pixels) kernels->single_pass->fill_border(d, d->border, d->border_pixels);
-    d->border = run;
-    d->border_pixels = pixels;
+    if (row->border_pixels) kernels->single_pass->fill_border(d, row->border, row->border_pixels);
+    row->border = run;
+    row->border_pixels = pixels;
 }
 
 /* Row y of the rectangle goes with the margins beside it, and with an even share of the rows above and below. */
-static void share_border(const rs_kernels *kernels, const placement *p, int64_t y, rs_destination *d) {
+static void share_border(const rs_kernels *kernels, const rs_destination *d, const placement *p, int64_t y,
+                         rs_pass_row *row) {
     const int64_t height = p->length[RS_VERTICAL], top = p->start[RS_VERTICAL], rows = p->full[RS_VERTICAL] - height;
     const int64_t width = p->length[RS_HORIZONTAL], left = p->start[RS_HORIZONTAL], step = p->step[RS_HORIZONTAL];
-    d->border_pixels = 0;
-    add_border(kernels, d, d->dst - left * step, left);
-    add_border(kernels, d, d->dst + width * step, p->full[RS_HORIZONTAL] - left - width);
+    add_border(kernels, d, row, row->dst - left * step, left);
+    add_border(kernels, d, row, row->dst + width * step, p->full[RS_HORIZONTAL] - left - width);
     if (!rows) return;
-    for (int64_t i = rs_share(rows, y, height), end = rs_share(rows, y + 1, height); i < end; i++)
-        add_border(kernels, d, p->data + (i < top ? i : i + height) * p->step[RS_VERTICAL], p->full[RS_HORIZONTAL]);
+    for (int64_t i = rs_share(rows, y, height), end = rs_share(rows, y + 1, height); i < end; i++) {
+        uint8_t *run = p->data + (i < top ? i : i + height) * p->step[RS_VERTICAL];
+        add_border(kernels, d, row, run, p->full[RS_HORIZONTAL]);
+    }
 }
 
 void rs_single_pass_sink(const rs_sink_args *args, int64_t first, int64_t end) {
@@ -176,20 +187,20 @@ void rs_single_pass_sink(const rs_sink_args *args, int64_t first, int64_t end) {
     const rs_conversion *c = item->source->conversion;
     const placement p = placement_of(args);
     const rs_kernels *kernels = rs_single_pass_kernels_for(args->kernels, p.length[RS_HORIZONTAL]);
-    const rs_columns dense = {.pixels = p.length[RS_HORIZONTAL], .interleaved = c->image.channels > 1};
-    const row_block_writer copier = {{write_through_row_block}, args, kernels, dense, first, end};
+    const row_block_writer copier = {{write_through_row_block}, args, kernels};
     const rs_row_writer *own = item->extent.find_writer(args->row_source), *writer = own ? own : &copier.writer;
-    _Alignas(RS_CACHE_LINE) uint8_t border_block[3 * RS_BORDER_PITCH];
     rs_destination d = describe_destination(c, item->operands.formula);
-    d.border_block = border_block;
-    if (item->sink_writes_border) make_border_block(c, d.interleaved, border_block);
+    if (item->sink_writes_border) set_border(c, &d);
     uint8_t *corner =
         p.data + p.start[RS_VERTICAL] * p.step[RS_VERTICAL] + p.start[RS_HORIZONTAL] * p.step[RS_HORIZONTAL];
-    for (int64_t y = first; y < end; y++) {
-        enum { ROWS_BETWEEN_STOPS = 8 }; /* a row may be so short that to ask at each would show */
-        if (y % ROWS_BETWEEN_STOPS == 0 && rs_must_stop(args->worker)) return;
-        d.dst = corner + y * p.step[RS_VERTICAL];
-        if (item->sink_writes_border) share_border(kernels, &p, y, &d);
-        writer->write(writer, y, &d);
+    rs_pass_row row[RS_WRITTEN_ROWS];
+    for (int64_t y = first; y < end && !rs_must_stop(args->worker); y += RS_WRITTEN_ROWS) {
+        const int64_t rows = rs_min(end - y, RS_WRITTEN_ROWS);
+        for (int64_t i = 0; i < rows; i++) {
+            row[i].dst = corner + (y + i) * p.step[RS_VERTICAL];
+            row[i].border_pixels = 0;
+            if (item->sink_writes_border) share_border(kernels, &d, &p, y + i, row + i);
+        }
+        writer->write(writer, y, rows, &d, row);
     }
 }

@@ -85,11 +85,6 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     return v[0];
 }
 
-INLINE vec v_merge_window(bool first, vec picked, vec window, vec index) {
-    const vec own = _mm256_shuffle_epi8(window, _mm256_adds_epu8(index, _mm256_set1_epi8(0x70))); /* see v_selectors */
-    return first ? own : _mm256_or_si256(picked, own);
-}
-
 /* An index with its top bit set gives 0. */
 INLINE vint i_look_up(vec in, vint index) { return _mm256_shuffle_epi8(in, index); }
 

@@ -113,11 +113,6 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     return _mm512_mask_blend_epi8(top_bits(index), low, _mm512_permutex2var_epi8(in[2], index, in[3]));
 }
 
-INLINE vec v_merge_window(bool first, vec picked, vec window, vec index) {
-    if (first) return _mm512_permutexvar_epi8(index, window); /* later windows replace the bytes that are wrong */
-    return _mm512_mask_permutexvar_epi8(picked, _mm512_cmplt_epu8_mask(index, _mm512_set1_epi8(VEC)), index, window);
-}
-
 INLINE vec v_swap_blocks128(vec v) { return v; }
 INLINE vec v_pick(int loads, const vec *in, const vec *selector) { return v_look_up(loads, in, selector[0]); }
 INLINE void v_selectors(RS_UNUSED int loads, vec index, vec *selector) { selector[0] = index; }

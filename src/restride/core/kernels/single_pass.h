@@ -1,4 +1,4 @@
-/* The arguments of the single-pass kernels. Each makes one row of three channels in one loop, from the source's bytes
+/* The arguments of the single-pass kernels. Each makes rows of three channels in one loop, from the source's bytes
  * to the result's elements, and writes some of the border as it goes. Memory and arithmetic then overlap, which they
  * seldom do in stages that take turns. They read and write nothing outside their rows. */
 #pragma once
@@ -18,6 +18,10 @@ typedef enum {
     RS_DECODE_BLEND, /* RS_BLEND_FINE of four decoded pixels */
     RS_PASS_KINDS
 } rs_pass_kind;
+
+/* Each number of windows has code of its own in every kernel. Four hold the taps of any interleaved pixels, and those of
+ * a plane that shrinks by up to 8. */
+enum { RS_MOST_PASS_WINDOWS = 4 };
 
 /* The tables that pick vectors of bytes from a row, as those of rs_picks do. The kernel picks a few vectors at a time,
  * and reads both tables straight through. */
@@ -41,18 +45,23 @@ typedef struct {
      * RS_DECODE_BLEND has those of one plane. */
     const uint8_t *high, *low;
     rs_matrix matrix;
+    int64_t vector_step; /* in dense rows: the bytes from each of a step's vectors to the next */
 } rs_columns;
 
-/* The rows that one of the three vectors comes from. With one tap, only the first counts. */
+/* The upper and the lower row of the source. With one tap, only the first counts. */
 typedef struct {
     const uint8_t *row[2];
     const uint8_t *later[2]; /* a hint: rows that will be wanted soon */
 } rs_tap_rows;
 
+/* One row of the result. */
 typedef struct {
-    rs_tap_rows vector[3];
+    rs_tap_rows from[3]; /* Y, U and V; or only the first, if nothing is decoded */
     int weight[2];
-} rs_source_rows;
+    uint8_t *dst;
+    uint8_t *border; /* a run of the border that goes with it, laid out as it is */
+    int64_t border_pixels;
+} rs_pass_row;
 
 /* The constants of the value steps, for one of the three vectors. Each step is optional:
  *
@@ -64,26 +73,22 @@ typedef struct {
     float a, b, mean, c, d;
 } rs_channel_constants;
 
-/* The bytes of the widest block of one plane. */
-enum { RS_BORDER_PITCH = 256 };
+/* The bytes of the widest vector. */
+enum { RS_BORDER_BYTES = 64 };
 
-/* Where a row goes, and as what. */
+/* What the result's elements are, and how they lie. */
 typedef struct {
-    uint8_t *dst;
-    uint8_t *border; /* a run of the border, laid out as the row is */
-    int64_t border_pixels;
-
     rs_type type; /* RS_U8 for any bytes, RS_F16 or RS_F32 */
     bool interleaved;
     int64_t plane_step;
     uint8_t flip; /* bytes are XORed with this */
     bool affine, scales, centres;
     rs_channel_constants constants[3]; /* all the same if it is interleaved */
-    /* The widest block of the border's pixels: interleaved, or as planes RS_BORDER_PITCH apart. */
-    const uint8_t *border_block;
+    /* The border's pixels: interleaved, or as planes of RS_BORDER_BYTES. Interleaved floats must all be the same. */
+    uint8_t border[3 * RS_BORDER_BYTES];
 } rs_destination;
 
-typedef void rs_single_pass_kernel(const rs_columns *, const rs_source_rows *, const rs_destination *);
+typedef void rs_single_pass_kernel(const rs_columns *, const rs_destination *, const rs_pass_row *, int64_t rows);
 
 typedef struct rs_single_pass_kernels {
     rs_single_pass_kernel *by_kind[RS_PASS_KINDS];

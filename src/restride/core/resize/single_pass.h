@@ -4,6 +4,12 @@
 
 #include "pipeline.h"
 
+/* The stage keeps the taps of every row, and makes several rows without asking whether to stop. No model's input is
+ * larger than this. */
+RS_INLINE bool rs_fits_single_pass(const rs_scaling *axis) {
+    return rs_max(axis[RS_VERTICAL].count, axis[RS_HORIZONTAL].count) <= 1 << 13;
+}
+
 /* Whether the pipeline's image, size and kernels allow such a stage. */
 bool rs_suits_single_pass(const rs_pipeline *pipeline);
 
