@@ -23,7 +23,7 @@ from .peers import PEERS as PYTHON_PEERS
 PEERS = {**PYTHON_PEERS, **NATIVE_PEERS}
 USUAL = "OpenCV or Pillow"  # whichever the job's bytes are defined by
 # Methods of Resize that give other bytes than OpenCV. Each gets a column, and is judged as a peer's way is.
-INEXACT_METHODS: tuple[str, ...] = ()
+INEXACT_METHODS: tuple[str, ...] = ("fast-linear",)
 # The peers whose instructions are counted, for each group. On photographs OpenCV is far behind, and slow to emulate.
 COUNTED_PEERS = {"packed": ["OpenCV"], "yuv": ["OpenCV", "OpenCV, inexact", "libyuv"], "photo": ["Pillow"]}
 

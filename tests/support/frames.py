@@ -62,10 +62,11 @@ def draw_pixels(r, shape, dtype):
     return (pixels > 127) * np.uint8(255) if dtype == "uint8" and r.random() < 0.3 else pixels
 
 
-def check_frames(r, src, images, resize, boxes=None, warp=None, gray=None):
+def check_frames(r, src, images, resize, boxes=None, warp=None, gray=None, undecoded=None):
     """Converts `src`, whose values are `images` in NHWC order, with random steps, borders and layout.
 
-    For a list of sources, `images` is a list of arrays in HWC order.
+    For a list of sources, `images` is a list of arrays in HWC order. `undecoded` has an entry for each image,
+    which is None unless that is a Yuv.
     """
     sample = images[0]
     channels, src_dtype = sample.shape[2], sample.dtype
@@ -91,7 +92,8 @@ def check_frames(r, src, images, resize, boxes=None, warp=None, gray=None):
             x[k], inside[k] = fill or 0, False
             continue
         part = images[k] if boxes is None else oracle.cut_out(sample, boxes[k], outside)[0]
-        x[k], inside[k] = oracle.resized(part, resize, fill or 0) if resize else (part, True)
+        planes = undecoded and (undecoded[k] if boxes is None else undecoded[0].cut_out(boxes[k]))
+        x[k], inside[k] = oracle.resized(part, resize, fill or 0, planes) if resize else (part, True)
 
     widths, order = [pad.get(a, (0, 0)) for a in "NHWC"], [*map("NHWC".index, letters)]
     x = np.where(np.pad(np.ones(x.shape, bool), widths), np.pad(x, widths), np.array(fill or 0, x.dtype))
@@ -219,43 +221,57 @@ def draw_frame(r, size, **colour):
     return frame.rot90(turns), [np.rot90(plane, turns) for plane in oracle.at_full_size(*planes)]
 
 
-def draw_view(r, size):
-    """A Yuv that may be cut and flipped, and its pixels."""
+def draw_undecoded_view(r, size):
+    """A Yuv that may be cut and flipped, and its samples."""
     margins = [(r.choice([0, 0, 1, 2, 5]), r.choice([0, 0, 1, 4])) for _ in size]
     colour = {"matrix": r.choice(["bt601", "bt709", "bt2020"]), "full_range": r.random() < 0.3}
     frame, planes = draw_frame(r, tuple(n + sum(margin) for n, margin in zip(size, margins)), **colour)
-    rgb = oracle.decoded(*planes, oracle.yuv_matrix(*colour.values()))
+    samples, colours = np.dstack(oracle.at_full_size(*planes)), range(3)
     window = (
         *(slice(before, before + n) for n, (before, _) in zip(size, margins)),
         slice(r.choice([0] * 9 + [1, 2]), 3),
     )
     flips = tuple(slice(None, None, r.choice([1, 1, -1])) for _ in range(3))
     for index in r.sample([window, flips], 2):
-        frame, rgb = frame[index], rgb[index]
-    return frame, rgb
+        frame, samples, colours = frame[index], samples[index[:2]], colours[index[2]]
+    return frame, oracle.Undecoded(samples, oracle.yuv_matrix(*colour.values()), list(colours))
 
 
-def check_yuv(seed, elements=20000):
+def draw_view(r, size):
+    """The same, and its pixels."""
+    frame, undecoded = draw_undecoded_view(r, size)
+    return frame, undecoded.decoded()
+
+
+def check_yuv(seed, elements=20000, method=None):
     r = random.Random(seed)
-    method = r.choice([*oracle.METHODS, *["opencv-linear"] * 8])
+    method = method or r.choice([*oracle.METHODS, *["opencv-linear"] * 8])
     size, resize = draw_geometry(r, method, max(int((elements / 3) ** 0.5), 50) * r.choice([1, 1, 2]))
-    frame, rgb = draw_view(r, size)
+    frame, undecoded = draw_undecoded_view(r, size)
     resize = None if r.random() < 0.25 else resize
     boxes = draw_boxes(r, size) if resize and resize.fit != "crop" and r.random() < 0.3 else None
-    check_frames(r, frame, rgb[None], resize, boxes)
+    check_frames(r, frame, undecoded.decoded()[None], resize, boxes, undecoded=[undecoded])
 
 
 def draw_listed_source(r, size, dtype, channels):
-    """One of any kind and layout, and its pixels. It is a copy if it has lain in an arena, which the next one uses."""
+    """One of any kind and layout, its pixels, and a Yuv's samples. It is a copy, since the next one uses its arena."""
     if (dtype, channels) == ("uint8", 3) and r.random() < 0.3:
         rng = np.random.default_rng(r.getrandbits(32))
         chroma = [(n + 1) // 2 for n in size]
         planes = [rng.integers(0, 256, shape, np.uint8) for shape in (size, chroma, chroma)]
-        return rs.Yuv.from_planes(*planes), oracle.decoded(*planes)
+        return (
+            rs.Yuv.from_planes(*planes),
+            oracle.decoded(*planes),
+            oracle.Undecoded(np.dstack(oracle.at_full_size(*planes))),
+        )
     letters = r.choice(["HWC", "HWC", "".join(r.sample("HWC", 3))])
     shape = [(*size, channels)["HWC".index(a)] for a in letters]
     src = Guarded(SOURCES, draw_layout(r, shape, dtype, letters, source=True), True, draw_pixels(r, shape, dtype))
-    return rs.Tensor(src.tensor.raw.copy(), src.tensor.layout), src.values().transpose([*map(letters.index, "HWC")])
+    return (
+        rs.Tensor(src.tensor.raw.copy(), src.tensor.layout),
+        src.values().transpose([*map(letters.index, "HWC")]),
+        None,
+    )
 
 
 def check_list(seed, elements=20000):
@@ -270,8 +286,8 @@ def check_list(seed, elements=20000):
     sizes = [size] * r.choice([1, 2, 3, 6])
     if resize and resize.fit != "crop":
         sizes = [r.choice([size, resize.size, (r.randint(1, longest), r.randint(1, longest))]) for _ in sizes]
-    sources, images = zip(*[draw_listed_source(r, size, dtype, channels) for size in sizes])
-    check_frames(r, r.choice([list, tuple])(sources), images, resize)
+    sources, images, undecoded = zip(*[draw_listed_source(r, size, dtype, channels) for size in sizes])
+    check_frames(r, r.choice([list, tuple])(sources), images, resize, undecoded=undecoded)
 
 
 CHECKS = {**jobs.CHECKS, "resize": check_resize, "yuv": check_yuv, "list": check_list}

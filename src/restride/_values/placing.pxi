@@ -16,7 +16,8 @@ cdef str WHO_USES_WHICH = (
     '"pillow-bilinear" or "pillow-bicubic" for timm, torchvision on PIL images and Hugging Face (resample 2 or 3), '
     'or their "pillow12-" forms if it predates Pillow 13; '
     '"torch-bilinear" or "torch-bicubic" for torchvision.transforms.v2 on uint8 tensors; '
-    '"linear" for soft masks and logits; "opencv-nearest" for labels, and for depth with holes. '
+    '"linear" for soft masks and logits; "opencv-nearest" for labels, and for depth with holes; '
+    '"fast-linear" where speed matters more than exact bytes. '
     "For timm, open_clip and Hugging Face, ImageProcessor.from_config reads the model's own configuration"
 )
 cdef str NOT_A_WARP = (

@@ -16,6 +16,9 @@ class Resize(Value, values.Resize):
               "opencv-nearest"; "pillow-bilinear", "-bicubic", "-lanczos", "-box" and "-nearest", or
               "pillow12-..." for filters up to Pillow 12.1; "torch-bilinear", "-bicubic" and
               "-lanczos", with antialiasing, in float32 for any source but uint8; or "linear", in float32.
+              "fast-linear" has no library's bytes, but the same ones on every CPU: it is
+              "opencv-linear" with each column's weights rounded to 128ths, and it shrinks a Yuv's
+              planes before it converts them.
     fit:      "stretch"; "pad", a letterbox; "crop", which covers `size`; or a box (x0, y0, x1, y1).
     edge:     with "crop", what the shorter side is scaled to.
     anchor:   "center", "center-even" (as torchvision rounds) or "top-left".

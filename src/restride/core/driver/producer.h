@@ -7,8 +7,12 @@
 /* Makes rows and writes them as the result's elements, in one loop. It belongs to a row source, whose `begin` it needs.
  */
 typedef struct rs_row_writer {
-    void (*write)(const struct rs_row_writer *, int64_t y, const rs_destination *);
+    /* Writes `count` rows from y. Each of `row` says where one goes, and is room for all else that its kernel needs. */
+    void (*write)(const struct rs_row_writer *, int64_t y, int64_t count, const rs_destination *, rs_pass_row *row);
 } rs_row_writer;
+
+/* A writer is given this many rows at a time. */
+enum { RS_WRITTEN_ROWS = 16 };
 
 /* What a producer makes of one item. */
 typedef struct {

@@ -84,10 +84,6 @@ INLINE vec v_look_up(int loads, const vec *in, vec index) {
     return v_pick(loads, in, selector);
 }
 
-INLINE vec v_merge_window(bool first, vec picked, vec window, vec index) {
-    return first ? vqtbl1q_u8(window, index) : vqtbx1q_u8(picked, window, index);
-}
-
 INLINE vint i_look_up(vec in, vint index) { return (vint)vqtbl1q_u8(in, (vec)index); }
 
 /* A tbx leaves a byte as it is if its index lies past the four registers. */

@@ -5,31 +5,41 @@ typedef uint16_t words __attribute__((vector_size(VEC)));
 
 /* Sampling */
 
+/* Prefetches the same columns of a later row, about once for each cache line that the windows of vector i lie in. */
+INLINE void prefetch_windows(int windows, int count, int i, const int32_t *window, const uint8_t *later) {
+    if (2 * windows * VEC <= CACHE_LINE && i % 2) return;
+    if (SHUFFLE_SPAN == CACHE_LINE)
+        EACH(k, windows) prefetch_later(later, window[k * count + i]);
+    else
+        EACH(span, windows > 2 ? SPANS : 1) prefetch_later(later, window[i * SPANS + span]);
+}
+
+INLINE void look_up_in(int windows, rs_lookups *l, int count, int taps, const rs_tap_rows *from, int from_step,
+                       vec (*out)[3]) {
+    EACH(i, count) {
+        EACH(tap, taps) {
+            vec in[RS_MAX_WINDOWS];
+            EACH(k, windows) {
+                const uint8_t *start[SPANS];
+                EACH(span, SPANS) start[span] = from[i * from_step].row[tap] + l->window[(k * count + i) * SPANS + span];
+                in[k] = v_load_windows(start);
+            }
+            out[tap][i] = v_look_up(windows, in, v_load(l->index + i * VEC));
+            prefetch_windows(windows, count, from_step ? 0 : i, l->window + (from_step ? i * SPANS : 0),
+                             from[i * from_step].later[tap]);
+        }
+    }
+    l->window += windows * count * SPANS;
+}
+
 /* Picks the next `count` vectors from each of `taps` rows. Vector i comes from the rows from[i * from_step]. */
 INLINE void look_up_next(rs_lookups *l, int count, int taps, const rs_tap_rows *from, int from_step, vec (*out)[3]) {
-    vec index[3];
-    const uint8_t *row[2][3];
-    EACH(i, count) {
-        index[i] = v_load(l->index + i * VEC);
-        EACH(tap, taps) row[tap][i] = from[i * from_step].row[tap];
-    }
+    _Static_assert(RS_MOST_PASS_WINDOWS == 4, "each number of windows needs a branch");
+    if (l->windows == 1) look_up_in(1, l, count, taps, from, from_step, out);
+    else if (l->windows == 2) look_up_in(2, l, count, taps, from, from_step, out);
+    else if (l->windows == 3) look_up_in(3, l, count, taps, from, from_step, out);
+    else look_up_in(4, l, count, taps, from, from_step, out);
     l->index += count * VEC;
-#define TAKE_WINDOW(first, prefetches) \
-    EACH(i, count) \
-        EACH(tap, taps) { \
-            const uint8_t *start[SPANS]; \
-            EACH(span, SPANS) start[span] = row[tap][i] + l->window[i * SPANS + span]; \
-            out[tap][i] = v_merge_window(first, out[tap][i], v_load_windows(start), index[i]); \
-            if (prefetches) prefetch_later(from[i * from_step].later[tap], l->window[(i + 1) * SPANS - 1]); \
-        } \
-    l->window += count * SPANS
-    /* The prefetches come to about one for each cache line that the windows lie in. */
-    TAKE_WINDOW(true, VEC > RS_BLOCK128 || i == 0 || taps == 1);
-    _Pragma("GCC unroll 1") for (int left = l->windows - 1; left > 0; left--) {
-        EACH(i, count) index[i] = (vec)((octets)index[i] - SHUFFLE_SPAN);
-        TAKE_WINDOW(false, SHUFFLE_SPAN == CACHE_LINE);
-    }
-#undef TAKE_WINDOW
 }
 
 /* How far a kernel has come in its tables, and its constants. */
@@ -37,6 +47,7 @@ typedef struct {
     rs_lookups main, chroma;
     const uint8_t *high;
     int64_t to_low; /* from `high` to the low weights */
+    int64_t vector_step;
     bool paired;
     vec row_weight[2];
     gains gains;
@@ -59,7 +70,7 @@ INLINE vec blend_pairs(bool fine, const sampler *s, int i, vec upper, vec lower)
 
 /* Gives the next vector of blended samples. */
 INLINE vec blend_next(rs_pass_kind how, sampler *s, rs_lookups *l, const rs_tap_rows *from) {
-    vec pairs[2][3] = {0}, quarters[2];
+    vec pairs[2][3], quarters[2];
     look_up_next(l, 2, 2, from, 0, pairs);
     EACH(i, 2)
         quarters[i] = how == RS_MEAN_OF_FOUR ? w_add_pairs(pairs[0][i], pairs[1][i])
@@ -99,7 +110,7 @@ INLINE void decode_vectors(const sampler *s, int rows, bool shared, vec (*luma)[
 
 /* Picks and decodes the next vector of pixels of each of `rows` rows. */
 INLINE void decode_next(sampler *s, int rows, const rs_tap_rows *from, vec (*rgb)[3]) {
-    vec luma[2][3] = {0}, chroma[2][3] = {0};
+    vec luma[2][3], chroma[2][3];
     look_up_next(&s->main, 1, rows, from, 0, luma);
     look_up_next(&s->chroma, 2, rows, from + 1, 1, chroma);
     decode_vectors(s, rows, from[1].row[0] == from[1].row[rows - 1], luma, chroma, rgb);
@@ -123,25 +134,25 @@ INLINE void blend_and_decode_next(sampler *s, const rs_tap_rows *from, vec (*v)[
     decode_vectors(s, 1, false, luma, chroma, v);
 }
 
-INLINE vec blend_wide(const sampler *s, const rs_tap_rows *from, int64_t sample) {
+INLINE vec blend_wide(const sampler *s, const rs_tap_rows *from, int64_t at) {
     vec quarters[2];
     EACH(i, 2)
-        quarters[i] = w_add_high_products(v_load(from->row[0] + 2 * sample + i * VEC), s->row_weight[0],
-                                          v_load(from->row[1] + 2 * sample + i * VEC), s->row_weight[1]);
+        quarters[i] = w_add_high_products(v_load(from->row[0] + at + i * VEC), s->row_weight[0],
+                                          v_load(from->row[1] + at + i * VEC), s->row_weight[1]);
     return w_quarters_to_bytes(quarters[0], quarters[1]);
 }
 
 /* Makes the three vectors of the next step. In a dense row, that starts at `sample`. */
 INLINE void sample_step(rs_pass_kind how, sampler *s, const rs_tap_rows *from, int64_t sample, vec (*v)[3]) {
-    if (how == RS_PICK) look_up_next(&s->main, 3, 1, from, 1, v);
+    if (how == RS_PICK) look_up_next(&s->main, 3, 1, from, 0, v);
     else if (how == RS_PICK_DECODE) decode_next(s, 1, from, v);
     else if (how == RS_BLEND_DECODE) blend_and_decode_next(s, from, v);
     else if (how == RS_DECODE_BLEND) decode_and_blend_next(s, from, *v);
     else
         EACH(k, 3)
-            v[0][k] = how == RS_COPY         ? v_load(from[k].row[0] + sample)
-                      : how == RS_BLEND_WIDE ? blend_wide(s, from + k, sample)
-                                             : blend_next(how, s, &s->main, from + k);
+            v[0][k] = how == RS_COPY         ? v_load(from->row[0] + sample + k * s->vector_step)
+                      : how == RS_BLEND_WIDE ? blend_wide(s, from, 2 * sample + k * s->vector_step)
+                                             : blend_next(how, s, &s->main, from);
 }
 
 /* Storing */
@@ -158,7 +169,7 @@ INLINE void store_step(bool from_interleaved, bool to_interleaved, uint8_t *dst,
 }
 
 /* Takes a third of a block of bytes through the value steps. */
-INLINE void store_as_floats(rs_type type, const rs_destination *d, int part, const uint8_t *bytes, uint8_t *dst) {
+INLINE void store_as_floats(const rs_destination *d, int part, const uint8_t *bytes, uint8_t *dst, int64_t ahead) {
     const rs_channel_constants *c = &d->constants[part];
     vfloat v[BLOCK_VECTORS];
     load_floats(RS_U8, bytes, v);
@@ -168,93 +179,95 @@ INLINE void store_as_floats(rs_type type, const rs_destination *d, int part, con
         BECOME(v[i] - f_splat(c->mean));
         BECOME(f_fma(v[i], f_splat(c->c), v[i] * f_splat(c->d)));
     }
-    f_store_block(type, dst, v);
+    if (d->type == RS_F32) prefetch_write(dst, ahead, 4 * BLOCK), f_store_block(RS_F32, dst, v);
+    else prefetch_write(dst, ahead, 2 * BLOCK), f_store_block(RS_F16, dst, v);
 }
 
-/* Writes a third of a block of the border. */
-INLINE void store_border(int size, const uint8_t *pixels, uint8_t *dst, int64_t ahead) {
-    const int vectors = BLOCK * size / VEC, together = (int)rs_min(vectors, MANY);
-    prefetch_write(dst, ahead, BLOCK * size);
-    EACH(i, vectors / together) {
-        vec v[MANY];
-        v_load_many(together, pixels + i * together * VEC, v);
-        v_store_many(together, dst + i * together * VEC, v);
+/* What the stores of a call share. */
+typedef struct {
+    int64_t pixel_step, ahead;
+    int64_t part_step;   /* between the thirds of a block of floats, or between the vectors of a step of bytes */
+    int64_t border_step; /* between the three vectors of rs_destination.border */
+} store_steps;
+
+INLINE store_steps store_steps_of(const rs_destination *d, int64_t ahead) {
+    const int64_t size = rs_size(d->type);
+    if (!d->interleaved) return (store_steps){size, ahead, d->plane_step, RS_BORDER_BYTES};
+    return (store_steps){3 * size, ahead, size == 1 ? VEC : BLOCK * size, VEC};
+}
+
+/* Writes so many adjacent vectors in each of the three parts of the border. */
+INLINE void store_border(int vectors, const rs_destination *d, const store_steps *s, uint8_t *dst) {
+    EACH(part, 3) {
+        const vec v = v_load(d->border + part * s->border_step);
+        prefetch_write(dst + part * s->part_step, s->ahead, vectors * VEC);
+        EACH(i, vectors) v_store(dst + part * s->part_step + i * VEC, v);
     }
 }
 
-/* Writes the block at pixel x of the row, unless the steps have stored it as bytes; and the block at `border`, unless
- * that is NULL. */
-INLINE void store_block(rs_type type, const rs_destination *d, const uint8_t *bytes, uint8_t *dst, uint8_t *border,
-                        int64_t ahead) {
-    const int size = rs_size(type);
-    const int64_t part_step = d->interleaved ? BLOCK * size : d->plane_step;
-    if (dst) {
-        _Pragma("GCC unroll 1") for (int part = 0; part < 3; part++, dst += part_step) {
-            prefetch_write(dst, ahead, BLOCK * size);
-            if (type != RS_U8) store_as_floats(type, d, part, bytes + part * BLOCK, dst);
-        }
-    }
-    if (!border) return;
-    const int64_t pitch = d->interleaved ? BLOCK * size : RS_BORDER_PITCH;
-    const uint8_t *pixels = d->border_block;
-    EACH(part, 3) store_border(size, pixels + part * pitch, border + part * part_step, ahead);
+INLINE void store_border_block(const rs_destination *d, const store_steps *s, uint8_t *dst) {
+    if (d->type == RS_F32) store_border(4 * BLOCK / VEC, d, s, dst);
+    else if (d->type == RS_F16) store_border(2 * BLOCK / VEC, d, s, dst);
+    else
+        EACH(i, BLOCK / VEC) store_border(1, d, s, dst + i * VEC * s->pixel_step);
 }
-
-INLINE void store_any_block(const rs_destination *d, const uint8_t *bytes, uint8_t *dst, uint8_t *border,
-                            int64_t ahead) {
-    if (d->type == RS_U8) store_block(RS_U8, d, bytes, dst, border, ahead);
-    else if (d->type == RS_F32) store_block(RS_F32, d, bytes, dst, border, ahead);
-    else store_block(RS_F16, d, bytes, dst, border, ahead);
-}
-
-INLINE int64_t pixel_step_of(const rs_destination *d) { return rs_size(d->type) * (d->interleaved ? 3 : 1); }
 
 KERNEL void fill_border(const rs_destination *d, uint8_t *run, int64_t pixels) {
-    const int64_t step = pixel_step_of(d), ahead = rs_cpu_tuning.loads_ahead; /* as in fill.inc */
-    if (pixels >= BLOCK)
-        FLUSH_STEPS(x, pixels, BLOCK) store_any_block(d, NULL, NULL, run + x * step, ahead);
-    else
-        for (int plane = 0; plane < (d->interleaved ? 1 : 3); plane++)
-            memcpy(run + plane * d->plane_step, d->border_block + plane * RS_BORDER_PITCH, (size_t)(pixels * step));
+    const store_steps s = store_steps_of(d, rs_cpu_tuning.loads_ahead); /* as in fill.inc */
+    if (pixels >= BLOCK) {
+        FLUSH_STEPS(x, pixels, BLOCK) store_border_block(d, &s, run + x * s.pixel_step);
+        return;
+    }
+    const int64_t bytes = pixels * s.pixel_step, held = d->interleaved ? sizeof d->border : RS_BORDER_BYTES;
+    for (int plane = 0; plane < (d->interleaved ? 1 : 3); plane++)
+        for (int64_t i = 0; i < bytes; i += held)
+            memcpy(run + plane * d->plane_step + i, d->border + plane * held, (size_t)rs_min(bytes - i, held));
 }
 
 /* The loop */
 
-INLINE sampler start_sampler(rs_pass_kind how, const rs_columns *c, const rs_source_rows *rows) {
-    sampler s = {.main = c->main, .chroma = c->chroma, .high = c->high, .paired = c->paired};
+INLINE void start_row(rs_pass_kind how, const rs_columns *c, const rs_pass_row *row, sampler *s) {
     const int sign = how == RS_BLEND_COARSE || how == RS_BLEND_DECODE ? WEIGHT_SIGN : 1;
-    if (how == RS_BLEND_FINE || how == RS_DECODE_BLEND) s.to_low = c->low - c->high;
-    EACH(tap, 2) s.row_weight[tap] = w_splat(sign * rows->weight[tap]);
-    s.gains = gains_of(c->matrix);
-    s.black = v_splat((uint64_t)c->matrix.black * UINT64_C(0x0101010101010101));
-    return s;
+    s->main = c->main, s->chroma = c->chroma, s->high = c->high;
+    EACH(tap, 2) s->row_weight[tap] = w_splat(sign * row->weight[tap]);
 }
 
-INLINE void single_pass(rs_pass_kind how, const rs_columns *c, const rs_source_rows *rows, const rs_destination *d) {
+INLINE void single_pass(rs_pass_kind how, const rs_columns *c, const rs_destination *d, const rs_pass_row *row,
+                        int64_t rows) {
     _Alignas(VEC) uint8_t bytes[3 * BLOCK]; /* on their way to floats */
     const bool from_interleaved = how < RS_PICK_DECODE && c->interleaved, to_interleaved = d->interleaved;
     const bool to_bytes = d->type == RS_U8;
-    const int64_t step = pixel_step_of(d), ahead = rs_cpu_tuning.stores_ahead, last = c->pixels - BLOCK;
-    const int64_t plane_step = to_bytes ? d->plane_step : BLOCK;
+    const store_steps steps = store_steps_of(d, rs_cpu_tuning.stores_ahead);
+    const int64_t last = c->pixels - BLOCK;
     const vec flip = v_splat(d->flip * UINT64_C(0x0101010101010101));
-    int64_t border_left = d->border_pixels;
-    uint8_t *border = d->border;
-    sampler s = start_sampler(how, c, rows);
+    sampler s = {.vector_step = c->vector_step, .paired = c->paired, .gains = gains_of(c->matrix)};
+    s.black = v_splat((uint64_t)c->matrix.black * UINT64_C(0x0101010101010101));
+    if (how == RS_BLEND_FINE || how == RS_DECODE_BLEND) s.to_low = c->low - c->high;
     assert(last >= 0);
-    for (int64_t x = 0;; x = rs_min(x + BLOCK, last)) {
-        uint8_t *const dst = d->dst + x * step, *to = to_bytes ? dst : bytes;
-        _Pragma("GCC unroll 1") for (int i = 0; i < BLOCK; i += VEC, to += to_interleaved ? 3 * VEC : VEC) {
-            vec v[1][3] = {0};
-            sample_step(how, &s, rows->vector, (x + i) * (from_interleaved ? 3 : 1), v);
-            EACH(k, 3) v[0][k] ^= flip;
-            store_step(from_interleaved, to_interleaved, to, plane_step, *v);
+    for (const rs_pass_row *end = row + rows; row < end; row++) {
+        const int64_t last_of_border = row->border_pixels - BLOCK;
+        start_row(how, c, row, &s);
+        for (int64_t x = 0;; x = rs_min(x + BLOCK, last)) {
+            uint8_t *const dst = row->dst + x * steps.pixel_step;
+            _Pragma("GCC unroll 1") for (int i = 0; i < BLOCK; i += VEC) {
+                vec v[1][3];
+                sample_step(how, &s, row->from, (x + i) * (from_interleaved ? 3 : 1), v);
+                if (to_bytes) {
+                    EACH(k, 3) v[0][k] ^= flip, prefetch_write(dst + k * steps.part_step, steps.ahead, 1);
+                    store_step(from_interleaved, to_interleaved, dst + i * steps.pixel_step, steps.part_step, *v);
+                } else {
+                    store_step(from_interleaved, to_interleaved, bytes + (to_interleaved ? 3 * i : i), BLOCK, *v);
+                }
+            }
+            if (!to_bytes)
+                EACH(part, 3) store_as_floats(d, part, bytes + part * BLOCK, dst + part * steps.part_step, steps.ahead);
+            if (x <= last_of_border) store_border_block(d, &steps, row->border + x * steps.pixel_step);
+            if (x == last) break;
         }
-        const bool has_border = border_left >= BLOCK;
-        store_any_block(d, bytes, dst, has_border ? border : NULL, ahead);
-        if (has_border) border_left -= BLOCK, border += BLOCK * step;
-        if (x == last) break;
+        /* The loop has written the whole blocks of the border that lie beside blocks of the row. */
+        const int64_t done = row->border_pixels >= c->pixels ? c->pixels : row->border_pixels / BLOCK * BLOCK;
+        if (done < row->border_pixels) fill_border(d, row->border + done * steps.pixel_step, row->border_pixels - done);
     }
-    if (border_left) fill_border(d, border, border_left);
 }
 
 /* clang-format off */
@@ -262,8 +275,8 @@ INLINE void single_pass(rs_pass_kind how, const rs_columns *c, const rs_source_r
     X(RS_COPY) X(RS_BLEND_WIDE) X(RS_PICK) X(RS_MEAN_OF_FOUR) X(RS_BLEND_COARSE) X(RS_BLEND_FINE) \
     X(RS_PICK_DECODE) X(RS_BLEND_DECODE) X(RS_DECODE_BLEND)
 #define DEFINE_SINGLE_PASS(how) \
-    KERNEL void single_pass_##how(const rs_columns *c, const rs_source_rows *rows, const rs_destination *d) { \
-        single_pass(how, c, rows, d); \
+    KERNEL void single_pass_##how(const rs_columns *c, const rs_destination *d, const rs_pass_row *row, int64_t rows) { \
+        single_pass(how, c, d, row, rows); \
     }
 #define LIST_SINGLE_PASS(how) [how] = single_pass_##how,
 

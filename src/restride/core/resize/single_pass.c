@@ -2,27 +2,24 @@
 
 #include "../kernels/prefetch.h"
 
-/* The stage keeps the taps of every row, and tables for every column. No model's input is larger than this. */
-enum { MOST_OUTPUTS = 1 << 13 };
-
 typedef struct {
     rs_stage stage;
     rs_row_writer writer;
     rs_single_pass_kernel *kernel;
     rs_columns columns;
     rs_axis_taps rows;
-    int64_t rows_ahead;  /* from the row that is made to that whose source is prefetched */
-    int64_t vector_step; /* in the input's rows, if they are interleaved */
-    int64_t low[2];      /* where the tables' offsets start, in the rows of `main` and of `chroma` */
+    int64_t rows_ahead;   /* from the row that is made to that whose source is prefetched */
+    int64_t rows_at_once; /* for which the input holds all that they need */
+    int64_t low[2];       /* where the tables' offsets start, in the rows of `main` and of `chroma` */
     rs_plane plane[3];   /* of a frame, with U and V exchanged for BGR */
     rs_picks printed;
 } single_pass;
 
 bool rs_suits_single_pass(const rs_pipeline *pipeline) {
     const rs_row_context *context = pipeline->context;
-    const int64_t width = pipeline->axis[RS_HORIZONTAL].count, height = pipeline->axis[RS_VERTICAL].count;
+    const int64_t width = pipeline->axis[RS_HORIZONTAL].count;
     if (context->image.itemsize != 1 || context->image.channels * context->image.planes != 3) return false;
-    return rs_single_pass_kernels_for(context->kernels, width) && rs_max(width, height) <= MOST_OUTPUTS;
+    return rs_single_pass_kernels_for(context->kernels, width) && rs_fits_single_pass(pipeline->axis);
 }
 
 /* Running */
@@ -34,7 +31,7 @@ typedef struct {
     int64_t now[2], later[2];
 } row_indices;
 
-RS_INLINE row_indices find_rows(const single_pass *self, int64_t y, rs_source_rows *rows) {
+RS_INLINE row_indices find_rows(const single_pass *self, int64_t y, rs_pass_row *rows) {
     const int64_t later = rs_min(y + self->rows_ahead, self->stage.pipeline->axis[RS_VERTICAL].count - 1);
     const int64_t *index = self->rows.index;
     if (!self->rows.weight) {
@@ -49,20 +46,23 @@ static const single_pass *stage_of(const rs_row_writer *writer) {
     return (const single_pass *)((const uint8_t *)writer - offsetof(single_pass, writer));
 }
 
-static void write_from_input(const rs_row_writer *writer, int64_t y, const rs_destination *destination) {
+static void write_from_input(const rs_row_writer *writer, int64_t y, int64_t count, const rs_destination *destination,
+                             rs_pass_row *row) {
     const single_pass *self = stage_of(writer);
-    rs_source_rows rows;
-    const row_indices r = find_rows(self, y, &rows);
-    const rs_rows in = rs_read_rows(self->stage.input, r.now[0], r.now[1] + 1);
-    const int64_t vector_step = self->columns.interleaved ? self->vector_step : in.plane_step;
-    for (int k = 0; k < 3; k++) {
-        const uint8_t *upper = in.data + self->low[0] + k * vector_step;
-        for (int tap = 0; tap < 2; tap++) {
-            rows.vector[k].row[tap] = upper + (r.now[tap] - r.now[0]) * in.pitch;
-            rows.vector[k].later[tap] = rs_beyond(upper, (r.later[tap] - r.now[0]) * in.pitch);
+    const int64_t *index = self->rows.index, taps = taps_of(self->rows);
+    for (int64_t rows; count; count -= rows, y += rows, row += rows) {
+        rows = rs_min(count, self->rows_at_once);
+        const int64_t top = index[y * taps];
+        const rs_rows in = rs_read_rows(self->stage.input, top, index[(y + rows) * taps - 1] + 1);
+        for (int64_t i = 0; i < rows; i++) {
+            const row_indices r = find_rows(self, y + i, row + i);
+            for (int tap = 0; tap < 2; tap++) {
+                row[i].from->row[tap] = in.data + self->low[0] + (r.now[tap] - top) * in.pitch;
+                row[i].from->later[tap] = rs_beyond(in.data + self->low[0], (r.later[tap] - top) * in.pitch);
+            }
         }
+        self->kernel(&self->columns, destination, row, rows);
     }
-    self->kernel(&self->columns, &rows, destination);
 }
 
 RS_INLINE void find_plane_rows(const single_pass *self, int64_t row, const uint8_t **y, const uint8_t **u,
@@ -76,16 +76,18 @@ RS_INLINE void find_plane_rows(const single_pass *self, int64_t row, const uint8
     *v = self->plane[2].data + chroma * self->plane[2].step[RS_VERTICAL] + self->low[1];
 }
 
-static void write_from_planes(const rs_row_writer *writer, int64_t y, const rs_destination *destination) {
+static void write_from_planes(const rs_row_writer *writer, int64_t y, int64_t count, const rs_destination *destination,
+                              rs_pass_row *row) {
     const single_pass *self = stage_of(writer);
-    rs_source_rows rows;
-    rs_tap_rows *v = rows.vector;
-    const row_indices r = find_rows(self, y, &rows);
-    for (int tap = 0; tap < taps_of(self->rows); tap++) {
-        find_plane_rows(self, r.now[tap], &v[0].row[tap], &v[1].row[tap], &v[2].row[tap]);
-        find_plane_rows(self, r.later[tap], &v[0].later[tap], &v[1].later[tap], &v[2].later[tap]);
+    for (int64_t i = 0; i < count; i++) {
+        rs_tap_rows *from = row[i].from;
+        const row_indices r = find_rows(self, y + i, row + i);
+        for (int tap = 0; tap < taps_of(self->rows); tap++) {
+            find_plane_rows(self, r.now[tap], &from[0].row[tap], &from[1].row[tap], &from[2].row[tap]);
+            find_plane_rows(self, r.later[tap], &from[0].later[tap], &from[1].later[tap], &from[2].later[tap]);
+        }
     }
-    self->kernel(&self->columns, &rows, destination);
+    self->kernel(&self->columns, destination, row, count);
 }
 
 static void begin_single_pass(rs_stage *stage, int64_t first, int64_t end) {
@@ -97,11 +99,13 @@ static void begin_single_pass(rs_stage *stage, int64_t first, int64_t end) {
 
 static void make_single_pass(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
     const rs_row_writer *writer = &((single_pass *)stage)->writer;
-    rs_destination bytes = {
+    const rs_destination bytes = {
         .type = RS_U8, .interleaved = stage->pipeline->context->image.channels > 1, .plane_step = out.plane_step};
-    for (int64_t i = 0; i < count; i++) {
-        bytes.dst = rs_row_at(out, 0, i);
-        writer->write(writer, y + i - stage->pipeline->axis[RS_VERTICAL].first, &bytes);
+    rs_pass_row row[RS_WRITTEN_ROWS];
+    for (int64_t done = 0; done < count; done += RS_WRITTEN_ROWS) {
+        const int64_t rows = rs_min(count - done, RS_WRITTEN_ROWS);
+        for (int64_t i = 0; i < rows; i++) row[i].dst = rs_row_at(out, 0, done + i), row[i].border_pixels = 0;
+        writer->write(writer, y + done - stage->pipeline->axis[RS_VERTICAL].first, rows, &bytes, row);
     }
 }
 
@@ -167,6 +171,7 @@ typedef struct {
     bool taps_as_pixels; /* a step is picked as two, each of half the pixels, whose taps count as pixels */
     int together;        /* vectors that the kernel picks at a time */
     int64_t readable;    /* as for rs_make_picks */
+    int64_t plane_step; /* if a step's three vectors come from planes, the bytes between them */
 } wanted_bytes;
 
 static rs_range readable_range(const table_maker *m, wanted_bytes w) {
@@ -205,13 +210,19 @@ static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *looku
     list_bytes(m, w, *low = row.first, list);
     const int32_t last_start = (int32_t)(row.end - row.first) - kernels->segment;
     const int windows = kernels->cover(&(rs_cover){list, bytes, kernels->segment, last_start, start, index});
+    if (!windows || windows > RS_MOST_PASS_WINDOWS) return false;
     if (w.taps == 2 && !w.taps_as_pixels) kernels->arrange(index, bytes);
     *lookups = (rs_lookups){windows, list, index}; /* the list is longer than the windows, and no longer needed */
     const int together = w.together * kernels->vector / kernels->segment;
+    const int of_plane = w.taps * kernels->vector / kernels->segment; /* spans of a step */
+    for (int64_t span = 0; w.plane_step && span < spans; span += 3 * of_plane)
+        for (int plane = 1; plane < 3; plane++)
+            for (int i = 0; i < of_plane * RS_MAX_WINDOWS; i++)
+                start[(span + plane * of_plane) * RS_MAX_WINDOWS + i] += (int32_t)(plane * w.plane_step);
     for (int64_t span = 0; span < spans; span += together)
         for (int k = 0; k < windows; k++)
             for (int i = 0; i < together; i++) *list++ = start[(span + i) * RS_MAX_WINDOWS + k];
-    return windows != 0;
+    return true;
 }
 
 /* Gives the table of the weights' high parts, or of their low ones. Each step has the samples of all the layouts. */
@@ -235,6 +246,20 @@ static const uint8_t *make_weights(const table_maker *m, const int32_t *weight, 
 
 /* Opening */
 
+/* Short rows are made several at a time, so that calls do not show, unless the input would then make rows that have no
+ * weight. */
+static int64_t rows_at_once(const rs_stage *input) {
+    const rs_scaling vertical = input->pipeline->axis[RS_VERTICAL];
+    if (!input->make) return RS_WRITTEN_ROWS;
+    return vertical.from <= 2 * vertical.to ? input->batch : 1;
+}
+
+static void hold_rows(rs_stage *input, rs_axis_taps rows) {
+    const rs_scaling vertical = input->pipeline->axis[RS_VERTICAL];
+    const int64_t more = rows_at_once(input) - 1;
+    rs_hold_rows(input, taps_of(rows) + (more ? more * vertical.from / vertical.to + 2 : 0));
+}
+
 static single_pass *new_single_pass(rs_pipeline *pipeline, rs_stage *input, const rs_kernels *kernels,
                                     rs_pass_kind kind, rs_columns columns, rs_axis_taps rows) {
     static const char *const names[] = {
@@ -252,7 +277,7 @@ static single_pass *new_single_pass(rs_pipeline *pipeline, rs_stage *input, cons
     self->columns = columns;
     self->rows = rows;
     self->rows_ahead = rs_rows_ahead(&self->stage);
-    if (input) rs_hold_rows(input, taps_of(rows));
+    self->rows_at_once = input ? rows_at_once(input) : RS_WRITTEN_ROWS;
     return self;
 }
 
@@ -280,13 +305,15 @@ rs_stage *rs_single_pass_of_rows(rs_stage *source, rs_axis_taps rows, rs_axis_ta
     const rs_row_format format = source->format;
     const rs_pass_kind kind = kind_for(pipeline, rows, columns);
     const int taps = taps_of(columns);
-    if (format.bytes >= RS_FARTHEST_PICK) return NULL;
+    hold_rows(source, rows);
+    const int64_t plane_step = source->make ? source->held.plane_step : pipeline->context->image.plane_step;
     rs_columns c = {.pixels = pipeline->axis[RS_HORIZONTAL].count, .interleaved = pipeline->context->image.planes == 1};
+    if (!c.interleaved && rs_abs(plane_step) >= RS_FARTHEST_PICK) return NULL;
     int64_t *offset = rs_take(&pipeline->context->arena, c.pixels, taps * (int64_t)sizeof *offset), low;
     for (int64_t i = 0; i < c.pixels * taps; i++) offset[i] = format.origin + columns.index[i] * format.pixel_step;
     step_layout layout;
     const wanted_bytes wanted = {&layout, offset, taps, .together = taps == 1 ? 3 : 2,
-                                 .readable = source->make ? format.bytes + RS_OVERRUN : 0};
+                                 .readable = source->make ? format.bytes + RS_OVERRUN : 0, .plane_step = c.interleaved ? 0 : plane_step};
     for (const rs_kernels *kernels = widest_kernels(pipeline); kernels->single_pass; kernels = kernels->narrower) {
         const table_maker m = table_maker_for(pipeline, kernels);
         if (c.interleaved) lay_out_interleaved(kernels->vector, format.channel_step, &layout);
@@ -304,10 +331,10 @@ rs_stage *rs_single_pass_of_rows(rs_stage *source, rs_axis_taps rows, rs_axis_ta
 rs_stage *rs_single_pass_of_wide_rows(rs_stage *wide, rs_axis_taps rows) {
     rs_pipeline *pipeline = wide->pipeline;
     const rs_kernels *kernels = widest_kernels(pipeline);
-    const rs_columns c = {.pixels = wide->format.pixels, .interleaved = pipeline->context->image.planes == 1};
-    single_pass *self = new_single_pass(pipeline, wide, kernels, RS_BLEND_WIDE, c, rows);
-    self->vector_step = kernels->vector * wide->format.itemsize;
-    return &self->stage;
+    rs_columns c = {.pixels = wide->format.pixels, .interleaved = pipeline->context->image.planes == 1};
+    hold_rows(wide, rows);
+    c.vector_step = c.interleaved ? kernels->vector * wide->format.itemsize : wide->held.plane_step;
+    return &new_single_pass(pipeline, wide, kernels, RS_BLEND_WIDE, c, rows)->stage;
 }
 
 static bool can_read_planes(const rs_pipeline *pipeline) {

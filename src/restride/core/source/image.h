@@ -87,7 +87,7 @@ RS_INLINE const rs_encoding *rs_encoding_for(bool of_yuv, rs_gray gray) {
  * `unwanted`. */
 void rs_set_decoding_output(rs_decoding *call, const rs_image *image, rs_rows row, uint8_t *unwanted);
 
-/* Whether U and V take turns along a row, so that loads of one hold the other too. */
+/* Whether U and V are interleaved along a row, so that loads of one hold the other too. */
 RS_INLINE bool rs_chroma_alternates(const rs_yuv *yuv) {
     const int64_t *u_step = yuv->plane[1].step, *v_step = yuv->plane[2].step, apart = rs_abs(rs_chroma_apart(yuv));
     if (u_step[RS_VERTICAL] != v_step[RS_VERTICAL] || u_step[RS_HORIZONTAL] != v_step[RS_HORIZONTAL]) return false;
