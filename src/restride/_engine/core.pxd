@@ -119,9 +119,9 @@ cdef extern from "core/job/prepare.h" nogil:
         bint eager
 
     ctypedef struct rs_use:
-        double runs, walk_cost
+        double runs, unplanned_cost
 
-    rs_entry* rs_recall_job(const rs_request*, const rs_formula*, rs_settings, rs_use)
+    rs_entry* rs_cached_job(const rs_request*, const rs_formula*, rs_settings, rs_use)
 
 
 cdef extern from "core/driver/driver.h" nogil:

@@ -39,7 +39,7 @@ cdef int run_conversion(const rs_source* sources, int64_t count, uint8_t* dst) e
 
 # ---- move.pxi
 
-cdef bint run_move(const View* src, const View* dst, double walk_cost) except -1
+cdef bint run_move(const View* src, const View* dst, double unplanned_cost) except -1
 cdef bint may_overlap(const View* a, const View* b) except -1
 cdef object duplicate(View* src)
 cdef object keep_apart(View* src, const View* dst)

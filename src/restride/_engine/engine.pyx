@@ -55,9 +55,9 @@ cdef int run_plans(void* context, core.rs_worker worker, core.rs_text* text) noe
     return True
 
 
-cdef bint run_job(const rs_request* request, const rs_operands* on, core.rs_settings own, double walk_cost) except -1:
-    """Writes a result that is not empty. With a `walk_cost` (see rs_use), False may leave that to the caller."""
-    cdef core.rs_entry* entry = core.rs_recall_job(request, on.formula, own, core.rs_use(1, walk_cost))
+cdef bint run_job(const rs_request* request, const rs_operands* on, core.rs_settings own, double unplanned_cost) except -1:
+    """Writes a result that is not empty. With a `unplanned_cost` (see rs_use), False may leave that to the caller."""
+    cdef core.rs_entry* entry = core.rs_cached_job(request, on.formula, own, core.rs_use(1, unplanned_cost))
     if entry == NULL:
         raise MemoryError
     cdef const core.rs_job* job = <core.rs_job*>entry.value

@@ -1,7 +1,7 @@
 # Copies between two views. run_job and the settings come from engine.pyx.
 
 
-cdef bint run_move(const View* src, const View* dst, double walk_cost) except -1:
+cdef bint run_move(const View* src, const View* dst, double unplanned_cost) except -1:
     """As run_job, between disjoint views of one shape and dtype."""
     cdef rs_request request
     cdef rs_operands operands = rs_operands(<const uint8_t*>src.data, <uint8_t*>dst.data, NULL, NULL)
@@ -11,7 +11,7 @@ cdef bint run_move(const View* src, const View* dst, double walk_cost) except -1
         request.axis[i].before = request.axis[i].after = 0
     set_side(&request, RS_SRC, src, NULL)
     set_side(&request, RS_DST, dst, NULL)
-    return run_job(&request, &operands, own_settings(), walk_cost)
+    return run_job(&request, &operands, own_settings(), unplanned_cost)
 
 
 cdef bint may_overlap(const View* a, const View* b) except -1:

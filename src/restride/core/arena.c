@@ -25,7 +25,7 @@ static chunk *add_chunk(rs_arena *arena, int64_t bytes) {
     return c;
 }
 
-void *rs_take(rs_arena *arena, int64_t count, int64_t size) {
+void *rs_arena_alloc(rs_arena *arena, int64_t count, int64_t size) {
     int64_t bytes;
     chunk *c = arena->newest;
     if (__builtin_mul_overflow(count, size, &bytes)) rs_escape(arena);

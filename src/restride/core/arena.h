@@ -22,7 +22,7 @@ typedef struct {
 RS_INLINE _Noreturn void rs_escape(const rs_arena *arena) { longjmp(*arena->escape, 1); }
 
 /* Allocates `count` items of `size` bytes, aligned to a cache line. If memory runs out, it calls rs_escape. */
-void *rs_take(rs_arena *arena, int64_t count, int64_t size);
+void *rs_arena_alloc(rs_arena *arena, int64_t count, int64_t size);
 
 /* The state of an arena, to rewind it to later. */
 typedef struct {

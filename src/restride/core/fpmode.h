@@ -23,7 +23,7 @@ RS_INLINE rs_fpmode rs_fpmode_with_flags(void) {
 RS_INLINE rs_fpmode rs_fpmode_get(void) { return rs_fpmode_with_flags() & ~0x3fu; }
 
 #define RS_FPMODE_DEFAULT 0x1f80u
-#define RS_FPMODE_FLUSH_TO_ZERO 0x9fc0u /* see tiny.h */
+#define RS_FPMODE_FLUSH_TO_ZERO 0x9fc0u /* see subnormals.h */
 
 /* Converting NaN or too large a float to an integer raises this sticky flag. Some emulators, such as Valgrind, never
  * raise it. */

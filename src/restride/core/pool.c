@@ -127,7 +127,7 @@ bool rs_check_interrupt(rs_worker worker) {
     const double now = rs_seconds_now();
     if (now < interrupts->next_time) return false;
     const unsigned forks = interrupts->has_helpers ? pause_workers(interrupts) : 0;
-    const rs_fpmode mode = rs_fpmode_enter(); /* for the program's own signal handlers: see tiny.h */
+    const rs_fpmode mode = rs_fpmode_enter(); /* for the program's own signal handlers: see subnormals.h */
     interrupts->stopped = interrupts->interrupted();
     rs_fpmode_leave(mode);
     if (interrupts->has_helpers) resume_workers(interrupts, forks);

@@ -10,5 +10,5 @@ typedef struct {
 } rs_text;
 
 /* Appends, as printf would. */
-#define rs_say(text, ...) \
+#define rs_append(text, ...) \
     snprintf(strchr((text)->characters, 0), sizeof(rs_text) - strlen((text)->characters), __VA_ARGS__)

@@ -128,7 +128,7 @@ static rs_survivors select_among(const rs_image_context *d, rs_hits hits) {
         else suppress(d, &s, count, top);
     }
     if (d->call->plan)
-        rs_say(d->call->plan, "\ndecoded %lld of %lld candidates\n", (long long)ranks.end, (long long)hits.count);
+        rs_append(d->call->plan, "\ndecoded %lld of %lld candidates\n", (long long)ranks.end, (long long)hits.count);
     return s;
 }
 

@@ -48,7 +48,7 @@ static rs_mistake decode(rs_call *call, rs_decode_request *request) {
     /* Threads take whole images if there are enough of those; otherwise each image's steps share their own work out. */
     int threads = images > 1 ? rs_threads_worth(call, (double)images * scanning_cycles(&heads)) : 1;
     if (threads > images) threads = 1;
-    if (call->plan && images > 1) rs_say(call->plan, "%lld images, threads %d\n", (long long)images, threads);
+    if (call->plan && images > 1) rs_append(call->plan, "%lld images, threads %d\n", (long long)images, threads);
     if (threads == 1) decode_images(call, &heads, 0, images);
     else
         rs_pool_run(decode_task, &(batch_context){call, &heads}, images, rs_split_among(threads, images), call->worker);

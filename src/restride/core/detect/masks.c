@@ -310,6 +310,6 @@ void rs_make_masks(const rs_image_context *d, const float *coefficients, rs_imag
         cycles += (double)(length_of(w.pixels[0]) * length_of(w.pixels[1])) * cycles_per_pixel;
     }
     const int threads = (int)rs_min(rs_threads_worth(d->call, cycles), result->count);
-    if (d->call->plan) rs_say(d->call->plan, "\nmasks, threads %d\n", threads);
+    if (d->call->plan) rs_append(d->call->plan, "\nmasks, threads %d\n", threads);
     rs_pool_run(make_masks, &m, result->count, rs_split_among(threads, result->count), d->call->worker);
 }

@@ -77,7 +77,7 @@ rs_entry *rs_choose_formula(const rs_conversion *c, int64_t sources, rs_settings
     if (!c->formula) return NULL;
     double elements = 1;
     for (int axis = 0; axis < c->request.rank; axis++) elements *= (double)rs_full_length(&c->request.axis[axis]);
-    return rs_recall_shortcut(formula, sources > 1 ? elements / (double)sources : elements, settings);
+    return rs_cached_shortcut(formula, sources > 1 ? elements / (double)sources : elements, settings);
 }
 
 void rs_find_image(const rs_source *source, int64_t index, rs_image *image, int64_t *origin) {

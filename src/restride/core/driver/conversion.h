@@ -42,7 +42,7 @@ typedef struct {
     const rs_yuv *frame; /* if the conversion encodes: the result, in place of its address */
 } rs_source;
 
-/* Points `*formula` at the cheapest form of the conversion's, for one of so many `sources`. See rs_recall_shortcut. */
+/* Points `*formula` at the cheapest form of the conversion's, for one of so many `sources`. See rs_cached_shortcut. */
 rs_entry *rs_choose_formula(const rs_conversion *, int64_t sources, rs_settings, const rs_formula **formula);
 
 bool rs_is_outer_axis(const rs_conversion *conversion, int axis);

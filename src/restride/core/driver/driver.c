@@ -4,7 +4,7 @@
 
 #include "../plan/costs.h"
 #include "../source/writing.h"
-#include "../tiny.h"
+#include "../subnormals.h"
 #include "sink.h"
 
 /* A row block, its source rows and its results share the L1 cache, but its job should be worth starting. */
@@ -68,7 +68,7 @@ static bool size_row_block(const rs_driver *driver, rs_item *item) {
 static bool plan_rest(rs_driver *driver, rs_item *item, rs_coverage coverage) {
     if (coverage == RS_ONLY_BORDER && !rs_has_border(&driver->request)) return true;
     driver->request.coverage = coverage;
-    item->rest = rs_recall_job(&driver->request, item->operands.formula, driver->settings, (rs_use){.runs = 1});
+    item->rest = rs_cached_job(&driver->request, item->operands.formula, driver->settings, (rs_use){.runs = 1});
     if (!item->rest) return false;
     const rs_job *job = job_of(item->rest);
     item->cost += coverage == RS_ONLY_BORDER ? job->traffic / RS_MEMORY_BYTES_A_CYCLE : job->run_cost;
@@ -217,9 +217,9 @@ static void open_row_source(const rs_driver *driver, worker_state *s, const rs_i
     set_context(driver, item->source, &s->context);
     s->item = item;
     s->row_source = NULL;
-    s->staging = item->staging_bytes ? rs_take(arena, 1, item->staging_bytes) : NULL;
+    s->staging = item->staging_bytes ? rs_arena_alloc(arena, 1, item->staging_bytes) : NULL;
     if (!producer || !item->extent.length[RS_VERTICAL]) return;
-    s->row_block = rs_take(arena, s->context.image.planes, item->row_block.plane_step);
+    s->row_block = rs_arena_alloc(arena, s->context.image.planes, item->row_block.plane_step);
     s->row_source = producer->open(producer, &s->context, index_in_source(driver, item), &item->extent);
 }
 
@@ -252,9 +252,9 @@ static void run_unit(const rs_driver *driver, worker_state *s, const rs_item *it
         args.row_block.data = s->row_block;
     }
     if (!frame && args.row_source->begin) args.row_source->begin(args.row_source, first, end);
-    const bool dropped = rs_drop_tiny_values(item->operands.formula);
+    const bool flushed = rs_flush_subnormals(item->operands.formula);
     item->sink(&args, first, end);
-    rs_keep_tiny_values(dropped);
+    rs_keep_subnormals(flushed);
 }
 
 static const rs_item *item_with_unit(const rs_driver *driver, int64_t unit) {
@@ -286,7 +286,7 @@ static void run_task(void *context, int64_t first, int64_t end, rs_worker worker
     s->context.arena.escape = &escape;
     if (setjmp(escape)) {
         s->gave_up = true;
-        rs_fpmode_set(RS_FPMODE_DEFAULT); /* in case a sink had dropped tiny values */
+        rs_fpmode_set(RS_FPMODE_DEFAULT); /* in case a sink had flushed subnormals */
     } else if (first == end) open_row_source(driver, s, driver->item);
     else run_units(driver, s, first, end);
 }
@@ -316,10 +316,10 @@ void rs_print_driver(const rs_driver *driver, rs_text *text) {
     rs_print_job(job_of(item->source->producer || item->sink ? item->job[0] : item->rest), item->operands.formula,
                  text);
     if (s->row_source) s->row_source->print(s->row_source, text);
-    else rs_say(text, item->sink == rs_yuv_sink && !item->source->producer ? "in_place" : "no rows");
+    else rs_append(text, item->sink == rs_yuv_sink && !item->source->producer ? "in_place" : "no rows");
     if (item->sink == rs_yuv_sink) {
-        rs_say(text, "+");
+        rs_append(text, "+");
         rs_print_encoder(s->context.kernels, item->source->frame, text);
     }
-    rs_say(text, " | %.0f bytes, threads %d\n", (double)s->context.arena.taken, driver->split.threads);
+    rs_append(text, " | %.0f bytes, threads %d\n", (double)s->context.arena.taken, driver->split.threads);
 }

@@ -26,12 +26,12 @@ double rs_prepare_job_sink(const rs_conversion *c, rs_item *item, rs_settings se
     const int64_t height = item->extent.length[RS_VERTICAL], rows = rows_of_run(c, item);
     request_rows(c, item, rows, request);
     const rs_use whole_runs = {.runs = (double)(c->images * (height / rows))};
-    item->job[WHOLE_RUN] = rs_recall_job(request, item->operands.formula, settings, whole_runs);
+    item->job[WHOLE_RUN] = rs_cached_job(request, item->operands.formula, settings, whole_runs);
     if (!item->job[WHOLE_RUN]) return -1;
     if (height % rows) {
         request_rows(c, item, height % rows, request);
         item->job[LAST_RUN] =
-            rs_recall_job(request, item->operands.formula, settings, (rs_use){.runs = (double)c->images});
+            rs_cached_job(request, item->operands.formula, settings, (rs_use){.runs = (double)c->images});
         if (!item->job[LAST_RUN]) return -1;
     }
     const rs_job *job = item->job[WHOLE_RUN]->value;

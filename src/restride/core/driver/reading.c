@@ -39,13 +39,13 @@ static void read_tiles(rs_row_source *row_source, int64_t y, int64_t count, rs_r
     }
 }
 
-static void print_tiles(RS_UNUSED const rs_row_source *row_source, rs_text *text) { rs_say(text, "tiles"); }
+static void print_tiles(RS_UNUSED const rs_row_source *row_source, rs_text *text) { rs_append(text, "tiles"); }
 
 static rs_row_source *open_reading(RS_UNUSED const rs_producer *producer, rs_row_context *context,
                                    RS_UNUSED int64_t item, const rs_item_extent *extent) {
     const int64_t width = extent->length[RS_HORIZONTAL];
     if (width <= WIDEST_TILE) return rs_open_range(context, 0, width, extent->length[RS_VERTICAL]);
-    tiled_reader *self = rs_take(&context->arena, 1, sizeof *self);
+    tiled_reader *self = rs_arena_alloc(&context->arena, 1, sizeof *self);
     *self = (tiled_reader){{NULL, read_tiles, print_tiles}, context, width};
     return &self->row_source;
 }

@@ -55,7 +55,7 @@ static rs_entry *recall_job(const rs_item *item, int64_t rows, int64_t runs, rs_
     r->axis[ROWS] = (rs_axis){.length = rows, .before = !rows, .stride = {source.pitch, staging.pitch}};
     r->axis[COLUMNS].stride[RS_SRC] = source.pixel_step, r->axis[COLUMNS].stride[RS_DST] = staging.pixel_step;
     r->axis[COLOURS].stride[RS_SRC] = source.colour_step, r->axis[COLOURS].stride[RS_DST] = staging.colour_step;
-    return rs_recall_job(r, item->operands.formula, settings, (rs_use){.runs = (double)rs_max(runs, 1)});
+    return rs_cached_job(r, item->operands.formula, settings, (rs_use){.runs = (double)rs_max(runs, 1)});
 }
 
 double rs_prepare_yuv_sink(const rs_conversion *c, rs_item *item, rs_settings settings, rs_request *request) {

@@ -21,7 +21,7 @@ INLINE vec not_greater(rs_type type, vec v, vec threshold) {
 }
 
 /* Two plain instructions cost less than a blend. */
-INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) {
+INLINE void s_update_best(rs_type type, vec v, vec label, vec *best, vec *labels) {
     const vec won = _mm256_andnot_si256(not_greater(type, v, *best), label);
     *labels =
         type == RS_F32 ? _mm256_max_epu32(won, *labels) : s_larger(rs_size(type) == 2 ? RS_U16 : RS_U8, won, *labels);

@@ -27,7 +27,7 @@ INLINE int s_first_equal(rs_type type, vec a, vec b) {
     return bits ? __builtin_ctzll(bits) : -1;
 }
 
-INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) {
+INLINE void s_update_best(rs_type type, vec v, vec label, vec *best, vec *labels) {
     const uint64_t won = greater(type, v, *best);
     *labels = type == RS_F32       ? _mm512_mask_mov_epi32(*labels, (uint16_t)won, label)
               : rs_size(type) == 2 ? _mm512_mask_mov_epi16(*labels, (uint32_t)won, label)

@@ -243,7 +243,7 @@ INLINE void w_weigh_two(vec *sum, vec a, vec b, const rs_weight_pair *pair) {
 /* Dot products are optional from ARMv8.2 on, and isa/dispatch.c uses them only where the CPU has them. They are written
  * as machine code, so their functions need no attribute. No `target` attribute would suit every build: clang 14 refuses
  * GCC's spelling, and GCC inlines nothing into a function whose target lacks an extension that -mcpu has. */
-#define DOT_TARGET
+#define HAS_DOT_PRODUCTS
 
 /* The opcodes of UDOT and SDOT Vd.4S, Vn.16B, Vm.4B[index]. */
 #define UDOT "0x6f80e000"

@@ -33,7 +33,7 @@ INLINE int s_first_equal(rs_type type, vec a, vec b) {
     return nibbles ? __builtin_ctzll(nibbles) / (4 * rs_size(type)) : -1;
 }
 
-INLINE void s_challenge(rs_type type, vec v, vec label, vec *best, vec *labels) {
+INLINE void s_update_best(rs_type type, vec v, vec label, vec *best, vec *labels) {
     *labels = vbslq_u8(greater(type, v, *best), label, *labels);
     *best = s_larger(type, v, *best);
 }

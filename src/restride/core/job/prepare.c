@@ -19,7 +19,7 @@ void rs_caches_clear(rs_caches *caches) {
     rs_cache_clear(&caches->shortcuts);
 }
 
-rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_settings settings) {
+rs_entry *rs_cached_shortcut(const rs_formula **formula, double elements, rs_settings settings) {
     const rs_formula *f = *formula;
     const double break_even = rs_shortcut_break_even(f, settings.kernels, elements);
     if (!break_even) return NULL;
@@ -52,7 +52,7 @@ rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_set
     return entry;
 }
 
-rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use) {
+rs_entry *rs_cached_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use) {
     const struct {
         rs_formula_shape shape;
         uint64_t kernels;
@@ -67,9 +67,9 @@ rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs
     const rs_job *known = entry ? entry->value : NULL;
     if (known && known->settled) return entry;
     const bool settle = settings.eager || (entry && entry->work >= RS_FULL_SEARCH_COST);
-    if (!settle && (known || use.walk_cost)) {
-        if (!entry) return rs_cache_add(cache, &key, NULL, 0, use.walk_cost);
-        entry->work += known ? known->cost * use.runs : use.walk_cost;
+    if (!settle && (known || use.unplanned_cost)) {
+        if (!entry) return rs_cache_add(cache, &key, NULL, 0, use.unplanned_cost);
+        entry->work += known ? known->cost * use.runs : use.unplanned_cost;
         return entry;
     }
     rs_entry_release(entry);

@@ -24,15 +24,15 @@ typedef struct {
 
 /* Points `*formula` at a cheaper formula, if one is known or worth finding for a job of `elements`. It returns a cache
  * entry or NULL, which the caller releases after the job. */
-rs_entry *rs_recall_shortcut(const rs_formula **formula, double elements, rs_settings settings);
+rs_entry *rs_cached_shortcut(const rs_formula **formula, double elements, rs_settings settings);
 
 /* How a call will use a job. */
 typedef struct {
     double runs;
     /* If this is not 0, the caller can copy the elements without a plan, which takes this many cycles more. There is
      * then no job until the request has repeated often enough. */
-    double walk_cost;
+    double unplanned_cost;
 } rs_use;
 
 /* Returns the cache entry whose value is the job, which the caller releases afterwards; or NULL if memory runs out. */
-rs_entry *rs_recall_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use);
+rs_entry *rs_cached_job(const rs_request *request, const rs_formula *formula, rs_settings settings, rs_use use);

@@ -14,7 +14,7 @@
 
 /* Steps i through [0, n) by `size`. The last step is moved back to end at n, and so overlaps the one before. It needs n
  * >= size. */
-#define FLUSH_STEPS(i, n, size) \
+#define OVERLAPPING_STEPS(i, n, size) \
     for (int64_t i = 0, i##_last = (n) - (size); i <= i##_last; \
          i = i == i##_last ? i + 1 : rs_min(i + (size), i##_last))
 

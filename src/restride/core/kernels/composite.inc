@@ -19,7 +19,7 @@ INLINE vec blend_with_white(vec colour, vec alpha) {
 KERNEL void over_white(const uint8_t *rgba, int64_t n, uint8_t *rgb) {
     assert(n >= VEC);
     const int64_t loads_ahead = rs_cpu_tuning.loads_ahead, stores_ahead = rs_cpu_tuning.stores_ahead;
-    FLUSH_STEPS(i, n, VEC) {
+    OVERLAPPING_STEPS(i, n, VEC) {
         vec channel[4];
         prefetch_read(rgba + 4 * i, loads_ahead, 4 * VEC);
         prefetch_write(rgb + 3 * i, stores_ahead, 3 * VEC);

@@ -25,14 +25,13 @@ INLINE void strip_block(const uint8_t *src, int64_t pitch, const int64_t *offset
 KERNEL void strip_of_few_rows(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *lines) {
     int64_t offset[STRIP];
     for (int row = 0; row < STRIP; row++) offset[row] = rs_min(row, rows - 1) * pitch;
-    FLUSH_STEPS(i, n, RS_BLOCK128) strip_block(src + i, pitch, offset, lines + i * STRIP);
+    OVERLAPPING_STEPS(i, n, RS_BLOCK128) strip_block(src + i, pitch, offset, lines + i * STRIP);
 }
 
 KERNEL void strip(const uint8_t *src, int64_t pitch, int64_t rows, int64_t n, uint8_t *lines) {
     assert(n >= RS_BLOCK128 && rows >= 1 && rows <= STRIP);
     if (rows < STRIP) strip_of_few_rows(src, pitch, rows, n, lines);
-    else
-        FLUSH_STEPS(i, n, RS_BLOCK128) strip_block(src + i, pitch, NULL, lines + i * STRIP);
+    else OVERLAPPING_STEPS(i, n, RS_BLOCK128) strip_block(src + i, pitch, NULL, lines + i * STRIP);
 }
 
 typedef struct {
@@ -61,7 +60,7 @@ enum { LEAST_DOT_TAPS = 8 };
 /* Takes the taps four at a time, as far as they go. Gives the number of pairs in those. */
 INLINE int add_by_fours(RS_UNUSED bool split, RS_UNUSED fixed_sums *sums, RS_UNUSED const rs_filtering *f,
                         RS_UNUSED weighted_lines in) {
-#if defined(DOT_TARGET)
+#if defined(HAS_DOT_PRODUCTS)
     const int fours = in.taps / 4;
     EACH(k, STRIP_VECTORS)
         i_weigh_fours(split, sums->low[k], in.line + k * VEC, f->line_step, fours, (const void *)in.weights);
@@ -134,16 +133,17 @@ INLINE void add_up(bool from_bytes, const rs_filtering *f, const uint8_t *line, 
 typedef struct {
     uintptr_t line;
     int64_t rows_left, iterations_left, iterations_a_group;
-} asking;
+} prefetcher;
 
 enum { ROWS_A_ITERATION = 4 };
 
-INLINE asking start_asking(const rs_filtering *f) {
+INLINE prefetcher start_prefetching(const rs_filtering *f) {
     const int64_t iterations = f->next.columns * STRIP / ROWS_A_ITERATION;
-    return (asking){f->next.start, STRIP, iterations, iterations ? rs_ceil_div(iterations, f->outputs * f->groups) : 0};
+    return (prefetcher){f->next.start, STRIP, iterations,
+                        iterations ? rs_ceil_div(iterations, f->outputs * f->groups) : 0};
 }
 
-INLINE void prefetch_share(const rs_filtering *f, asking *a) {
+INLINE void prefetch_share(const rs_filtering *f, prefetcher *a) {
     for (int64_t iteration = 0; iteration < a->iterations_a_group && a->iterations_left;
          iteration++, a->iterations_left--) {
         EACH(row, ROWS_A_ITERATION) prefetch_later((const void *)a->line, row * f->next.pitch);
@@ -157,7 +157,7 @@ INLINE void prefetch_share(const rs_filtering *f, asking *a) {
 /* All the groups of one output. With `held` pairs of taps, the loop over those unrolls, and their weights
  * stay in registers. */
 INLINE void filter_output(rs_filter_arithmetic arithmetic, int held, bool dots, const rs_filtering *f,
-                          weighted_lines in, asking *ahead, uint8_t *dst) {
+                          weighted_lines in, prefetcher *ahead, uint8_t *dst) {
     const int in_size = rs_input_size(arithmetic), out_size = rs_output_size(arithmetic);
     rs_weight_pair copied[MOST_HELD_PAIRS];
     const rs_weight_pair *pair = held ? copied : (const void *)in.weights;
@@ -179,7 +179,7 @@ INLINE void filter_output(rs_filter_arithmetic arithmetic, int held, bool dots, 
 }
 
 INLINE void filter_lines(rs_filter_arithmetic arithmetic, bool dots, const rs_filtering f) {
-    asking ahead = start_asking(&f);
+    prefetcher ahead = start_prefetching(&f);
     for (int64_t output = 0; output < f.outputs; output++) {
         const rs_reach reach = f.reach[output];
         const weighted_lines in = {f.src + (reach.first - f.src_line) * f.line_step,
@@ -195,9 +195,9 @@ INLINE void filter_lines(rs_filter_arithmetic arithmetic, bool dots, const rs_fi
 
 #include "filter_arithmetic.inc"
 
-#if defined(DOT_TARGET)
-DOT_TARGET KERNEL void filter_split_by_dots(const rs_filtering *f) { filter_lines(RS_SPLIT_WEIGHTS, true, *f); }
-DOT_TARGET KERNEL void filter_short_by_dots(const rs_filtering *f) { filter_lines(RS_SHORT_WEIGHTS, true, *f); }
+#if defined(HAS_DOT_PRODUCTS)
+KERNEL void filter_split_by_dots(const rs_filtering *f) { filter_lines(RS_SPLIT_WEIGHTS, true, *f); }
+KERNEL void filter_short_by_dots(const rs_filtering *f) { filter_lines(RS_SHORT_WEIGHTS, true, *f); }
 
 static void filter_by_dots(const rs_filtering *f) {
     if (f->arithmetic == RS_SPLIT_WEIGHTS) filter_split_by_dots(f);

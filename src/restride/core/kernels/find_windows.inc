@@ -1,5 +1,5 @@
-/* rs_kernels.cover, which makes the shuffle tables of gathers and picks. A window is one load of SHUFFLE_SPAN bytes,
- * and this finds the fewest windows that hold all the wanted bytes. */
+/* rs_kernels.find_windows, which makes the shuffle tables of gathers and picks. A window is one load of SHUFFLE_SPAN
+ * bytes, and this finds the fewest windows that hold all the wanted bytes. */
 
 /* A shuffle's index is one byte, so it reaches only four windows of 64 bytes. */
 enum { MOST_WINDOWS = SHUFFLE_SPAN == 64 ? 4 : RS_MAX_WINDOWS };
@@ -33,7 +33,7 @@ INLINE int find_group_windows(int vectors, const int32_t *offset, int32_t last_s
     }
 }
 
-INLINE int find_all_windows(int group, const rs_cover c) {
+INLINE int find_all_windows(int group, const rs_window_search c) {
     int most = 0;
     for (int64_t i = 0; i < c.bytes && most <= MOST_WINDOWS; i += BLOCK) {
         vint index[BLOCK_VECTORS];
@@ -48,7 +48,7 @@ INLINE int find_all_windows(int group, const rs_cover c) {
     return most <= MOST_WINDOWS ? most : 0;
 }
 
-KERNEL int find_windows(const rs_cover *c) {
+KERNEL int find_windows(const rs_window_search *c) {
     assert(c->bytes % BLOCK == 0 && (c->group == SHUFFLE_SPAN || c->group == VEC));
     return c->group == SHUFFLE_SPAN || SHUFFLE_SPAN == VEC ? find_all_windows(SHUFFLE_SPAN, *c)
                                                            : find_all_windows(VEC, *c);

@@ -175,10 +175,10 @@ RS_INLINE bool rs_can_look_up_interleaved(int64_t src_step, int64_t dst_step, rs
 
 struct rs_kernels {
     const char *name;
-    int vector, segment;   /* bytes in a vector and in a shuffle's span; 0 means no shuffles and no shortcuts */
-    int move_vector;       /* bytes that the moves need in a row, which may be a narrower vector's */
-    int shuffle_registers; /* how many adjacent vectors one shuffle can pick from */
-    int block;             /* elements that the value kernels take at their full speed, and rows in a filter's strip */
+    int vector, shuffle_span; /* bytes in a vector and in a shuffle's span; 0 means no shuffles and no shortcuts */
+    int move_vector;          /* bytes that the moves need in a row, which may be a narrower vector's */
+    int shuffle_registers;    /* how many adjacent vectors one shuffle can pick from */
+    int block; /* elements that the value kernels take at their full speed, and rows in a filter's strip */
     const rs_kernels *narrower; /* for what these cannot take; the portable kernels come last */
 
     /* Copies any loops, one element at a time. */
@@ -192,7 +192,7 @@ struct rs_kernels {
      * src_step is 0. */
     void (*gather)(const rs_loop2d *, const rs_gather *);
     /* Finds each group's windows. It returns the most that any group needs, or 0 if that is too many. */
-    int (*cover)(const rs_cover *);
+    int (*find_windows)(const rs_window_search *);
 
     /* The next five exchange the two loops, so dst_step == src_pitch == itemsize. That is 1, 2, 4 or 8, except in
      * transpose_padded. */
@@ -259,16 +259,16 @@ RS_INLINE bool rs_gather_is_held(const rs_gather *g) {
     if (g->last != (g->vectors - 1) * vector || g->loads > RS_HELD_LOADS) return false;
     /* AVX2, the only set with two spans in a vector, has registers for three vectors only if each has at most two
      * loads. */
-    return g->vectors == 1 || (g->vectors == 3 && (g->loads <= 2 || g->kernels->segment == vector));
+    return g->vectors == 1 || (g->vectors == 3 && (g->loads <= 2 || g->kernels->shuffle_span == vector));
 }
 
 RS_INLINE const rs_pickers *rs_pickers_for(const rs_picks *p) { return &p->kernels->by_windows[p->windows]; }
 
-/* Reorders the `start`s of an rs_cover, which has one set for each `group` bytes, into the kernels' order:
+/* Reorders the `start`s of an rs_window_search, which has one set for each `group` bytes, into the kernels' order:
  * [vector][window][span]. */
 RS_INLINE void rs_list_windows(const rs_kernels *kernels, const int32_t *start, int group, int64_t vectors, int windows,
                                int32_t *listed) {
-    const int spans = kernels->vector / kernels->segment, groups = kernels->vector / group;
+    const int spans = kernels->vector / kernels->shuffle_span, groups = kernels->vector / group;
     for (int64_t vector = 0; vector < vectors; vector++, start += groups * RS_MAX_WINDOWS)
         for (int k = 0; k < windows; k++)
             for (int span = 0; span < spans; span++) *listed++ = start[(groups > 1 ? span : 0) * RS_MAX_WINDOWS + k];

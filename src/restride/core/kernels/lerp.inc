@@ -1,5 +1,5 @@
 /* rs_kernels.lerp, in plain C that compilers vectorize. It must not use a fused multiply-add, which would change its
- * result and break the argument in ../tiny.h. */
+ * result and break the argument in ../subnormals.h. */
 
 INLINE void lerp_along(int step, const float *restrict a, const float *restrict b, const float *restrict t, int64_t n,
                        float *restrict dst) {

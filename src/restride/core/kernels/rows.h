@@ -40,7 +40,7 @@ typedef struct {
     int32_t last_start;    /* no window starts after this */
     int32_t *start;        /* the result, as [group][RS_MAX_WINDOWS] */
     uint8_t *index;        /* also the result, as in rs_picks */
-} rs_cover;
+} rs_window_search;
 
 /* Blending: OpenCV's bilinear arithmetic, whose weights are in units of 2^-11.
  *

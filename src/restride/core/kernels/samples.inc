@@ -3,7 +3,7 @@
 
 KERNEL void narrow(const uint8_t *src, int64_t n, int extra_bits, int64_t ahead, uint8_t *dst) {
     assert(n >= VEC);
-    FLUSH_STEPS(i, n, VEC) {
+    OVERLAPPING_STEPS(i, n, VEC) {
         prefetch_later(src + 2 * i, ahead);
         if (2 * VEC > CACHE_LINE) prefetch_later(src + 2 * i + VEC, ahead);
         v_store(dst + i, w_rounded_to_bytes(v_load(src + 2 * i), v_load(src + 2 * i + VEC), extra_bits));
@@ -19,7 +19,7 @@ static void transpose_runs(const rs_transposing *t) { NARROWER.transpose_runs(t)
 INLINE void transpose_runs_of(int itemsize, const rs_transposing t) {
     const int side = RS_BLOCK128 / itemsize;
     assert(t.runs >= side);
-    FLUSH_STEPS(run, t.runs, side) {
+    OVERLAPPING_STEPS(run, t.runs, side) {
         const int64_t *offset = t.offset + run;
         uint8_t *line = t.dst + run * itemsize;
         EACH(i, side) prefetch_later(t.src + offset[i], t.ahead);

@@ -19,8 +19,8 @@ typedef enum {
     RS_PASS_KINDS
 } rs_pass_kind;
 
-/* Each number of windows has code of its own in every kernel. Four hold the taps of any interleaved pixels, and those of
- * a plane that shrinks by up to 8. */
+/* Each number of windows has code of its own in every kernel. Four hold the taps of any interleaved pixels, and those
+ * of a plane that shrinks by up to 8. */
 enum { RS_MOST_PASS_WINDOWS = 4 };
 
 /* The tables that pick vectors of bytes from a row, as those of rs_picks do. The kernel picks a few vectors at a time,

@@ -21,7 +21,8 @@ INLINE void look_up_in(int windows, rs_lookups *l, int count, int taps, const rs
             vec in[RS_MAX_WINDOWS];
             EACH(k, windows) {
                 const uint8_t *start[SPANS];
-                EACH(span, SPANS) start[span] = from[i * from_step].row[tap] + l->window[(k * count + i) * SPANS + span];
+                EACH(span, SPANS)
+                    start[span] = from[i * from_step].row[tap] + l->window[(k * count + i) * SPANS + span];
                 in[k] = v_load_windows(start);
             }
             out[tap][i] = v_look_up(windows, in, v_load(l->index + i * VEC));
@@ -215,7 +216,7 @@ INLINE void store_border_block(const rs_destination *d, const store_steps *s, ui
 KERNEL void fill_border(const rs_destination *d, uint8_t *run, int64_t pixels) {
     const store_steps s = store_steps_of(d, rs_cpu_tuning.loads_ahead); /* as in fill.inc */
     if (pixels >= BLOCK) {
-        FLUSH_STEPS(x, pixels, BLOCK) store_border_block(d, &s, run + x * s.pixel_step);
+        OVERLAPPING_STEPS(x, pixels, BLOCK) store_border_block(d, &s, run + x * s.pixel_step);
         return;
     }
     const int64_t bytes = pixels * s.pixel_step, held = d->interleaved ? sizeof d->border : RS_BORDER_BYTES;

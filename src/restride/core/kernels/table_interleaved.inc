@@ -34,7 +34,7 @@ INLINE void look_up_channels(int count, bool interleaves, const rs_loop2d p, con
     for (int64_t row = 0; row < p.rows; row++) {
         const uint8_t *src = p.src + row * p.src_pitch;
         uint8_t *dst = p.dst + row * p.dst_pitch;
-        FLUSH_STEPS(i, p.n, VEC) {
+        OVERLAPPING_STEPS(i, p.n, VEC) {
             vec in[PIXEL_WINDOWS], plane[RS_MAX_CHANNELS];
             EACH(k, PIXEL_WINDOWS) prefetch_read(src + i * p.src_step + shuffle.start[k], ahead.loads, VEC);
             EACH(c, count)

@@ -55,7 +55,7 @@ INLINE void transpose_part(int itemsize, int part, const rs_loop2d p) {
 /* Transposes at least as many rows as a square has. */
 INLINE void transpose_squares(int itemsize, const rs_loop2d p) {
     const int side = RS_BLOCK128 / itemsize;
-    FLUSH_STEPS(row, p.rows, side) transpose_strip(itemsize, side, rs_rows_of(p, row, side));
+    OVERLAPPING_STEPS(row, p.rows, side) transpose_strip(itemsize, side, rs_rows_of(p, row, side));
 }
 
 INLINE void prefetch_lines(int count, const uint8_t *p, int64_t offset, int64_t step) {
@@ -72,7 +72,7 @@ INLINE void transpose_narrow(int itemsize, const rs_loop2d p) {
     const int side = RS_BLOCK128 / itemsize, n = CACHE_LINE / itemsize, vectors = block_vectors(itemsize);
     const bool far_rows = rs_abs(p.dst_pitch) >= FAR;
     const bool far_columns = rs_abs(p.src_step) >= FAR && p.rows <= 2 * n;
-    FLUSH_STEPS(row, p.rows, side) {
+    OVERLAPPING_STEPS(row, p.rows, side) {
         const uint8_t *src = p.src + row * itemsize;
         uint8_t *dst = p.dst + row * p.dst_pitch;
         const int64_t share = (row & (n - 1)) * p.src_step;
@@ -90,10 +90,10 @@ INLINE void transpose_narrow(int itemsize, const rs_loop2d p) {
 /* Does the same where n is a cache line or more, but runs along the source's rows, a few at a time. */
 INLINE void transpose_along_source(int itemsize, const rs_loop2d p) {
     const int side = RS_BLOCK128 / itemsize, vectors = block_vectors(itemsize);
-    FLUSH_STEPS(i, p.n, vectors * VEC / itemsize)
-        FLUSH_STEPS(row, p.rows, side)
-            transpose_block(itemsize, vectors, side, side, p.dst + row * p.dst_pitch + i * itemsize, p.dst_pitch,
-                            p.src + row * itemsize + i * p.src_step, p.src_step);
+    OVERLAPPING_STEPS(i, p.n, vectors * VEC / itemsize)
+    OVERLAPPING_STEPS(row, p.rows, side)
+    transpose_block(itemsize, vectors, side, side, p.dst + row * p.dst_pitch + i * itemsize, p.dst_pitch,
+                    p.src + row * itemsize + i * p.src_step, p.src_step);
 }
 
 INSTANCES(transpose_source_tile, transpose_along_source)

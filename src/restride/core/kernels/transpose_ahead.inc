@@ -32,7 +32,7 @@ INLINE void transpose_prefetching(int itemsize, const rs_loop2d p, const rs_loop
     line_walk dst = walk_of(next->dst, next->n * itemsize, next->dst_pitch);
     for (int64_t first_row = 0; first_row < p.rows; first_row += line) {
         const int64_t end = rs_min(first_row + line, p.rows);
-        FLUSH_STEPS(i, p.n, vectors * VEC / itemsize) {
+        OVERLAPPING_STEPS(i, p.n, vectors * VEC / itemsize) {
             _Pragma("GCC unroll 1") for (int64_t next_row = first_row; next_row < end; next_row += side) {
                 const int64_t row = rs_min(next_row, p.rows - side);
                 EACH(k, lines_of_block / LINES_AT_ONCE) {

@@ -42,13 +42,13 @@ INLINE void transpose_padded_blocks(int padded, const rs_loop2d p) {
     const int side = RS_BLOCK128 / padded;
     const vec widen = respacing(p.itemsize, padded), narrow = respacing(padded, p.itemsize);
     const int64_t height = even_tile(p.rows, side), width = even_tile(p.n, BLOCKS128 * side);
-    FLUSH_STEPS(left, p.n, width)
-        FLUSH_STEPS(top, p.rows, height) {
-            const rs_loop2d tile = rs_columns_of(rs_rows_of(p, top, height), left, width);
-            FLUSH_STEPS(i, width, BLOCKS128 * side)
-                FLUSH_STEPS(row, height, side)
-                    transpose_padded_block(padded, rs_columns_of(rs_rows_of(tile, row, side), i, side), widen, narrow);
-        }
+    OVERLAPPING_STEPS(left, p.n, width)
+    OVERLAPPING_STEPS(top, p.rows, height) {
+        const rs_loop2d tile = rs_columns_of(rs_rows_of(p, top, height), left, width);
+        OVERLAPPING_STEPS(i, width, BLOCKS128 * side)
+        OVERLAPPING_STEPS(row, height, side)
+        transpose_padded_block(padded, rs_columns_of(rs_rows_of(tile, row, side), i, side), widen, narrow);
+    }
 }
 
 INSTANCE(transpose_padded_to_4, transpose_padded_blocks, 4)

@@ -33,10 +33,10 @@ INLINE void transpose_short_rows(int itemsize, int part, const rs_loop2d p) {
     for (int64_t top = 0; top < safe; top += run) {
         const int64_t first = rs_min(top, safe - block);
         const rs_loop2d row_block = rs_rows_of(p, first, rs_min(top + run, safe) - first);
-        FLUSH_STEPS(i, p.n, n)
-            FLUSH_STEPS(row, row_block.rows, block)
-                transpose_short_block(itemsize, most, n, block - side, row_block.dst + row * p.dst_pitch + i * itemsize,
-                                      p.dst_pitch, row_block.src + row * itemsize + i * p.src_step, p.src_step);
+        OVERLAPPING_STEPS(i, p.n, n)
+        OVERLAPPING_STEPS(row, row_block.rows, block)
+        transpose_short_block(itemsize, most, n, block - side, row_block.dst + row * p.dst_pitch + i * itemsize,
+                              p.dst_pitch, row_block.src + row * itemsize + i * p.src_step, p.src_step);
     }
     const rs_loop2d edge = rs_rows_of(p, safe, p.rows - safe);
     if (edge.rows) elements(&edge);

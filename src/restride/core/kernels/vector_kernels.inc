@@ -46,8 +46,8 @@ static void transpose_padded(const rs_loop2d *p) { NARROWER.transpose_padded(p);
 
 /* clang-format off */
 #define KERNELS \
-    .vector = VEC, .segment = SHUFFLE_SPAN, .shuffle_registers = SHUFFLE_REGISTERS, .block = BLOCK, .elements = elements, .rows = rows, \
-    .gather = gather, .cover = find_windows, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
+    .vector = VEC, .shuffle_span = SHUFFLE_SPAN, .shuffle_registers = SHUFFLE_REGISTERS, .block = BLOCK, .elements = elements, .rows = rows, \
+    .gather = gather, .find_windows = find_windows, .transpose_short = transpose_short, .transpose_padded = transpose_padded, \
     .find_formula_kernels = find_formula_kernels, .look_up = look_up_rows, .by_windows = by_windows, .blend_vertical = blend_vertical, \
     .arrange = arrange, .lerp = lerp, .strip = strip, .decode = decode, .narrow = narrow, .transpose_runs = transpose_runs, \
     .over_white = over_white, .gray = gray, .stretch_luma = stretch_luma, .encode = encode, \

@@ -20,7 +20,7 @@ typedef struct {
     int64_t offset[MAX_PATTERN_BYTES];
 } byte_pattern;
 
-/* A block and its loads, from which its tables are made. rs_cover explains the fields. */
+/* A block and its loads, from which its tables are made. rs_window_search explains the fields. */
 typedef struct {
     rs_gather block;
     int group;
@@ -54,15 +54,15 @@ static rs_gather describe_block(const byte_pattern *m, const rs_loop *repeat, in
                    .last = bytes - kernels->vector,
                    .low = m->low + rs_min(0, reach),
                    .extent = m->high - m->low + rs_abs(reach) + 1};
-    if (kernels->shuffle_registers > 1 && g.extent <= kernels->shuffle_registers * kernels->segment && g.vectors <= 4 &&
-        bytes % kernels->vector == 0)
+    if (kernels->shuffle_registers > 1 && g.extent <= kernels->shuffle_registers * kernels->shuffle_span &&
+        g.vectors <= 4 && bytes % kernels->vector == 0)
         g.loading = RS_SHARED_LOADS;
     return g;
 }
 
 static double block_cost(rs_gather g, int loads) {
     if (g.loading == RS_SHARED_LOADS) {
-        const double shared = (double)rs_ceil_div(g.extent, g.kernels->segment);
+        const double shared = (double)rs_ceil_div(g.extent, g.kernels->shuffle_span);
         return RS_SHARED_BLOCK_COST + RS_SHARED_LOAD_COST * shared +
                (RS_SHARED_PICK_COST + RS_SHARED_TABLE_COST * shared) * g.vectors;
     }
@@ -76,7 +76,7 @@ static double block_cost(rs_gather g, int loads) {
 }
 
 static double row_cost(const rs_gather *g, int loads, int64_t n) {
-    return (g->extent < g->kernels->segment ? RS_CALL_COST : RS_ROW_COST) +
+    return (g->extent < g->kernels->shuffle_span ? RS_CALL_COST : RS_ROW_COST) +
            (double)rs_ceil_div(n, g->repeats) * block_cost(*g, loads);
 }
 
@@ -103,13 +103,13 @@ static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, cons
         if (repeats == tried || repeats * m->bytes < kernels->vector) continue;
         tried = repeats;
         const rs_gather g = describe_block(m, repeat, repeats, kernels);
-        if (g.extent < kernels->segment && (repeat->step[RS_SRC] != 0 || repeat->n == 1)) continue;
+        if (g.extent < kernels->shuffle_span && (repeat->step[RS_SRC] != 0 || repeat->n == 1)) continue;
         double cost = row_cost(&g, USUAL_LOADS, repeat->n);
         if (g.loading == RS_SHARED_LOADS) {
             /* So dense a block may need fewer loads if each vector has its own. */
             rs_gather own = g;
             own.loading = RS_OWN_LOADS;
-            const int loads = (int)rs_ceil_div(g.extent, g.vectors * kernels->segment);
+            const int loads = (int)rs_ceil_div(g.extent, g.vectors * kernels->shuffle_span);
             cost = fmin(cost, row_cost(&own, loads, repeat->n));
         }
         if (best.repeats && cost > best_cost * LEAST_GAIN) continue;
@@ -122,14 +122,14 @@ static rs_gather choose_block(const byte_pattern *m, const rs_loop *repeat, cons
 /* Lists the source offset of each byte of a block, and returns the highest. With whole-vector loads, a later span reads
  * further on than the load starts, so that distance is subtracted from its offsets. */
 static int32_t list_bytes(const rs_gather *g, const byte_pattern *m, int64_t step, int32_t *wanted) {
-    const int spans = g->kernels->vector / g->kernels->segment;
+    const int spans = g->kernels->vector / g->kernels->shuffle_span;
     int32_t highest = INT32_MIN;
     for (int i = 0; i < g->vectors * spans; i++) {
         const int own = i % spans, position = g->loading == RS_CROSSED_LOADS ? 1 - own : own;
-        const int64_t first = rs_min(i / spans * g->kernels->vector, g->last) + position * g->kernels->segment;
+        const int64_t first = rs_min(i / spans * g->kernels->vector, g->last) + position * g->kernels->shuffle_span;
         int64_t byte = first % m->bytes, base = first / m->bytes * step;
-        if (g->loading >= RS_STRAIGHT_LOADS) base -= own * g->kernels->segment;
-        for (int k = 0; k < g->kernels->segment; k++) {
+        if (g->loading >= RS_STRAIGHT_LOADS) base -= own * g->kernels->shuffle_span;
+        for (int k = 0; k < g->kernels->shuffle_span; k++) {
             *wanted = (int32_t)(base + m->offset[byte]);
             highest = (int32_t)rs_max(highest, *wanted++);
             if (++byte < m->bytes) continue;
@@ -143,10 +143,10 @@ static int32_t list_bytes(const rs_gather *g, const byte_pattern *m, int64_t ste
 /* Shared loads need no search, since they follow each other from the block's lowest byte. This returns their number. */
 static int share_loads(block_loads *d, const int32_t *wanted) {
     const rs_gather *g = &d->block;
-    const int loads = (int)rs_ceil_div(g->extent, g->kernels->segment);
+    const int loads = (int)rs_ceil_div(g->extent, g->kernels->shuffle_span);
     for (int i = 0; i < g->vectors * g->kernels->vector; i++) d->index[i] = (uint8_t)(wanted[i] - g->low);
     for (int vector = 0; vector < g->vectors; vector++)
-        for (int k = 0; k < loads; k++) d->start[vector][k] = (int32_t)g->low + k * g->kernels->segment;
+        for (int k = 0; k < loads; k++) d->start[vector][k] = (int32_t)g->low + k * g->kernels->shuffle_span;
     return loads;
 }
 
@@ -157,13 +157,15 @@ static bool find_loads(workspace *w, block_loads *d, int64_t step) {
     const int bytes = g->vectors * g->kernels->vector, padded = (int)rs_round_up(bytes, RS_VALUE_BLOCK);
     const int32_t highest = list_bytes(g, &w->pattern, step, w->wanted);
     for (int i = bytes; i < padded; i++) w->wanted[i] = highest;
-    d->group = g->loading >= RS_STRAIGHT_LOADS ? g->kernels->vector : g->kernels->segment;
+    d->group = g->loading >= RS_STRAIGHT_LOADS ? g->kernels->vector : g->kernels->shuffle_span;
     const int64_t last_inside = g->low + rs_max(g->extent - d->group, 0);
-    const int32_t last_start = (int32_t)rs_max(last_inside, highest - (g->kernels->segment - 1));
+    const int32_t last_start = (int32_t)rs_max(last_inside, highest - (g->kernels->shuffle_span - 1));
     if (g->loading == RS_SHARED_LOADS) g->loads = share_loads(d, w->wanted);
-    else g->loads = g->kernels->cover(&(rs_cover){w->wanted, padded, d->group, last_start, d->start[0], d->index});
+    else
+        g->loads = g->kernels->find_windows(
+            &(rs_window_search){w->wanted, padded, d->group, last_start, d->start[0], d->index});
 
-    const int64_t readable_end = g->low + rs_max(g->extent, g->kernels->segment);
+    const int64_t readable_end = g->low + rs_max(g->extent, g->kernels->shuffle_span);
     d->excess = 0;
     for (int i = 0; i < bytes / d->group; i++)
         for (int k = 0; k < g->loads; k++)
@@ -174,7 +176,7 @@ static bool find_loads(workspace *w, block_loads *d, int64_t step) {
 /* Gives the block with its tables, all in one allocation. */
 static rs_gather *make_tables(const block_loads *d) {
     rs_gather block = d->block;
-    const int spans = block.kernels->vector / block.kernels->segment;
+    const int spans = block.kernels->vector / block.kernels->shuffle_span;
     const size_t loads = (size_t)(block.vectors * block.loads * spans),
                  indexes = (size_t)(block.vectors * block.kernels->vector);
     block.bytes = sizeof block + RS_CACHE_LINE + indexes + loads * sizeof *block.offset;
@@ -192,7 +194,7 @@ static rs_gather *make_tables(const block_loads *d) {
 static bool find_wide_loads(workspace *w, const rs_gather *block, const rs_loop *repeat) {
     const int64_t step = repeat->step[RS_SRC];
     w->wide.block = *block;
-    if (block->kernels->vector > block->kernels->segment && block->extent >= block->kernels->segment)
+    if (block->kernels->vector > block->kernels->shuffle_span && block->extent >= block->kernels->shuffle_span)
         w->wide.block.loading = step < 0 ? RS_CROSSED_LOADS : RS_STRAIGHT_LOADS;
     if (w->wide.block.loading == RS_OWN_LOADS || !find_loads(w, &w->wide, step)) return false;
     return !w->wide.excess || (w->wide.excess <= block->repeats * rs_abs(step) && repeat->n >= 3 * block->repeats);
@@ -210,7 +212,7 @@ static bool consider_gather(rs_search search, const rs_nest *whole, workspace *w
     /* In a transpose, elements of 4 to 16 bytes that each need a load of their own are faster copied one by one. */
     const bool is_word = w->pattern.bytes >= 4 && w->pattern.bytes <= RS_BLOCK128;
     if (reuse > 0 && is_word && rs_abs(repeat.step[RS_SRC]) >= RS_CACHE_LINE) return true;
-    if (reuse > 0) rs_nest_sink(nest, reuse, 1);
+    if (reuse > 0) rs_nest_move_inwards(nest, reuse, 1);
     const double calls = (double)rs_nest_iterations(nest, 2), rows = (double)rs_nest_iterations(nest, 1);
     if (!rs_would_win(search, rows * row_cost(&block, 1, repeat.n))) return true;
 

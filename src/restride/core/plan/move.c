@@ -44,10 +44,10 @@ static void consider_elements(rs_search search, const rs_nest *whole, int64_t it
     rs_nest *nest = rs_borrow_copy(&search, whole);
     const rs_loop *inner = &nest->loop[0], *outer = &nest->loop[1];
     const int reuse = rs_find_reuse(nest, 1);
-    if (reuse > 0) rs_nest_sink(nest, reuse, 1);
+    if (reuse > 0) rs_nest_move_inwards(nest, reuse, 1);
     /* A very short inner loop is all overhead, so the next loop runs inside it, a cache-sized tile at a time. */
     const bool swap = inner->n < SHORT_LOOP && outer->n >= 4 * inner->n && itemsize < RS_BLOCK128;
-    if (swap) rs_nest_sink(nest, 1, 0);
+    if (swap) rs_nest_move_inwards(nest, 1, 0);
     const double cost =
         area(nest) * element_cost(itemsize, inner->step[RS_DST] == itemsize) + (double)outer->n * 2 * RS_ROW_COST;
     rs_plan *plan = consider(search, "elements", search.kernels->elements, nest, itemsize, cost);
@@ -74,7 +74,7 @@ static void consider_padded_transpose(rs_search search, const rs_nest *nest, int
 static void consider_transposes(rs_search search, const rs_nest *whole, int dense_in_src, int64_t itemsize) {
     rs_nest *nest = rs_borrow_copy(&search, whole);
     if (nest->loop[dense_in_src].step[RS_SRC] < 0) rs_nest_reverse(nest, dense_in_src);
-    rs_nest_sink(nest, dense_in_src, 1);
+    rs_nest_move_inwards(nest, dense_in_src, 1);
     if (8 % itemsize) {
         consider_padded_transpose(search, nest, itemsize);
         return;

@@ -12,7 +12,7 @@ void rs_nest_reverse(rs_nest *nest, int index) {
     }
 }
 
-void rs_nest_sink(rs_nest *nest, int from, int to) {
+void rs_nest_move_inwards(rs_nest *nest, int from, int to) {
     rs_loop moved = nest->loop[from];
     for (int i = from; i > to; i--) nest->loop[i] = nest->loop[i - 1];
     nest->loop[to] = moved;
@@ -39,7 +39,7 @@ void rs_nest_sort(rs_nest *nest, int operand, bool broadcast_last) {
         const uint64_t size = (uint64_t)rs_abs(nest->loop[from].step[operand]) - broadcast_last;
         int to = from;
         while (to > 0 && size < (uint64_t)rs_abs(nest->loop[to - 1].step[operand]) - broadcast_last) to--;
-        rs_nest_sink(nest, from, to);
+        rs_nest_move_inwards(nest, from, to);
     }
 }
 

@@ -38,7 +38,7 @@ void rs_nest_merge(rs_nest *nest);
 void rs_nest_reverse(rs_nest *nest, int index);
 
 /* Moves the loop at `from` inwards to `to`. */
-void rs_nest_sink(rs_nest *nest, int from, int to);
+void rs_nest_move_inwards(rs_nest *nest, int from, int to);
 
 /* Removes the `count` innermost loops. */
 void rs_nest_drop(rs_nest *nest, int count);

@@ -1,5 +1,5 @@
 /* Cuts a plan into units for the pool. */
-#include "../tiny.h"
+#include "../subnormals.h"
 #include "costs.h"
 #include "pass.h"
 
@@ -22,9 +22,9 @@ static void run_units(void *context, int64_t first, int64_t end, rs_worker worke
     }
     /* Changing the floating-point mode twice takes as long as converting this many bytes. */
     enum { FEW_BYTES = 4096 };
-    const bool dropped = p.plan->traffic > FEW_BYTES && rs_drop_tiny_values(p.formula);
+    const bool flushed = p.plan->traffic > FEW_BYTES && rs_flush_subnormals(p.formula);
     rs_run_pass(&p, c->origin);
-    rs_keep_tiny_values(dropped);
+    rs_keep_subnormals(flushed);
 }
 
 /* Cuts the outermost loop that gives `enough` units, or else the one that gives the most. Units share no element, even

@@ -63,7 +63,7 @@ static rs_plan *consider(rs_search search, const char *name, const rs_nest *nest
 static void make_row(rs_nest *nest, int64_t group, const rs_formula *f) {
     if (nest->count == 0 || !is_dense(&nest->loop[0], group, f) || moves_constants(&nest->loop[0])) {
         nest->loop[nest->count] = (rs_loop){.n = 1};
-        rs_nest_sink(nest, nest->count++, 0);
+        rs_nest_move_inwards(nest, nest->count++, 0);
     }
     rs_nest_pad(nest);
 }
@@ -174,7 +174,7 @@ static void consider_tiled_period(rs_search search, const rs_nest *whole, int de
 static rs_loop take_channels(rs_nest *nest, int index) {
     const rs_loop channels = index < 0 ? (rs_loop){.n = 1} : nest->loop[index];
     if (index >= 0) {
-        rs_nest_sink(nest, index, 0);
+        rs_nest_move_inwards(nest, index, 0);
         rs_nest_drop(nest, 1);
     }
     rs_nest_pad(nest);

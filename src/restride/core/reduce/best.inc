@@ -12,7 +12,7 @@ INLINE void update_columns(rs_type type, int height, rs_scores s, int64_t first,
         row[r] = s.data + rs_min(r, s.rows - 1) * s.pitch;
         label[r] = splat_whole(rs_size(type), (int32_t)(first + r));
     }
-    FLUSH_STEPS(i, s.n * rs_size(type), VEC) {
+    OVERLAPPING_STEPS(i, s.n * rs_size(type), VEC) {
         vec v[MANY_ROWS], greatest = v_load(best + i), bound = greatest;
         EACH(r, height) {
             prefetch_bytes(row[r] + i, height * s.pitch, VEC);
@@ -21,7 +21,7 @@ INLINE void update_columns(rs_type type, int height, rs_scores s, int64_t first,
         }
         if (!v_differ(bound, greatest)) continue;
         vec winner = v_load(labels + i);
-        EACH(r, height) s_challenge(type, v[r], label[r], &greatest, &winner);
+        EACH(r, height) s_update_best(type, v[r], label[r], &greatest, &winner);
         v_store(best + i, greatest);
         v_store(labels + i, winner);
     }

@@ -4,7 +4,7 @@ void rs_move_long_loop_inward(rs_nest *nest, int to, int64_t enough) {
     int longest = to;
     for (int i = to + 1; i < nest->count && nest->loop[longest].n < enough; i++)
         if (nest->loop[i].n > nest->loop[longest].n) longest = i;
-    rs_nest_sink(nest, longest, to);
+    rs_nest_move_inwards(nest, longest, to);
 }
 
 static void add_loop(rs_nest *nest, int64_t n, int64_t bytes, int64_t flat_step, int64_t constant_step) {

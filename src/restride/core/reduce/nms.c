@@ -129,7 +129,7 @@ static void suppress_by_tree(suppression *s) {
         s->candidates[s->kept++] = candidate;
         rs_mark_overlapped(&tree, candidate.flat_index, gone);
     }
-    if (s->call->plan) rs_say(s->call->plan, ", %.0f comparisons", (double)tree.comparisons);
+    if (s->call->plan) rs_append(s->call->plan, ", %.0f comparisons", (double)tree.comparisons);
     free(gone);
     rs_free_tree(&tree);
 }
@@ -182,7 +182,7 @@ void rs_run_nms(rs_call *call, rs_nms_request *nms) {
     if (s.detections.iou == 1 && !call->plain) s.kept = s.top;
     else if (rs_goes_on(call)) suppress_by_lists(&s);
     const bool needs_tree = s.next < n && s.kept < s.top && rs_goes_on(call);
-    if (call->plan) rs_say(call->plan, needs_tree ? "lists, then a tree" : "lists");
+    if (call->plan) rs_append(call->plan, needs_tree ? "lists, then a tree" : "lists");
     if (needs_tree) suppress_by_tree(&s);
     free(corners);
     nms->kept = s.candidates;

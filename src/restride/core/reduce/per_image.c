@@ -185,11 +185,11 @@ void rs_run_find_per_image(rs_call *call, rs_find_request *find) {
     const bool in_tasks = threads == 1 || images >= IMAGES_PER_THREAD * threads;
     b.buffered = in_tasks && !call->plain && b.candidates <= rs_min(FEW_CANDIDATES, call->kernels->few_keys);
     if (call->plan)
-        rs_say(call->plan, "%s, threads %d",
-               b.buffered ? "many images at a time"
-               : in_tasks ? "an image at a time"
-                          : "an image at a time on all threads",
-               threads);
+        rs_append(call->plan, "%s, threads %d",
+                  b.buffered ? "many images at a time"
+                  : in_tasks ? "an image at a time"
+                             : "an image at a time on all threads",
+                  threads);
     rs_call silent = *call;
     rs_hits hits = {0};
     silent.plan = NULL;

@@ -92,5 +92,5 @@ rs_scores rs_scores_in_tile(const rs_score_reader *r, const rs_slice2d *slice, i
 
 void rs_describe_reading(const rs_score_reader *r, const char *path, bool in_place, int threads) {
     const char *how = in_place ? "in place" : r->as_stored ? "gathered" : "widened";
-    rs_say(r->call->plan, "%s of %c%d %s, threads %d", path, rs_info(r->type).kind, 8 * r->size, how, threads);
+    rs_append(r->call->plan, "%s of %c%d %s, threads %d", path, rs_info(r->type).kind, 8 * r->size, how, threads);
 }

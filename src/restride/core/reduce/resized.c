@@ -313,7 +313,7 @@ void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *reque
     const double outputs = (double)units * (double)request->side[HORIZONTAL].canvas;
     const int threads = rs_threads_worth(call, outputs + 0.5 * (double)rs_count_elements(source, rs_all_axes(source)));
     if (call->plan)
-        rs_say(call->plan, "candidate classes %s, threads %d", r.in_place ? "in place" : "widened", threads);
+        rs_append(call->plan, "candidate classes %s, threads %d", r.in_place ? "in place" : "widened", threads);
     /* A task's first row block takes thresholds from every class, which is slow, so there are few tasks. */
     rs_pool_run(label_rows, &r, units, (rs_split){threads, threads > 1 ? 2 * threads : 1}, call->worker);
 }

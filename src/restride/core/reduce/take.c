@@ -150,7 +150,7 @@ void rs_run_take(rs_call *call, const rs_take_request *request) {
     t.group = each * GROUP <= call->chunk_size ? GROUP : rs_ceil_div(call->chunk_size, each);
     const int64_t groups = rs_ceil_div(request->count, t.group);
     const int threads = rs_threads_worth(call, (double)elements + POSITION_COST * (double)request->count);
-    if (call->plan) rs_say(call->plan, "take, threads %d", (int)rs_min(threads, groups));
+    if (call->plan) rs_append(call->plan, "take, threads %d", (int)rs_min(threads, groups));
     rs_pool_run(take_groups, &t, groups, rs_split_among(threads, groups), call->worker);
     if (elements && source->scales && source->scaled_axis < 0)
         rs_pool_run(dequantize_chunks, &t, elements, (rs_split){threads, threads}, call->worker);

@@ -1,7 +1,7 @@
 /* Kernels that make floats of elements, and that rank keys. */
 
 INLINE void widen_blocks(rs_type type, const uint8_t *src, int64_t n, float *dst) {
-    FLUSH_STEPS(i, n, BLOCK) {
+    OVERLAPPING_STEPS(i, n, BLOCK) {
         const uint8_t *block = src + i * rs_size(type);
         vfloat v[BLOCK_VECTORS];
         prefetch_bytes(block, AHEAD, BLOCK * rs_size(type));

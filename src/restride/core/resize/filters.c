@@ -3,7 +3,7 @@
 
 static rs_filter open_filter(rs_pipeline *pipeline, const rs_passes *passes, int side) {
     rs_filter filter = rs_filter_of(passes->shape, passes->arithmetic[side], pipeline->axis[side]);
-    filter.real = rs_take(&pipeline->context->arena, filter.most_taps, sizeof *filter.real);
+    filter.real = rs_arena_alloc(&pipeline->context->arena, filter.most_taps, sizeof *filter.real);
     if (!rs_filter_prepare(&filter, pipeline->context->worker)) rs_escape(&pipeline->context->arena);
     return filter;
 }
@@ -100,7 +100,7 @@ static rs_stage *vertical_stage(rs_stage *input, const rs_passes *passes) {
     vertical_pass *self = rs_new_stage(pipeline, sizeof *self, "filter_vertical", input, input->format.pixels, size);
     self->filter = open_filter(pipeline, passes, RS_VERTICAL);
     self->kernels = vertical_kernels(input, &self->filter);
-    self->weights = rs_take(&pipeline->context->arena, self->filter.most_taps, 4);
+    self->weights = rs_arena_alloc(&pipeline->context->arena, self->filter.most_taps, 4);
     rs_hold_rows(input, self->filter.most_taps);
     if (input->format.itemsize == 1) self->stage.format = input->format;
     self->stage.begin = begin_vertical;
@@ -160,8 +160,8 @@ static void find_column_weights(rs_pipeline *pipeline, const rs_passes *passes, 
     w->filter = open_filter(pipeline, passes, RS_HORIZONTAL);
     w->source_type = passes->source_type;
     w->outputs = horizontal.count;
-    w->reach = rs_take(&pipeline->context->arena, horizontal.count, sizeof *w->reach);
-    w->weights = rs_take(&pipeline->context->arena, horizontal.count, 4 * w->filter.most_taps);
+    w->reach = rs_arena_alloc(&pipeline->context->arena, horizontal.count, sizeof *w->reach);
+    w->weights = rs_arena_alloc(&pipeline->context->arena, horizontal.count, 4 * w->filter.most_taps);
     for (int64_t x = 0; x < horizontal.count; x++) {
         if (rs_stops_at_output(&w->filter, x, pipeline->context->worker)) rs_escape(&pipeline->context->arena);
         w->reach[x] = rs_filter_weights(&w->filter, horizontal.first + x, w->weights + x * 4 * w->filter.most_taps);
@@ -288,7 +288,7 @@ static void make_horizontal(rs_stage *stage, int64_t y, int64_t count, rs_rows o
 /* If a strip has too few rows, a transpose of wide samples leaves the rest of each line as it was. So the strip starts
  * as zeros, since whatever lay in memory might be subnormal floats, which are slow. */
 static uint8_t *take_strip(const horizontal_pass *self, int64_t lines, int64_t itemsize) {
-    uint8_t *strip = rs_take(&self->stage.pipeline->context->arena, lines, self->height * itemsize);
+    uint8_t *strip = rs_arena_alloc(&self->stage.pipeline->context->arena, lines, self->height * itemsize);
     if (self->stage.input->format.itemsize > 1) memset(strip, 0, (size_t)(lines * self->height * itemsize));
     return strip;
 }
@@ -310,7 +310,7 @@ static rs_stage *horizontal_stage(rs_stage *input, const column_weights *columns
     self->call.line_step = input->format.pixel_step * self->growth;
     self->call.groups = channels;
     self->call.group_step = input->format.channel_step * self->growth;
-    self->tile = rs_take(&pipeline->context->arena, pixels, sizeof *self->tile);
+    self->tile = rs_arena_alloc(&pipeline->context->arena, pixels, sizeof *self->tile);
     int64_t most_bytes = 0;
     for (int64_t x = 0; x < pixels; self->tiles++) {
         self->tile[self->tiles] = tile_from(self, x);
@@ -323,7 +323,7 @@ static rs_stage *horizontal_stage(rs_stage *input, const column_weights *columns
         rs_prepare_cast(&self->cast, pipeline->context->kernels, columns->source_type);
     }
     /* The results may be almost RESULT_LINES when a whole tile is added, and then a short remainder. */
-    self->results = rs_take(&pipeline->context->arena, 2 * RESULT_LINES + channels + LEAST_LINES, height * size);
+    self->results = rs_arena_alloc(&pipeline->context->arena, 2 * RESULT_LINES + channels + LEAST_LINES, height * size);
     return &self->stage;
 }
 
@@ -363,7 +363,7 @@ static rs_stage *horizontal_image_stage(rs_pipeline *pipeline, column_weights co
 
 /* Every output takes its taps from the start of one row of fill. */
 static rs_stage *horizontal_fill_stage(rs_pipeline *pipeline, column_weights columns) {
-    rs_reach *reach = rs_take(&pipeline->context->arena, columns.outputs, sizeof *reach);
+    rs_reach *reach = rs_arena_alloc(&pipeline->context->arena, columns.outputs, sizeof *reach);
     for (int64_t x = 0; x < columns.outputs; x++) reach[x] = (rs_reach){0, columns.reach[x].taps};
     columns.reach = reach;
     find_reached_columns(&columns);

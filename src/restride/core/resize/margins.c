@@ -51,6 +51,6 @@ rs_stage *rs_margins_stage(rs_stage *of_fill, rs_stage *of_image, int64_t first)
     self->of_fill = of_fill;
     self->left = first * format->pixel_step;
     self->spacing = format->bytes + RS_OVERRUN;
-    self->blank = rs_take(&pipeline->context->arena, pipeline->context->image.planes, self->spacing);
+    self->blank = rs_arena_alloc(&pipeline->context->arena, pipeline->context->image.planes, self->spacing);
     return &self->stage;
 }

@@ -8,7 +8,7 @@
 #include "../kernels/masks.h"
 #include "../kernels/prefetch.h"
 #include "../source/picks.h"
-#include "../tiny.h"
+#include "../subnormals.h"
 #include "pipeline.h"
 
 /* Finding the threshold */
@@ -224,7 +224,7 @@ static void make_between(masking *self, int64_t top, int64_t bottom, const float
 
 static void make_masking(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
     masking *self = (masking *)stage;
-    const bool flushed = rs_drop_tiny_values(self->mask.steps);
+    const bool flushed = rs_flush_subnormals(self->mask.steps);
     for (int64_t done = 0; done < count; done += RS_FEW_OUTPUTS) {
         const int64_t few = rs_min(count - done, RS_FEW_OUTPUTS);
         rs_two_taps taps;
@@ -235,11 +235,11 @@ static void make_masking(rs_stage *stage, int64_t y, int64_t count, rs_rows out)
                          rs_rows_at(out, done + first));
         }
     }
-    rs_keep_tiny_values(flushed);
+    rs_keep_subnormals(flushed);
 }
 
 static void *take_zeros(rs_arena *arena, int64_t count, int64_t size) {
-    return memset(rs_take(arena, count, size), 0, (size_t)(count * size));
+    return memset(rs_arena_alloc(arena, count, size), 0, (size_t)(count * size));
 }
 
 /* The tiles' columns count from `first_column`. */
@@ -247,10 +247,10 @@ static void lay_out_tiles(masking *self, int32_t first_column) {
     const rs_scaling *axis = &self->stage.pipeline->axis[RS_HORIZONTAL];
     rs_arena *arena = &self->stage.pipeline->context->arena;
     self->tile_count = rs_ceil_div(axis->count, RS_MASK_TILE);
-    self->tiles = rs_take(arena, self->tile_count, sizeof *self->tiles);
-    self->corners = rs_take(arena, self->tile_count, sizeof *self->corners);
-    self->constant = rs_take(arena, self->tile_count, sizeof *self->constant);
-    self->mixed = rs_take(arena, self->tile_count, sizeof *self->mixed);
+    self->tiles = rs_arena_alloc(arena, self->tile_count, sizeof *self->tiles);
+    self->corners = rs_arena_alloc(arena, self->tile_count, sizeof *self->corners);
+    self->constant = rs_arena_alloc(arena, self->tile_count, sizeof *self->constant);
+    self->mixed = rs_arena_alloc(arena, self->tile_count, sizeof *self->mixed);
     for (int64_t i = 0; i < self->tile_count; i++) {
         rs_two_taps taps;
         rs_find_two_taps(RS_EXACTLY, axis, true, axis->first + rs_start_of_mask_tile(i, axis->count), RS_MASK_TILE,
@@ -277,7 +277,7 @@ static void open_source_rows(masking *self, int64_t *place, rs_type type) {
         self->caster = context->kernels->find_formula_kernels(&self->cast, RS_UNIFORM);
     }
     for (int k = 0; k < 2; k++) {
-        self->row[k] = rs_take(&context->arena, context->image.planes, sizeof(source_row));
+        self->row[k] = rs_arena_alloc(&context->arena, context->image.planes, sizeof(source_row));
         for (int64_t plane = 0; plane < context->image.planes; plane++)
             self->row[k][plane] = (source_row){take_zeros(&context->arena, room, sizeof(float)),
                                                take_zeros(&context->arena, words + 1, sizeof(uint64_t)), false};
@@ -295,7 +295,7 @@ static rs_stage *masking_stage(rs_pipeline *pipeline, const rs_resizing *resizin
     rs_find_two_taps(RS_EXACTLY, axis, true, axis->first, 1, &left);
     rs_find_two_taps(RS_EXACTLY, axis, true, axis->first + axis->count - 1, 1, &right);
     const int64_t columns = right.index[1][0] - left.index[0][0] + 1;
-    int64_t *place = rs_take(&pipeline->context->arena, columns, sizeof *place);
+    int64_t *place = rs_arena_alloc(&pipeline->context->arena, columns, sizeof *place);
     for (int64_t x = 0; x < columns; x++) place[x] = left.index[0][0] + x;
     rs_stage *source = rs_source_stage(pipeline, place, columns, RS_SOME_COLUMNS);
     rs_hold_rows(source, 1);
@@ -322,7 +322,7 @@ typedef struct {
 
 static void make_comparing(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
     const comparing *self = (comparing *)stage;
-    const bool flushed = rs_drop_tiny_values(self->steps.formula);
+    const bool flushed = rs_flush_subnormals(self->steps.formula);
     for (int64_t i = 0; i < count; i += self->rows) {
         const int64_t rows = rs_min(count - i, self->rows), n = rs_max(stage->format.pixels, RS_VALUE_BLOCK);
         const rs_rows in = rs_read_rows(stage->input, y + i, y + i + rows);
@@ -332,7 +332,7 @@ static void make_comparing(rs_stage *stage, int64_t y, int64_t count, rs_rows ou
             rs_apply_formula(&self->kernels, &loops, &self->steps);
         }
     }
-    rs_keep_tiny_values(flushed);
+    rs_keep_subnormals(flushed);
 }
 
 static rs_stage *comparing_stage(rs_stage *input, const rs_formula *steps) {

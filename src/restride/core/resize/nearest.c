@@ -61,14 +61,14 @@ static rs_nearest same_rows(const rs_pipeline *pipeline) {
 rs_stage *rs_dense_stage(rs_stage *input) {
     const rs_row_format *f = &input->format;
     if (input->make && rs_has_dense_rows(input)) return input;
-    int64_t *place = rs_take(&input->pipeline->context->arena, f->pixels, sizeof *place);
+    int64_t *place = rs_arena_alloc(&input->pipeline->context->arena, f->pixels, sizeof *place);
     for (int64_t x = 0; x < f->pixels; x++) place[x] = x;
     return picking_stage(input, place, f->pixels, same_rows(input->pipeline));
 }
 
 static rs_axis_taps list_taps(rs_pipeline *pipeline, rs_nearest_rule rule, int side) {
     const rs_scaling axis = pipeline->axis[side];
-    int64_t *index = rs_take(&pipeline->context->arena, axis.count, sizeof *index);
+    int64_t *index = rs_arena_alloc(&pipeline->context->arena, axis.count, sizeof *index);
     rs_nearest nearest = rs_nearest_of(rule, axis);
     for (int64_t i = 0; i < axis.count; i++) index[i] = rs_nearest_index(&nearest, axis.first + i);
     return (rs_axis_taps){index, NULL};

@@ -19,12 +19,12 @@ static void run_pipeline(rs_row_source *row_source, int64_t y, int64_t count, rs
 static void print_stages(const rs_stage *stage, rs_text *text) {
     if (stage->input) {
         print_stages(stage->input, text);
-        rs_say(text, "+");
+        rs_append(text, "+");
     }
     if (stage->reader) stage->reader->print(stage->reader, text);
     else if (stage->picks) rs_print_picks(stage->name, stage->picks, text);
-    else if (stage->input) rs_say(text, "%s[%s]", stage->name, stage->pipeline->context->kernels->name);
-    else rs_say(text, "%s", stage->name);
+    else if (stage->input) rs_append(text, "%s[%s]", stage->name, stage->pipeline->context->kernels->name);
+    else rs_append(text, "%s", stage->name);
 }
 
 static void print_pipeline(const rs_row_source *row_source, rs_text *text) {
@@ -32,14 +32,14 @@ static void print_pipeline(const rs_row_source *row_source, rs_text *text) {
 }
 
 rs_pipeline *rs_new_pipeline(rs_row_context *context) {
-    rs_pipeline *pipeline = rs_take(&context->arena, 1, sizeof *pipeline);
+    rs_pipeline *pipeline = rs_arena_alloc(&context->arena, 1, sizeof *pipeline);
     *pipeline = (rs_pipeline){{begin_pipeline, run_pipeline, print_pipeline}, .context = context};
     return pipeline;
 }
 
 void *rs_new_stage(rs_pipeline *pipeline, size_t size, const char *name, rs_stage *input, int64_t pixels,
                    int64_t itemsize) {
-    rs_stage *stage = rs_take(&pipeline->context->arena, 1, (int64_t)size);
+    rs_stage *stage = rs_arena_alloc(&pipeline->context->arena, 1, (int64_t)size);
     const int64_t pixel = pipeline->context->image.channels * itemsize;
     memset(stage, 0, size);
     *stage = (rs_stage){name, pipeline, input, {pixels, itemsize, 0, pixel, itemsize, pixels * pixel}, .batch = 1};
@@ -63,7 +63,7 @@ void rs_hold_rows(rs_stage *stage, int64_t rows) {
     stage->capacity = rows + stage->batch - 1 + (rows > 1 && stage->batch == 1 ? rs_max(rows / 2, SPARE_ROWS) : 0);
     /* The pitch is an odd number of cache lines, so that a column's lines do not crowd into a few cache sets. */
     stage->held.pitch = (rs_ceil_div(stage->format.bytes + RS_OVERRUN, RS_CACHE_LINE) | 1) * RS_CACHE_LINE;
-    stage->held.data = rs_take(&stage->pipeline->context->arena, planes * stage->capacity, stage->held.pitch);
+    stage->held.data = rs_arena_alloc(&stage->pipeline->context->arena, planes * stage->capacity, stage->held.pitch);
     stage->held.plane_step = stage->capacity * stage->held.pitch;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     int64_t box_start[2];
     rs_scaling axis[2];    /* These are the scalings of the box. */
     rs_stage *last;        /* Its rows are dense, and are numbered as those of the scaled box. */
-    bool keeps_subnormals; /* It keeps them even while the job takes them for zero: see ../tiny.h. */
+    bool keeps_subnormals; /* It keeps them even while the job takes them for zero: see ../subnormals.h. */
 } rs_pipeline;
 
 /* Writes `count` rows from y, in order. Each may overrun its end by RS_OVERRUN bytes. */

@@ -49,8 +49,8 @@ rs_stage *rs_planes_first_stage(rs_pipeline *pipeline, rs_axis_taps columns) {
     const int64_t pixels = pipeline->axis[RS_HORIZONTAL].count, rows = 2 * pipeline->axis[RS_VERTICAL].count;
     planes_first *self = rs_new_stage(pipeline, sizeof *self, "blend_planes", NULL, pixels, 1);
     self->stage.make = make_planes_first;
-    self->unwanted = rs_take(&context->arena, pixels, 1);
-    int64_t *index = rs_take(&context->arena, 2 * pixels, sizeof *index);
+    self->unwanted = rs_arena_alloc(&context->arena, pixels, 1);
+    int64_t *index = rs_arena_alloc(&context->arena, 2 * pixels, sizeof *index);
     for (int plane = 0; plane < 3; plane++) {
         for (int64_t i = 0; i < 2 * pixels; i++) {
             const int64_t x = rs_luma_index(yuv, RS_HORIZONTAL, pipeline->box_start[RS_HORIZONTAL] + columns.index[i]);
@@ -58,8 +58,9 @@ rs_stage *rs_planes_first_stage(rs_pipeline *pipeline, rs_axis_taps columns) {
         }
         const rs_wanted_samples wanted = {plane, index, 2 * pixels, false, rows};
         rs_open_samples(&self->taps[plane], context, wanted, plane == 2 ? &self->taps[1] : NULL);
-        for (int tap = 0; tap < 2; tap++) self->wide[plane][tap] = rs_take(&context->arena, pixels + RS_OVERRUN, 2);
-        self->blended[plane] = rs_take(&context->arena, pixels + RS_OVERRUN, 1);
+        for (int tap = 0; tap < 2; tap++)
+            self->wide[plane][tap] = rs_arena_alloc(&context->arena, pixels + RS_OVERRUN, 2);
+        self->blended[plane] = rs_arena_alloc(&context->arena, pixels + RS_OVERRUN, 1);
     }
     for (int64_t i = 0; i < 2 * pixels; i++) index[i] = i;
     const rs_picks pairs = rs_make_picks(context, (rs_picks){pixels, 1, 1, 2, 1, .offset = index}, 0, 3 * rows);

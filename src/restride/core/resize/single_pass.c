@@ -11,7 +11,7 @@ typedef struct {
     int64_t rows_ahead;   /* from the row that is made to that whose source is prefetched */
     int64_t rows_at_once; /* for which the input holds all that they need */
     int64_t low[2];       /* where the tables' offsets start, in the rows of `main` and of `chroma` */
-    rs_plane plane[3];   /* of a frame, with U and V exchanged for BGR */
+    rs_plane plane[3];    /* of a frame, with U and V exchanged for BGR */
     rs_picks printed;
 } single_pass;
 
@@ -171,7 +171,7 @@ typedef struct {
     bool taps_as_pixels; /* a step is picked as two, each of half the pixels, whose taps count as pixels */
     int together;        /* vectors that the kernel picks at a time */
     int64_t readable;    /* as for rs_make_picks */
-    int64_t plane_step; /* if a step's three vectors come from planes, the bytes between them */
+    int64_t plane_step;  /* if a step's three vectors come from planes, the bytes between them */
 } wanted_bytes;
 
 static rs_range readable_range(const table_maker *m, wanted_bytes w) {
@@ -202,19 +202,20 @@ static void list_bytes(const table_maker *m, wanted_bytes w, int64_t low, int32_
 static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *lookups, int64_t *low) {
     const rs_kernels *kernels = m->kernels;
     const rs_range row = readable_range(m, w);
-    if (row.end - row.first < kernels->segment || row.end - row.first >= RS_FARTHEST_PICK) return false;
-    const int64_t bytes = m->steps * w.layout->samples * w.taps, spans = bytes / kernels->segment;
-    int32_t *list = rs_take(m->arena, bytes, sizeof *list);
-    int32_t *start = rs_take(m->arena, spans, RS_MAX_WINDOWS * sizeof *start);
-    uint8_t *index = rs_take(m->arena, bytes, 1);
+    if (row.end - row.first < kernels->shuffle_span || row.end - row.first >= RS_FARTHEST_PICK) return false;
+    const int64_t bytes = m->steps * w.layout->samples * w.taps, spans = bytes / kernels->shuffle_span;
+    int32_t *list = rs_arena_alloc(m->arena, bytes, sizeof *list);
+    int32_t *start = rs_arena_alloc(m->arena, spans, RS_MAX_WINDOWS * sizeof *start);
+    uint8_t *index = rs_arena_alloc(m->arena, bytes, 1);
     list_bytes(m, w, *low = row.first, list);
-    const int32_t last_start = (int32_t)(row.end - row.first) - kernels->segment;
-    const int windows = kernels->cover(&(rs_cover){list, bytes, kernels->segment, last_start, start, index});
+    const int32_t last_start = (int32_t)(row.end - row.first) - kernels->shuffle_span;
+    const int windows =
+        kernels->find_windows(&(rs_window_search){list, bytes, kernels->shuffle_span, last_start, start, index});
     if (!windows || windows > RS_MOST_PASS_WINDOWS) return false;
     if (w.taps == 2 && !w.taps_as_pixels) kernels->arrange(index, bytes);
     *lookups = (rs_lookups){windows, list, index}; /* the list is longer than the windows, and no longer needed */
-    const int together = w.together * kernels->vector / kernels->segment;
-    const int of_plane = w.taps * kernels->vector / kernels->segment; /* spans of a step */
+    const int together = w.together * kernels->vector / kernels->shuffle_span;
+    const int of_plane = w.taps * kernels->vector / kernels->shuffle_span; /* spans of a step */
     for (int64_t span = 0; w.plane_step && span < spans; span += 3 * of_plane)
         for (int plane = 1; plane < 3; plane++)
             for (int i = 0; i < of_plane * RS_MAX_WINDOWS; i++)
@@ -229,12 +230,12 @@ static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *looku
 static const uint8_t *make_weights(const table_maker *m, const int32_t *weight, bool low, const step_layout *layout,
                                    int layouts) {
     const int sign = m->kernels->single_pass->weight_sign;
-    uint8_t (*parts)[2] = rs_take(m->arena, m->pixels, 2);
+    uint8_t (*parts)[2] = rs_arena_alloc(m->arena, m->pixels, 2);
     for (int64_t i = 0; i < 2 * m->pixels; i++)
         ((uint8_t *)parts)[i] = (uint8_t)(low ? weight[i] & 15 : sign * (weight[i] >> 4));
     int64_t samples = 0;
     for (int k = 0; k < layouts; k++) samples += m->steps * layout[k].samples;
-    uint8_t *table = rs_take(m->arena, samples, 2), *next = table;
+    uint8_t *table = rs_arena_alloc(m->arena, samples, 2), *next = table;
     for (int64_t step = 0; step < m->steps; step++) {
         uint8_t (*of_step)[2] = parts + first_pixel_of(m, step);
         for (int k = 0; k < layouts; k++)
@@ -309,11 +310,15 @@ rs_stage *rs_single_pass_of_rows(rs_stage *source, rs_axis_taps rows, rs_axis_ta
     const int64_t plane_step = source->make ? source->held.plane_step : pipeline->context->image.plane_step;
     rs_columns c = {.pixels = pipeline->axis[RS_HORIZONTAL].count, .interleaved = pipeline->context->image.planes == 1};
     if (!c.interleaved && rs_abs(plane_step) >= RS_FARTHEST_PICK) return NULL;
-    int64_t *offset = rs_take(&pipeline->context->arena, c.pixels, taps * (int64_t)sizeof *offset), low;
+    int64_t *offset = rs_arena_alloc(&pipeline->context->arena, c.pixels, taps * (int64_t)sizeof *offset), low;
     for (int64_t i = 0; i < c.pixels * taps; i++) offset[i] = format.origin + columns.index[i] * format.pixel_step;
     step_layout layout;
-    const wanted_bytes wanted = {&layout, offset, taps, .together = taps == 1 ? 3 : 2,
-                                 .readable = source->make ? format.bytes + RS_OVERRUN : 0, .plane_step = c.interleaved ? 0 : plane_step};
+    const wanted_bytes wanted = {&layout,
+                                 offset,
+                                 taps,
+                                 .together = taps == 1 ? 3 : 2,
+                                 .readable = source->make ? format.bytes + RS_OVERRUN : 0,
+                                 .plane_step = c.interleaved ? 0 : plane_step};
     for (const rs_kernels *kernels = widest_kernels(pipeline); kernels->single_pass; kernels = kernels->narrower) {
         const table_maker m = table_maker_for(pipeline, kernels);
         if (c.interleaved) lay_out_interleaved(kernels->vector, format.channel_step, &layout);
@@ -355,7 +360,7 @@ rs_stage *rs_single_pass_of_planes(rs_pipeline *pipeline, rs_pass_kind kind, rs_
     rs_columns c = {.pixels = pipeline->axis[RS_HORIZONTAL].count,
                     .paired = rs_chroma_alternates(yuv),
                     .matrix = bgr ? rs_matrix_for_bgr(yuv->matrix) : yuv->matrix};
-    int64_t *luma = rs_take(&pipeline->context->arena, 2 * c.pixels, taps * (int64_t)sizeof *luma), low[2];
+    int64_t *luma = rs_arena_alloc(&pipeline->context->arena, 2 * c.pixels, taps * (int64_t)sizeof *luma), low[2];
     int64_t *chroma = luma + c.pixels * taps;
     for (int64_t i = 0; i < c.pixels * taps; i++) {
         const int64_t x = rs_luma_index(yuv, RS_HORIZONTAL, pipeline->box_start[RS_HORIZONTAL] + columns.index[i]);

@@ -114,7 +114,7 @@ static gathered *new_gathered(rs_pipeline *pipeline, int64_t pixels) {
 
 static void take_filled_row(gathered *self) {
     rs_row_context *context = self->stage.pipeline->context;
-    self->filled = rs_take(&context->arena, context->image.planes, self->stage.format.bytes);
+    self->filled = rs_arena_alloc(&context->arena, context->image.planes, self->stage.format.bytes);
 }
 
 rs_stage *rs_fill_stage(rs_pipeline *pipeline, int64_t pixels) {
@@ -172,7 +172,7 @@ rs_stage *rs_source_stage(rs_pipeline *pipeline, int64_t *column, int64_t count,
     if (direct) return in_place_stage(pipeline, first, last);
 
     int64_t listed = whole_range ? last - first + 1 : count;
-    int64_t *distinct = rs_take(&pipeline->context->arena, listed, sizeof *distinct);
+    int64_t *distinct = rs_arena_alloc(&pipeline->context->arena, listed, sizeof *distinct);
     for (int64_t i = 0; whole_range && i < listed; i++) distinct[i] = box_start + first + i;
     if (!whole_range) listed = list_distinct(box_start, column, count, distinct);
     return gathered_stage(pipeline, distinct, listed);

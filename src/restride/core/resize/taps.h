@@ -43,10 +43,10 @@ typedef struct {
 } rs_two_taps;
 
 typedef enum {
-    RS_CENTRES,  /* This is OpenCV's INTER_LINEAR. */
+    RS_CENTRES,        /* This is OpenCV's INTER_LINEAR. */
     RS_COARSE_CENTRES, /* This is "fast-linear": the same, with a column's weights rounded to 128ths. */
-    RS_OVERLAPS, /* This is its INTER_AREA, where an axis grows. */
-    RS_EXACTLY,  /* This is the float32 formula of "linear". */
+    RS_OVERLAPS,       /* This is its INTER_AREA, where an axis grows. */
+    RS_EXACTLY,        /* This is the float32 formula of "linear". */
 } rs_two_tap_rule;
 
 /* Finds the taps of `count` outputs from `first` on. `columns` says that the axis is horizontal, whose ends OpenCV

@@ -126,8 +126,8 @@ static blending *blending_stage(rs_stage *input, const char *name, rs_stage_make
 /* Also lists each output's `t`, unless that is NULL. */
 static rs_axis_taps list_taps(rs_pipeline *pipeline, rs_two_tap_rule rule, int side, float *t) {
     const rs_scaling axis = pipeline->axis[side];
-    const rs_axis_taps all = {rs_take(&pipeline->context->arena, axis.count, 2 * sizeof *all.index),
-                              rs_take(&pipeline->context->arena, axis.count, 2 * sizeof *all.weight)};
+    const rs_axis_taps all = {rs_arena_alloc(&pipeline->context->arena, axis.count, 2 * sizeof *all.index),
+                              rs_arena_alloc(&pipeline->context->arena, axis.count, 2 * sizeof *all.weight)};
     rs_two_taps few;
     for (int64_t x = 0; x < axis.count; x += RS_FEW_OUTPUTS) {
         const int64_t count = rs_min(axis.count - x, RS_FEW_OUTPUTS);
@@ -199,17 +199,18 @@ rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
 
 rs_stage *rs_lerp_stages(rs_pipeline *pipeline, rs_type type) {
     const rs_two_tap_rule rule = RS_EXACTLY;
-    float *t = rs_take(&pipeline->context->arena, pipeline->axis[RS_HORIZONTAL].count, sizeof *t);
+    float *t = rs_arena_alloc(&pipeline->context->arena, pipeline->axis[RS_HORIZONTAL].count, sizeof *t);
     const rs_axis_taps columns = list_taps(pipeline, rule, RS_HORIZONTAL, t);
     rs_stage *source = source_for(pipeline, columns);
     blending *first = blending_stage(source, "lerp_horizontal", make_lerp_horizontal, sizeof(float), NULL);
     const int64_t pixels = first->stage.format.pixels, samples = samples_of(first),
                   channels = pipeline->context->image.channels;
     const int64_t room = 2 * samples + RS_OVERRUN;
-    int64_t *lefts_then_rights = rs_take(&pipeline->context->arena, pixels, 2 * sizeof(int64_t));
-    first->t = rs_take(&pipeline->context->arena, samples, sizeof(float));
-    first->picked = rs_take(&pipeline->context->arena, room, pipeline->context->image.itemsize);
-    first->floats = type == RS_F32 ? (void *)first->picked : rs_take(&pipeline->context->arena, room, sizeof(float));
+    int64_t *lefts_then_rights = rs_arena_alloc(&pipeline->context->arena, pixels, 2 * sizeof(int64_t));
+    first->t = rs_arena_alloc(&pipeline->context->arena, samples, sizeof(float));
+    first->picked = rs_arena_alloc(&pipeline->context->arena, room, pipeline->context->image.itemsize);
+    first->floats =
+        type == RS_F32 ? (void *)first->picked : rs_arena_alloc(&pipeline->context->arena, room, sizeof(float));
     for (int64_t x = 0; x < pixels; x++) {
         lefts_then_rights[x] = columns.index[2 * x];
         lefts_then_rights[pixels + x] = columns.index[2 * x + 1];

@@ -85,18 +85,20 @@ static void print_decoder(const rs_row_source *reader, rs_text *text) {
     rs_print_samples(&d->plane[0], "y", text);
     rs_print_samples(&d->plane[1], d->paired ? "uv" : "u", text);
     rs_print_samples(&d->plane[2], "v", text);
-    rs_say(text, "decode[%s, %s %s", rs_kernels_for(d->context->kernels, d->count)->name, d->shared ? "shared" : "own",
-           d->paired ? "pairs" : "chroma");
-    if (d->context->image.channels > 1) rs_say(text, takes_two_rows(d) ? ", two rows of pixels" : ", pixels");
-    rs_say(text, "]");
+    rs_append(text, "decode[%s, %s %s", rs_kernels_for(d->context->kernels, d->count)->name,
+              d->shared ? "shared" : "own", d->paired ? "pairs" : "chroma");
+    if (d->context->image.channels > 1) rs_append(text, takes_two_rows(d) ? ", two rows of pixels" : ", pixels");
+    rs_append(text, "]");
 }
 
 static rs_row_source *open_decoder(rs_row_context *context, const int64_t *column, int64_t count, int64_t rows) {
     const rs_yuv *yuv = context->image.yuv;
-    decoder *d = rs_take(&context->arena, 1, sizeof *d);
-    int64_t *index = rs_take(&context->arena, count, sizeof *index);
-    *d = (decoder){
-        {NULL, decode_rows, print_decoder}, context, .count = count, .unwanted = rs_take(&context->arena, count, 1)};
+    decoder *d = rs_arena_alloc(&context->arena, 1, sizeof *d);
+    int64_t *index = rs_arena_alloc(&context->arena, count, sizeof *index);
+    *d = (decoder){{NULL, decode_rows, print_decoder},
+                   context,
+                   .count = count,
+                   .unwanted = rs_arena_alloc(&context->arena, count, 1)};
     for (int64_t i = 0; i < count; i++) index[i] = rs_luma_index(yuv, RS_HORIZONTAL, column[i]);
     rs_open_samples(&d->plane[0], context, (rs_wanted_samples){0, index, count, false, rows}, NULL);
 

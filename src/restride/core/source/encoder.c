@@ -68,6 +68,6 @@ void rs_encode_rows(const rs_kernels *kernels, const rs_yuv *frame, int64_t y, i
 }
 
 void rs_print_encoder(const rs_kernels *kernels, const rs_yuv *frame, rs_text *text) {
-    rs_say(text, "encode[%s]%s", rs_kernels_for(kernels, frame->length[RS_HORIZONTAL])->name,
-           kernels_can_write(frame) ? "" : "+pack");
+    rs_append(text, "encode[%s]%s", rs_kernels_for(kernels, frame->length[RS_HORIZONTAL])->name,
+              kernels_can_write(frame) ? "" : "+pack");
 }

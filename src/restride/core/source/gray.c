@@ -66,8 +66,8 @@ static void read_and_weigh(rs_row_source *reader, int64_t y, int64_t count, rs_r
 static void print_gray(const rs_row_source *reader, rs_text *text) {
     const gray_reader *self = (const gray_reader *)reader;
     if (self->colours) self->colours->print(self->colours, text);
-    rs_say(text, "%s+gray[%s]", self->colours ? "" : "in_place",
-           rs_kernels_for(self->context->kernels, self->count - rs_spare_pixels(self->rgb))->name);
+    rs_append(text, "%s+gray[%s]", self->colours ? "" : "in_place",
+              rs_kernels_for(self->context->kernels, self->count - rs_spare_pixels(self->rgb))->name);
 }
 
 static bool can_read_in_place(const rs_row_context *context, rs_rgb_rows rgb, const int64_t *column, int64_t count) {
@@ -84,7 +84,7 @@ static void open_colours(gray_reader *self, const int64_t *column, int64_t rows)
     const rs_image gray = context->image;
     const bool interleaved = !gray.yuv && rs_abs(gray.colour_step) < rs_abs(gray.spacing[RS_HORIZONTAL].stride);
     const int64_t plane_step = rs_round_up(self->count + RS_OVERRUN, RS_CACHE_LINE);
-    self->held = (rs_rows){rs_take(&context->arena, 3, plane_step), 0, plane_step};
+    self->held = (rs_rows){rs_arena_alloc(&context->arena, 3, plane_step), 0, plane_step};
     self->rgb = (rs_rgb_rows){self->held.data, interleaved ? 3 : 1, interleaved ? 1 : plane_step};
     self->reader.make = read_and_weigh;
     see_colours(&context->image, interleaved);
@@ -96,7 +96,7 @@ static rs_row_source *open_gray(rs_row_context *context, const int64_t *column, 
     enum { MOST_PAIRS_AHEAD = 4 };
     const rs_image *image = &context->image;
     const int64_t step = image->spacing[RS_HORIZONTAL].stride;
-    gray_reader *self = rs_take(&context->arena, 1, sizeof *self);
+    gray_reader *self = rs_arena_alloc(&context->arena, 1, sizeof *self);
     *self = (gray_reader){{NULL, weigh_in_place, print_gray}, context, count, .row = -1, .before = -1};
     self->rgb = (rs_rgb_rows){NULL, step, image->colour_step, image->spacing[RS_VERTICAL].stride};
     if (can_read_in_place(context, self->rgb, column, count)) {

@@ -97,7 +97,7 @@ RS_INLINE bool rs_chroma_alternates(const rs_yuv *yuv) {
 
 /* A reader of `count` adjacent columns. */
 RS_INLINE rs_row_source *rs_open_range(rs_row_context *context, int64_t first, int64_t count, int64_t rows) {
-    int64_t *column = rs_take(&context->arena, count, sizeof *column);
+    int64_t *column = rs_arena_alloc(&context->arena, count, sizeof *column);
     for (int64_t x = 0; x < count; x++) column[x] = first + x;
     return context->image.encoding->open(context, column, count, rows);
 }

@@ -25,14 +25,14 @@ static void read_luma(rs_row_source *reader, int64_t y, int64_t count, rs_rows o
 static void print_luma(const rs_row_source *reader, rs_text *text) {
     const luma_reader *self = (const luma_reader *)reader;
     rs_print_samples(&self->samples, "y", text);
-    if (!self->context->image.yuv->matrix.black) rs_say(text, "luma");
-    else rs_say(text, "stretch_luma[%s]", rs_kernels_for(self->context->kernels, self->samples.count)->name);
+    if (!self->context->image.yuv->matrix.black) rs_append(text, "luma");
+    else rs_append(text, "stretch_luma[%s]", rs_kernels_for(self->context->kernels, self->samples.count)->name);
 }
 
 static rs_row_source *open_luma(rs_row_context *context, const int64_t *column, int64_t count, int64_t rows) {
     const rs_yuv *yuv = context->image.yuv;
-    luma_reader *self = rs_take(&context->arena, 1, sizeof *self);
-    int64_t *index = rs_take(&context->arena, count, sizeof *index);
+    luma_reader *self = rs_arena_alloc(&context->arena, 1, sizeof *self);
+    int64_t *index = rs_arena_alloc(&context->arena, count, sizeof *index);
     self->reader = (rs_row_source){NULL, read_luma, print_luma};
     self->context = context;
     for (int64_t i = 0; i < count; i++) index[i] = rs_luma_index(yuv, RS_HORIZONTAL, column[i]);

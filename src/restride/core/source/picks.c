@@ -51,15 +51,16 @@ static bool tables_pay(const rs_picks *picks, int64_t rows) {
 static void make_tables(rs_picks *picks, const rs_kernels *widest, rs_range row, rs_arena *arena) {
     if (row.first <= -RS_FARTHEST_PICK || row.end >= RS_FARTHEST_PICK) return;
     const int64_t bytes = rs_round_up(picks->bytes, 2 * widest->vector), pixel = picks->bytes / picks->pixels;
-    int32_t *within = rs_take(arena, pixel + 3, sizeof *within), *wanted = rs_take(arena, bytes + 3, sizeof *wanted);
-    int32_t *start = rs_take(arena, bytes / RS_BLOCK128, RS_MAX_WINDOWS * sizeof *start);
-    uint8_t *index = rs_take(arena, bytes, 1);
+    int32_t *within = rs_arena_alloc(arena, pixel + 3, sizeof *within),
+            *wanted = rs_arena_alloc(arena, bytes + 3, sizeof *wanted);
+    int32_t *start = rs_arena_alloc(arena, bytes / RS_BLOCK128, RS_MAX_WINDOWS * sizeof *start);
+    uint8_t *index = rs_arena_alloc(arena, bytes, 1);
     list_pixel(picks, within);
     list_bytes(picks, within, bytes, wanted);
     for (const rs_kernels *kernels = widest; kernels->vector; kernels = kernels->narrower) {
-        if (row.end - row.first < kernels->segment) continue;
-        const int windows = kernels->cover(
-            &(rs_cover){wanted, bytes, kernels->segment, (int32_t)row.end - kernels->segment, start, index});
+        if (row.end - row.first < kernels->shuffle_span) continue;
+        const int windows = kernels->find_windows(&(rs_window_search){
+            wanted, bytes, kernels->shuffle_span, (int32_t)row.end - kernels->shuffle_span, start, index});
         if (!windows) continue;
         int32_t *window = wanted; /* which is longer, and no longer needed */
         picks->kernels = kernels;
@@ -67,7 +68,7 @@ static void make_tables(rs_picks *picks, const rs_kernels *widest, rs_range row,
             windows > 4 ? windows + windows % 2 : windows; /* beyond four, only even numbers have kernels */
         picks->window = window;
         picks->index = index;
-        rs_list_windows(kernels, start, kernels->segment, bytes / kernels->vector, picks->windows, window);
+        rs_list_windows(kernels, start, kernels->shuffle_span, bytes / kernels->vector, picks->windows, window);
         return;
     }
 }
@@ -99,7 +100,8 @@ rs_blend rs_make_blend(rs_picks pairs, uint8_t *high, uint8_t *low) {
 }
 
 rs_blend rs_blend_with_weights(rs_arena *arena, rs_picks pairs, const int32_t *weight) {
-    uint8_t *high = rs_take(arena, pairs.bytes + RS_OVERRUN, 1), *low = rs_take(arena, pairs.bytes + RS_OVERRUN, 1);
+    uint8_t *high = rs_arena_alloc(arena, pairs.bytes + RS_OVERRUN, 1),
+            *low = rs_arena_alloc(arena, pairs.bytes + RS_OVERRUN, 1);
     for (int64_t x = 0; x < pairs.pixels; x++) {
         const int left = weight[2 * x], right = weight[2 * x + 1];
         rs_repeat_pair(high + 2 * x * pairs.channels, pairs.channels, left >> 4, right >> 4);
@@ -109,8 +111,8 @@ rs_blend rs_blend_with_weights(rs_arena *arena, rs_picks pairs, const int32_t *w
 }
 
 void rs_print_picks(const char *name, const rs_picks *picks, rs_text *text) {
-    rs_say(text, "%s[%s", name, picks->kernels->name);
-    if (picks->windows == RS_ADJACENT) rs_say(text, ", adjacent");
-    else if (picks->windows) rs_say(text, ", %d windows", picks->windows);
-    rs_say(text, "]");
+    rs_append(text, "%s[%s", name, picks->kernels->name);
+    if (picks->windows == RS_ADJACENT) rs_append(text, ", adjacent");
+    else if (picks->windows) rs_append(text, ", %d windows", picks->windows);
+    rs_append(text, "]");
 }

@@ -16,8 +16,8 @@ void rs_open_samples(rs_samples *s, rs_row_context *context, rs_wanted_samples w
     *s = (rs_samples){context->kernels, yuv->plane[wanted.plane + (apart < 0)], yuv->extra_bits, .row = -1,
                       .before = -1};
     s->count = wanted.count << wanted.paired;
-    if (yuv->extra_bits) s->narrowed = rs_take(&context->arena, s->count, 1);
-    int64_t *offset = rs_take(&context->arena, wanted.count, sizeof *offset);
+    if (yuv->extra_bits) s->narrowed = rs_arena_alloc(&context->arena, s->count, 1);
+    int64_t *offset = rs_arena_alloc(&context->arena, wanted.count, sizeof *offset);
     for (int64_t i = 0; i < wanted.count; i++) offset[i] = wanted.column[i] * s->plane.step[RS_HORIZONTAL];
     s->picks = (rs_picks){wanted.count, 1 + wanted.paired, rs_abs(apart), 1, size, .offset = offset};
     enum { MOST_PAIRS_AHEAD = 4 };
@@ -31,7 +31,7 @@ void rs_open_samples(rs_samples *s, rs_row_context *context, rs_wanted_samples w
         return;
     }
     s->picks = rs_make_picks(context, s->picks, 0, wanted.rows);
-    s->picked = rs_take(&context->arena, s->count * size + RS_OVERRUN, 1);
+    s->picked = rs_arena_alloc(&context->arena, s->count * size + RS_OVERRUN, 1);
 }
 
 void rs_fetch_samples(rs_samples *s, int64_t row) {
@@ -57,11 +57,11 @@ void rs_fetch_samples(rs_samples *s, int64_t row) {
 }
 
 void rs_print_samples(const rs_samples *s, const char *planes, rs_text *text) {
-    if (s->strip) rs_say(text, "transpose_%s[%s]+", planes, rs_strip_is_shared(s->strip) ? "shared" : "alone");
+    if (s->strip) rs_append(text, "transpose_%s[%s]+", planes, rs_strip_is_shared(s->strip) ? "shared" : "alone");
     if (s->picked) {
-        rs_say(text, "pick_");
+        rs_append(text, "pick_");
         rs_print_picks(planes, &s->picks, text);
-        rs_say(text, "+");
+        rs_append(text, "+");
     }
-    if (s->narrowed) rs_say(text, "narrow_%s[%s]+", planes, rs_kernels_for(s->kernels, s->count)->name);
+    if (s->narrowed) rs_append(text, "narrow_%s[%s]+", planes, rs_kernels_for(s->kernels, s->count)->name);
 }

@@ -25,8 +25,8 @@ static void print_picker(const rs_row_source *reader, rs_text *text) {
 
 static rs_row_source *open_picker(rs_row_context *context, const int64_t *column, int64_t count, int64_t rows) {
     const rs_image *image = &context->image;
-    picker *self = rs_take(&context->arena, 1, sizeof *self);
-    int64_t *offset = rs_take(&context->arena, count, sizeof *offset);
+    picker *self = rs_arena_alloc(&context->arena, 1, sizeof *self);
+    int64_t *offset = rs_arena_alloc(&context->arena, count, sizeof *offset);
     for (int64_t i = 0; i < count; i++)
         offset[i] = rs_offset_along(image->spacing[RS_HORIZONTAL], image->itemsize, column[i]);
     const rs_picks wanted = {count, image->channels, image->channel_step, 1, image->itemsize, .offset = offset};

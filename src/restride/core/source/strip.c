@@ -32,8 +32,8 @@ rs_strip *rs_new_strip(rs_row_context *context, int plane, const int64_t *offset
     const int64_t size = rs_sample_size(yuv);
     /* An odd number of cache lines, so that the rows do not all map to a few sets of the cache. */
     const int64_t pitch = (rs_ceil_div(columns * size, RS_CACHE_LINE) | 1) * RS_CACHE_LINE;
-    rs_strip *strip = rs_take(&context->arena, 1, sizeof *strip);
-    uint8_t *lines = rs_take(&context->arena, RS_TRANSPOSED_BYTES / size, pitch);
+    rs_strip *strip = rs_arena_alloc(&context->arena, 1, sizeof *strip);
+    uint8_t *lines = rs_arena_alloc(&context->arena, RS_TRANSPOSED_BYTES / size, pitch);
     const rs_transposing transposing = {
         .offset = offset, .runs = columns, .itemsize = size, .dst = lines, .pitch = pitch};
     *strip = (rs_strip){context->kernels, transposing, yuv->plane[plane], {0, size}, range_of_view(yuv, plane), {0, 0}};

@@ -93,11 +93,11 @@ static int64_t precise_term(double position) {
 static int bucket_of(int32_t low) { return (low & LOW_MASK) >> BUCKET_SHIFT; }
 
 rs_precise_terms *rs_open_precise_terms(rs_arena *arena, const rs_affine_fit *fit, int64_t width) {
-    rs_precise_terms *p = rs_take(arena, 1, sizeof *p);
+    rs_precise_terms *p = rs_arena_alloc(arena, 1, sizeof *p);
     *p = (rs_precise_terms){*fit};
     for (int k = RS_X; k <= RS_Y; k++) {
-        int32_t *high = p->high[k] = rs_take(arena, width + RS_WARP_SLACK, sizeof *high);
-        int32_t *low = p->low[k] = rs_take(arena, width + RS_WARP_SLACK, sizeof *low);
+        int32_t *high = p->high[k] = rs_arena_alloc(arena, width + RS_WARP_SLACK, sizeof *high);
+        int32_t *low = p->low[k] = rs_arena_alloc(arena, width + RS_WARP_SLACK, sizeof *low);
         const double step = fit->at[k][0] * fit->gain;
         p->margin[k] = (int32_t)(fit->error[k] * (1 << LOW_BITS)) + 2; /* each of two terms is rounded by a half */
         for (int x = 0; x < width + RS_WARP_SLACK; x++) {

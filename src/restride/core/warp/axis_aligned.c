@@ -46,7 +46,7 @@ static void open_reader(rs_axis_aligned *self, int64_t *offset, int64_t rows) {
     const int64_t end = 2 * self->width;
     const int64_t low = rs_min(offset[0], offset[end - 2]), count = rs_max(offset[1], offset[end - 1]) - low + 1;
     self->read.plane_step = rs_round_up(count * context->image.channels + RS_OVERRUN, RS_CACHE_LINE);
-    self->read.data = rs_take(&context->arena, context->image.planes, self->read.plane_step);
+    self->read.data = rs_arena_alloc(&context->arena, context->image.planes, self->read.plane_step);
     for (int64_t i = 0; i < end; i++) offset[i] -= low;
     self->reader = rs_open_range(context, low, count, rows);
 }
@@ -55,9 +55,9 @@ static void open_blend(rs_axis_aligned *self, int64_t rows) {
     rs_row_context *context = self->context;
     const rs_image *image = &context->image;
     const int64_t channels = image->channels, bytes = 2 * self->width * channels;
-    int64_t *offset = rs_take(&context->arena, self->width, 2 * sizeof *offset);
-    uint8_t *high = rs_take(&context->arena, bytes + RS_OVERRUN, 1),
-            *low = rs_take(&context->arena, bytes + RS_OVERRUN, 1);
+    int64_t *offset = rs_arena_alloc(&context->arena, self->width, 2 * sizeof *offset);
+    uint8_t *high = rs_arena_alloc(&context->arena, bytes + RS_OVERRUN, 1),
+            *low = rs_arena_alloc(&context->arena, bytes + RS_OVERRUN, 1);
     /* A blend shifts its sum right by four bits, so these weights go wholly in the high parts, where nothing is
      * lost. */
     memset(low, 0, (size_t)bytes);
@@ -80,7 +80,7 @@ rs_axis_aligned *rs_open_axis_aligned(rs_row_context *context, const rs_warping 
     enum { MOST_SHRINKING = 16 }; /* beyond this, most of each row that is read would be unused */
     if (context->plain || warping->cubic || l->perspective || size[RS_VERTICAL] < LEAST_SIDE) return NULL;
     if (!is_axis_aligned(l, size) || fabs(rs_source_step(l, RS_X)) > MOST_SHRINKING) return NULL;
-    rs_axis_aligned *self = rs_take(&context->arena, 1, sizeof *self);
+    rs_axis_aligned *self = rs_arena_alloc(&context->arena, 1, sizeof *self);
     *self = (rs_axis_aligned){context, l, .repeats_edge = warping->repeats_edge};
     int64_t right = size[RS_HORIZONTAL];
     while (self->left < right && !taps_at(self, RS_X, self->left, 0).usable) self->left++;
@@ -91,7 +91,8 @@ rs_axis_aligned *rs_open_axis_aligned(rs_row_context *context, const rs_warping 
     open_blend(self, size[RS_VERTICAL]);
     const int64_t plane_step = rs_round_up(2 * self->width * context->image.channels + RS_OVERRUN, RS_CACHE_LINE);
     for (int i = 0; i < 2; i++)
-        self->held[i].wide = (rs_rows){rs_take(&context->arena, context->image.planes, plane_step), 0, plane_step};
+        self->held[i].wide =
+            (rs_rows){rs_arena_alloc(&context->arena, context->image.planes, plane_step), 0, plane_step};
     /* If the pixels lie too far apart for a shuffle table, the general warp is quicker. */
     return self->blend.pairs.kernels->vector || !context->kernels->vector ? self : NULL;
 }

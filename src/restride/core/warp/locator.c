@@ -14,7 +14,7 @@ void rs_open_locator(rs_locator *l, rs_row_context *context, const rs_warping *w
     if (l->perspective && (context->plain || !rs_fit_affine(l->inverse, extent, &l->fit))) return;
     for (int k = RS_X; k <= RS_Y; k++) {
         const double gain = l->inverse->at[k][0];
-        int32_t *term = l->column[k] = rs_take(&context->arena, width + RS_WARP_SLACK, sizeof *term);
+        int32_t *term = l->column[k] = rs_arena_alloc(&context->arena, width + RS_WARP_SLACK, sizeof *term);
         for (int x = 0; !l->perspective && x < width; x++) term[x] = rs_round_to_word(gain * x * (1 << RS_TERM_BITS));
         memset(term + width, 0, RS_WARP_SLACK * sizeof *term);
     }

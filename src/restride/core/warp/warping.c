@@ -327,14 +327,14 @@ static void make(rs_row_source *row_source, int64_t y, int64_t count, rs_rows ou
 static void print(const rs_row_source *row_source, rs_text *text) {
     static const char *const names[] = {"axis-aligned", "in place", "rectangle", "boundary", "taps", "fill"};
     const warper *w = (const warper *)row_source;
-    rs_say(text, "%s_%s[%s", w->warping->perspective ? "perspective" : "affine", w->warping->cubic ? "cubic" : "linear",
-           w->kernels->name);
+    rs_append(text, "%s_%s[%s", w->warping->perspective ? "perspective" : "affine",
+              w->warping->cubic ? "cubic" : "linear", w->kernels->name);
     for (int how = 0; how < STRATEGIES; how++)
-        if (w->used[how]) rs_say(text, ", %s", names[how]);
-    if (w->warping->perspective && !w->locator.perspective) rs_say(text, "; separate axes");
-    if (w->used_precise_terms) rs_say(text, "; precise terms%s", w->projected ? " but for ties" : "");
-    if (w->footprint) rs_say(text, "; prefetched");
-    rs_say(text, "]");
+        if (w->used[how]) rs_append(text, ", %s", names[how]);
+    if (w->warping->perspective && !w->locator.perspective) rs_append(text, "; separate axes");
+    if (w->used_precise_terms) rs_append(text, "; precise terms%s", w->projected ? " but for ties" : "");
+    if (w->footprint) rs_append(text, "; prefetched");
+    rs_append(text, "]");
 }
 
 static rs_item_extent describe(const rs_producer *producer, const rs_row_context *context, RS_UNUSED int64_t item,
@@ -356,14 +356,14 @@ static rs_item_extent describe(const rs_producer *producer, const rs_row_context
 static rs_row_source *open_warper(const rs_producer *producer, rs_row_context *context, int64_t item,
                                   const rs_item_extent *extent) {
     const rs_warping *warping = (const rs_warping *)producer;
-    warper *w = rs_take(&context->arena, 1, sizeof *w);
+    warper *w = rs_arena_alloc(&context->arena, 1, sizeof *w);
     *w = (warper){
         {begin, make, print}, warping, context, context->kernels->warp, .width = extent->length[RS_HORIZONTAL]};
     if (warping->cubic) rs_make_cubic_weights();
     rs_open_locator(&w->locator, context, warping, item, extent->length);
     w->axis_aligned = rs_open_axis_aligned(context, warping, &w->locator, extent->length);
     if (!w->axis_aligned && !context->plain && rs_has_footprints(&context->image, warping->cubic))
-        w->footprint = rs_take(&context->arena, RS_FOOTPRINT_ROOM, sizeof *w->footprint);
+        w->footprint = rs_arena_alloc(&context->arena, RS_FOOTPRINT_ROOM, sizeof *w->footprint);
     return &w->row_source;
 }
 

@@ -109,7 +109,7 @@ static void read_rows(rs_row_context *context, rs_bounds inside, rs_rows to) {
     const int64_t width = count_along(inside, RS_X), height = count_along(inside, RS_Y);
     const rs_arena_mark mark = rs_mark_arena(&context->arena);
     const int64_t plane_step = rs_round_up(width + RS_OVERRUN, RS_CACHE_LINE);
-    const rs_rows planes = {rs_take(&context->arena, image->planes, plane_step), 0, plane_step};
+    const rs_rows planes = {rs_arena_alloc(&context->arena, image->planes, plane_step), 0, plane_step};
     rs_row_source *reader = rs_open_range(context, inside.low[RS_X], width, height);
     if (image->planes == 1) reader->make(reader, inside.low[RS_Y], height, to);
     for (int64_t y = 0; image->planes > 1 && y < height; y++) {

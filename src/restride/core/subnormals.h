@@ -31,13 +31,13 @@ RS_INLINE bool rs_can_flush_subnormals(const rs_formula *f) {
 }
 
 /* Switches from the default mode to flush-to-zero, if that is safe for work that ends in formula `f`, which may be
- * NULL. Pass the result to rs_keep_tiny_values afterwards. */
-RS_INLINE bool rs_drop_tiny_values(const rs_formula *f) {
+ * NULL. Pass the result to rs_keep_subnormals afterwards. */
+RS_INLINE bool rs_flush_subnormals(const rs_formula *f) {
     const bool drops = RS_FPMODE_FLUSH_TO_ZERO != RS_FPMODE_DEFAULT && rs_can_flush_subnormals(f);
     if (drops) rs_fpmode_set(RS_FPMODE_FLUSH_TO_ZERO);
     return drops;
 }
 
-RS_INLINE void rs_keep_tiny_values(bool dropped) {
-    if (dropped) rs_fpmode_set(RS_FPMODE_DEFAULT);
+RS_INLINE void rs_keep_subnormals(bool flushed) {
+    if (flushed) rs_fpmode_set(RS_FPMODE_DEFAULT);
 }
