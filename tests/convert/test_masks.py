@@ -49,15 +49,17 @@ def test_nan_infinities_and_differences_that_overflow(above, isa):
         {"normalize": rs.Norm(0.1, 0.7, 3)},
         {"normalize": rs.Norm(0.3, -7)},
         {"denormalize": rs.Norm(1000, 0.3)},
-        {"denormalize": rs.Norm(-5, -1e-3), "normalize": rs.Norm(1, -3)},
+        {"denormalize": rs.Norm(-5, -0.1), "normalize": rs.Norm(1, -3)},
     ],
 )
 def test_steps_round_as_they_do_without_a_resize(steps, isa):
     """The source has runs of neighbouring floats, so that a threshold which is off by one float shows."""
     start = np.float32(1.7).view(np.int32)
     logits = np.repeat(start + np.arange(1500, dtype=np.int32)[:, None], 4, 1).view(np.float32)
-    for above in np.unique(expected(logits[[100, 700, 1400], 0], "float32", "H", **steps))[:2].tolist():
-        assert check(logits, (1500, 128), above, **steps).any()
+    levels = np.unique(expected(logits[:, 0], "float32", "H", **steps)).tolist()  # rounding may leave as few as two
+    for above in (levels[len(levels) // 3], levels[-2]):
+        mask = check(logits, (1500, 128), above, **steps)
+        assert mask.any() and not mask.all()
 
 
 def test_a_frame_and_a_list(isa):
