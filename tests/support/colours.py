@@ -63,7 +63,7 @@ def check_gray(seed, elements=20000):
     batch = r.choice([1, 1, 1, 2]) if kind == "image" else 1
     size, resize, warp = draw_change(r, max(int((elements / 3) ** 0.5), 50), batch == 1)
     if kind == "list" and warp is None:
-        src, images = zip(*[draw_listed_source(r, size, "uint8", 3) for _ in range(r.randint(1, 3))])
+        src, images, _ = zip(*[draw_listed_source(r, size, "uint8", 3) for _ in range(r.randint(1, 3))])
         return check_frames(r, src, [colour_oracle.gray(image, method) for image in images], resize, gray=method)
     if kind in ("image", "list"):
         src, images = draw_image(r, (batch, *size, 3))
