@@ -7,11 +7,12 @@ typedef uint16_t words __attribute__((vector_size(VEC)));
 
 /* Prefetches the same columns of a later row, about once for each cache line that the windows of vector i lie in. */
 INLINE void prefetch_windows(int windows, int count, int i, const int32_t *window, const uint8_t *later) {
+    const int spans = windows > 2 ? SPANS : 1;
     if (2 * windows * VEC <= CACHE_LINE && i % 2) return;
     if (SHUFFLE_SPAN == CACHE_LINE)
         EACH(k, windows) prefetch_later(later, window[k * count + i]);
     else
-        EACH(span, windows > 2 ? SPANS : 1) prefetch_later(later, window[i * SPANS + span]);
+        EACH(span, spans) prefetch_later(later, window[i * SPANS + span]);
 }
 
 INLINE void look_up_in(int windows, rs_lookups *l, int count, int taps, const rs_tap_rows *from, int from_step,
