@@ -9,6 +9,7 @@ from support.plans import VECTOR_ISAS, settled_job
 import restride as rs
 
 FRAME = np.zeros((360, 600, 3), np.uint8)
+NARROW, RGBA = FRAME[:, :576], np.zeros((360, 600, 4), np.uint8)
 NV12, I420, YUYV = (rs.Yuv(bytes(432000), format, (360, 600)) for format in ("NV12", "I420", "YUYV"))
 P010, I010 = (rs.Yuv(bytes(648000), format, (360, 600)) for format in ("P010", "I010"))
 IMAGENET = rs.Norm((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), 255)
@@ -17,16 +18,24 @@ PICKED_SAMPLES = "pick_y[windows]+pick_uv[windows]"
 NARROWED = "narrow_y[best]+narrow_u[best]+narrow_v[best]"
 PICKED_WORDS = "+".join(f"pick_{plane}[windows]+narrow_{plane}[best]" for plane in ("y", "uv"))
 ROTATED = "transpose_y[alone]+transpose_u[shared]+transpose_v[shared]"
+HALVED = "single_pass_mean_of_four[best, windows]"
 
 # "best" is the instruction set in use, and "windows" any vector kernel that picks by a table.
 RESIZES = [
-    (FRAME[..., ::-1], (120, 200), "opencv-linear", "in_place+pick[best, windows]"),
-    (FRAME, (100, 170), "pillow-nearest", "in_place+pick[best, windows]"),
-    (FRAME, (180, 300), "opencv-linear", "in_place+mean_of_four[best, windows]"),
-    (FRAME, (60, 100), "opencv-linear", "in_place+mean_of_four[best, windows]"),
-    (FRAME, (180, 300), "opencv-area", "in_place+mean_of_four[best, windows]"),
-    (FRAME[:, ::-1], (100, 170), "opencv-linear", "in_place+blend[best, windows]"),
-    (FRAME, (400, 700), "opencv-linear", "in_place+blend_horizontal[best, windows]+blend_vertical[best]"),
+    # Three channels of bytes get the single pass.
+    (NARROW[..., ::-1], (120, 192), "opencv-linear", "in_place+single_pass_pick[best, windows]"),
+    (FRAME, (100, 192), "pillow-nearest", "in_place+single_pass_pick[best, windows]"),
+    (NARROW[:, :512], (180, 256), "opencv-linear", "in_place+single_pass_mean_of_four[best, windows]"),
+    (NARROW[:, :384], (60, 64), "opencv-linear", "in_place+single_pass_mean_of_four[best, windows]"),
+    (NARROW[:, :512], (180, 256), "opencv-area", "in_place+single_pass_mean_of_four[best, windows]"),
+    (FRAME[:, ::-1], (100, 190), "opencv-linear", "in_place+single_pass_blend[best, windows]"),
+    (FRAME, (100, 190), "fast-linear", "in_place+single_pass_blend_coarse[best, windows]"),
+    (NARROW, (100, 256), "opencv-linear", "in_place+single_pass_blend_coarse[best, windows]"),
+    (FRAME, (400, 700), "opencv-linear", "in_place+blend_horizontal[best, windows]+single_pass_blend_vertical[best]"),
+    (RGBA[..., ::-1], (120, 200), "opencv-linear", "in_place+pick[best, windows]"),
+    (RGBA, (180, 300), "opencv-linear", "in_place+mean_of_four[best, windows]"),
+    (RGBA[:, ::-1], (100, 170), "opencv-linear", "in_place+blend[best, windows]"),
+    (RGBA, (400, 700), "opencv-linear", "in_place+blend_horizontal[best, windows]+blend_vertical[best]"),
     (FRAME, (100, 170), "opencv-area", f"in_place+{FILTERS}"),
     (FRAME[:, ::-1, ::-1], (100, 170), "pillow-bicubic", f"in_place+{FILTERS}"),
     (FRAME, (100, 590), "pillow-bicubic", "in_place+filter_vertical[best]+filter_horizontal[best]"),
@@ -39,10 +48,12 @@ RESIZES = [
     (FRAME[:, ::3], (100, 170), "pillow12-box", f"gather[best, windows]+{FILTERS}"),
     (FRAME, (100, 170), "linear", "in_place+lerp_horizontal[windows]+lerp_vertical[best]"),
     # A range of columns is decoded whole, unless few of them are wanted.
-    (NV12, (200, 250), "opencv-linear", "decode[best, shared pairs]+blend[best, windows]"),
-    (I420, (200, 250), "opencv-linear", "decode[best, shared chroma]+blend[best, windows]"),
-    (NV12, (100, 100), "opencv-linear", f"{PICKED_SAMPLES}+decode[best, shared pairs]+blend[best, adjacent]"),
-    (NV12, (120, 200), "opencv-linear", f"{PICKED_SAMPLES}+decode[best, own pairs]+pick_rows[best]"),
+    (NV12, (200, 250), "opencv-linear", "decode[best, shared pairs]+single_pass_blend[best, windows]"),
+    (I420, (200, 250), "opencv-linear", "decode[best, shared chroma]+single_pass_blend[best, windows]"),
+    (NV12, (100, 128), "opencv-linear", "single_pass_decode_blend[best, windows]"),
+    (NV12[:, :576], (120, 192), "opencv-linear", "single_pass_pick_decode[best, windows]"),
+    *((frame, (200, 250), "fast-linear", "single_pass_blend_decode[best, windows]") for frame in (NV12, I420, YUYV)),
+    (P010, (200, 250), "fast-linear", "blend_planes"),
     (NV12, None, None, "decode[best, shared pairs]"),
     (I420, None, None, "decode[best, shared chroma]"),
     (YUYV, None, None, f"{PICKED_SAMPLES}+decode[best, shared pairs]"),
@@ -50,7 +61,7 @@ RESIZES = [
     (P010, None, None, "narrow_y[best]+narrow_uv[best]+decode[best, shared pairs]"),
     (I010, None, None, f"{NARROWED}+decode[best, shared chroma]"),
     (P010, (120, 200), "opencv-linear", f"{PICKED_WORDS}+decode[best, own pairs]+pick_rows[best]"),
-    (NV12.rot90(), (300, 180), "opencv-linear", f"{ROTATED}+decode[best, shared chroma]+mean_of_four[best, adjacent]"),
+    (NV12.rot90(), (300, 180), "opencv-linear", f"{ROTATED}+decode[best, shared chroma]+{HALVED}"),
     (NV12.rot90(-1), None, None, f"{ROTATED}+decode[best, shared chroma]"),
     (I420.rot90(), None, None, "transpose_y[alone]+transpose_u[alone]+transpose_v[alone]+decode[best, shared chroma]"),
 ]
@@ -65,7 +76,8 @@ def pattern_of(row_source, isa):
 @pytest.mark.parametrize(("src", "size", "method", "row_source"), RESIZES)
 def test_row_sources(src, size, method, row_source, vectors):
     resize = size and rs.Resize(size, method)
-    job = settled_job(lambda: rs.convert(src, "HWC->CHW", resize=resize, normalize=IMAGENET), vectors)
+    norm = IMAGENET if src.shape[2] == 3 else rs.Norm(divide=255)
+    job = settled_job(lambda: rs.convert(src, "HWC->CHW", resize=resize, normalize=norm), vectors)
     assert re.fullmatch(pattern_of(row_source, vectors), job.details[-1])
 
 
@@ -86,10 +98,13 @@ def test_a_frame_is_decoded_straight_to_interleaved(src, row_source, vectors):
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)
 def test_sinks(vectors):
-    def kernels(pattern, size, **steps):
+    def kernels(src, pattern, size, **steps):
         resize = rs.Resize(size, "opencv-linear", fit="pad")
-        return settled_job(lambda: rs.convert(FRAME, pattern, resize=resize, **steps), vectors).kernels
+        return settled_job(lambda: rs.convert(src, pattern, resize=resize, **steps), vectors).kernels
 
-    assert kernels("HWC->CHW", 200, normalize=IMAGENET) == ["value_to_planar", "in_place+pick"]
-    assert kernels("HWC", 200) == ["in_place+pick"]
-    assert kernels("HWC", 600) == ["rows", "fill", "fill"]
+    # The single pass needs no job, for the values or for the border.
+    assert kernels(FRAME, "HWC->CHW", 256, normalize=IMAGENET) == ["in_place+single_pass_blend_coarse"]
+    assert kernels(FRAME, "HWC", 256) == ["in_place+single_pass_blend_coarse"]
+    assert kernels(RGBA, "HWC->CHW", 200, normalize=rs.Norm(divide=255)) == ["value_to_planar", "in_place+pick"]
+    assert kernels(RGBA, "HWC", 200) == ["in_place+pick"]
+    assert kernels(FRAME, "HWC", 600) == ["rows", "fill", "fill"]
