@@ -42,6 +42,9 @@ lint: build/lint/installed compile-macos ## Linters, formats, types, stubs and C
 		$(ZIG_CC) -target $$target $(WARNINGS) -O1 -c src/restride/core/system.c -o build/lint/system.o || exit; \
 	done
 
+docs: build/docs/ready ## The manual as a site with search and the API's reference, in build/site
+	NO_MKDOCS_2_WARNING=1 build/docs/bin/mkdocs build
+
 examples: build/examples/installed build/models/fetched ## A face mesh, OCR and a person cut out, drawn in build/
 	build/examples/bin/python examples/make_samples.py build/samples
 	build/examples/bin/python examples/face_mesh.py build/models build/samples/clip.mp4 build/face_mesh

@@ -2,6 +2,7 @@ import ast
 import doctest
 import inspect
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -92,9 +93,13 @@ def test_the_self_check_stops_at_a_wrong_result():
 
 
 def test_the_index_has_every_public_name():
-    index = (ROOT / "docs" / "api.md").read_text("utf-8")
-    inherited = ("FeatureShape.count", "FeatureShape.index")  # from tuple
-    for name in {*rs.__all__, *MEMBERS} - {*inherited}:
-        owner, _, member = name.partition(".")
-        (row,) = [line for line in index.splitlines() if re.match(rf"\| \[`{owner}\b", line)]
-        assert re.search(rf"`{member}\b", row), name
+    index = (ROOT / "docs/api.md").read_text("utf-8")
+    assert sorted(re.findall(r"^\| `(\w+)` \|", index, re.MULTILINE)) == sorted(rs.__all__)
+
+
+def test_the_reference_has_an_anchor_for_every_public_name():
+    """The site reads the source as text, and must find what Python finds."""
+    reference = runpy.run_path(str(ROOT / "docs/site/reference.py"))["reference"](ROOT / "src/restride")
+    found = {name for name in re.findall(r"\{#restride\.([\w.]+)\}", reference) if "._" not in name}
+    inherited = {"FeatureShape.count", "FeatureShape.index"}  # from tuple
+    assert found == {*rs.__all__, *MEMBERS} - inherited
