@@ -1,9 +1,14 @@
 import gc
+import os
 
 import pytest
 
 import restride as rs
 from restride._engine import engine
+
+# Some tests start Python in another folder, where a relative path such as "src" would find nothing.
+if os.environ.get("PYTHONPATH"):
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, os.environ["PYTHONPATH"].split(os.pathsep)))
 
 
 def pytest_addoption(parser):
