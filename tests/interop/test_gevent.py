@@ -21,16 +21,18 @@ def overwrite_the_stack(depth=60):
 others = []
 def handler(*_):
     others.append(gevent.spawn(overwrite_the_stack))
-    gevent.sleep(0.01)
+    others[-1].join()
+    gevent.sleep(0.3)  # time for a worker to use the stack, also on a busy machine
+
+def with_alarm(call):  # set any earlier, the alarm could ring in gevent's hub, which cannot sleep
+    signal.setitimer(signal.ITIMER_REAL, 0.02)
+    return call()
 
 signal.signal(signal.SIGALRM, handler)
-for call in (
-    lambda: (shrink(1 << 18, 2048) == row).all(),
-    lambda: (rs.argmax(np.broadcast_to(row, (1 << 21, 8192)), "AB", over="B") == row.argmax()).all(),
-):
-    others.clear()
-    signal.setitimer(signal.ITIMER_REAL, 0.02)
-    print(gevent.spawn(call).get(), [other.successful() for other in others])
+gevent.sleep(0)  # so that the hub's part of the stack begins above that of the calls
+print(with_alarm(lambda: (shrink(1 << 18, 2048) == row).all()), others.pop().successful())
+labels = gevent.spawn(with_alarm, lambda: rs.argmax(np.broadcast_to(row, (1 << 21, 8192)), "AB", over="B")).get()
+print((labels == row.argmax()).all(), others.pop().successful())
 """
 
 CTRL_C = """
@@ -54,7 +56,7 @@ def output_of(program):
 
 
 def test_a_signal_handler_may_switch_greenlets():
-    assert output_of(SWITCHING_HANDLER) == "True [True]\nTrue [True]\n"
+    assert output_of(SWITCHING_HANDLER) == "True True\nTrue True\n"
 
 
 def test_ctrl_c_is_heard_in_a_spawned_greenlet():
