@@ -110,7 +110,7 @@ def decoded(**options):
 
 
 def test_interlaced_frames():
-    frame, other = (rs.Yuv.from_av(decoded(flags="+ildct", crf=crf)) for crf in ("1", "50"))
+    frame, other = (rs.Yuv.from_av(decoded(flags="+ildct", crf=crf), writable=True) for crf in ("1", "50"))
     progressive = rs.Yuv.from_av(av.VideoFrame(70, 48, "nv12"))
     with pytest.raises(ValueError, match="only progressive"):
         rs.convert(RGB, out=frame)

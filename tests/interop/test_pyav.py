@@ -292,6 +292,26 @@ def test_make_writable_leaves_a_yuv_its_own_pixels_or_a_clear_error(format, filt
     assert_same(rs.convert(rs.Yuv.from_av(decoded)[1:]), wanted)
 
 
+def test_a_write_to_a_decoded_frame_does_not_reach_later_frames():
+    file, black = io.BytesIO(), np.zeros((16, 16, 3), np.uint8)
+    with av.open(file, "w", "mp4") as container:
+        stream = container.add_stream("libx264", rate=30, height=64, width=64, options={"bf": "0"})
+        for _ in range(4):
+            container.mux(stream.encode(in_format(np.full((64, 64, 3), 200, np.uint8), "yuv420p")))
+        container.mux(stream.encode())
+    corners = []
+    with av.open(io.BytesIO(file.getvalue())) as container:
+        for decoded in container.decode(video=0):
+            frame = rs.Yuv.from_av(decoded)
+            before = rs.convert(frame)[0, 0, 0]
+            assert not frame.luma.flags.writeable
+            with pytest.raises(ValueError, match="pass writable=True"):
+                rs.convert(black, out=frame[:16, :16])
+            rs.convert(black, out=rs.Yuv.from_av(decoded, writable=True)[:16, :16])
+            corners.append((before, decoded.to_ndarray(format="rgb24")[0, 0, 0]))
+    assert corners == [(200, 0)] * 4
+
+
 def test_a_read_only_frame_stays_read_only():
     array = np.frombuffer(bytes(24 * 16), np.uint8).reshape(24, 16)
     assert not rs.Yuv.from_av(av.VideoFrame.from_numpy_buffer(array, "yuv420p")).luma.flags.writeable

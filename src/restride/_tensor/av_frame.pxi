@@ -46,13 +46,21 @@ cdef object display_matrix_of(object frame):
     return MODULES["av.sidedata.sidedata"].SideDataContainer(frame).get("DISPLAYMATRIX")
 
 
-cdef Yuv open_av_frame(Yuv view, object frame, bint upright):
+cdef bint is_decoded(object frame) except -1:
+    """A decoder may predict later frames from this one's pixels. PyAV does not say whether it still shares them."""
+    return int(getattr(frame, "pict_type", 0)) != 0
+
+
+cdef Yuv open_av_frame(Yuv view, object frame, bint upright, bint writable):
     cdef int64_t sides[2]
     stored, colorspace = getattr(frame, "planes", None), getattr(frame, "colorspace", None)
     if stored is None or colorspace is None:
         raise TypeError(f"frame must be an av.VideoFrame, of PyAV 12 or later, not {type(frame).__name__}")
     places, shifts, bits, matrix, full_range = describe_av_frame(frame.format.name, colorspace, frame.color_range)
     view.begin(matrix, full_range)
+    if writable:
+        frame.make_writable()
+        stored = frame.planes
     view.yuv.shift[0], view.yuv.shift[1] = shifts
     view.yuv.extra_bits, view.origin = bits - 8, FROM_AV
     read_sides((frame.height, frame.width), sides)
@@ -61,7 +69,8 @@ cdef Yuv open_av_frame(Yuv view, object frame, bint upright):
         place_av_plane(&view.yuv, k, stored[index], first, apart, sides)
     if view.yuv.shift[0] and frame.interlaced_frame:
         view.yuv.interlaced_chroma[0] = (sides[0] + 1) // 2
-    view.finish(sides, hold_av_buffers(view, stored), memoryview(stored[0]).readonly)
+    readonly = not writable and (is_decoded(frame) or memoryview(stored[0]).readonly)
+    view.finish(sides, hold_av_buffers(view, stored), readonly)
     display_matrix = display_matrix_of(frame) if upright else None
     if display_matrix is not None:
         transposes, *mirrors = read_display_matrix(bytes(display_matrix))

@@ -89,7 +89,8 @@ cdef object open_samples(Yuv frame, str name):
 cdef object open_samples_to_write(Yuv frame, str name):
     owner = open_samples(frame, name)
     if frame.frozen or frame.frozen_chroma[0] or frame.frozen_chroma[1]:
-        raise ValueError(f"{name} is read-only, but must be writable")
+        advice = "; a decoder may still need the pixels, so pass writable=True to from_av"
+        raise ValueError(f"{name} is read-only, but must be writable{advice if frame.origin == FROM_AV else ''}")
     # The old pixels can still be read, but what is written there would never reach the frame.
     if frame.origin == FROM_AV and frame.av_location is None:
         if owner[0][0].buffer_ptr != <uintptr_t>frame.yuv.plane[0].data:

@@ -126,10 +126,11 @@ class Yuv(Holder):
         They hold uint8; or uint16 with `bits`, from 9 to 16, at the bottom of each word.
         """
     @classmethod
-    def from_av(cls, frame: Any, *, upright: bool = True) -> Self:
+    def from_av(cls, frame: Any, *, upright: bool = True, writable: bool = False) -> Self:
         """A PyAV `VideoFrame` in its own memory, with its depth, matrix, range and fields.
 
-        It is rotated and mirrored as its display matrix says, unless `upright` is false.
+        It is rotated and mirrored as its display matrix says, unless `upright` is false. A decoded frame is
+        read-only, since its decoder may still need the pixels. `writable` first gives a shared frame its own copy.
         """
     @property
     def shape(self) -> tuple[int, int, int]:

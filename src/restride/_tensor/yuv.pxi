@@ -139,12 +139,13 @@ cdef class Yuv(Holder):
         return frame
 
     @classmethod
-    def from_av(cls, frame, *, upright=True):
+    def from_av(cls, frame, *, upright=True, writable=False):
         """A PyAV `VideoFrame` in its own memory, with its depth, matrix, range and fields.
 
-        It is rotated and mirrored as its display matrix says, unless `upright` is false.
+        It is rotated and mirrored as its display matrix says, unless `upright` is false. A decoded frame is
+        read-only, since its decoder may still need the pixels. `writable` first gives a shared frame its own copy.
         """
-        return open_av_frame(new_frame(cls), frame, read_flag(upright, "upright"))
+        return open_av_frame(new_frame(cls), frame, read_flag(upright, "upright"), read_flag(writable, "writable"))
 
     cdef object held(self):
         owner = Holder.held(self)
