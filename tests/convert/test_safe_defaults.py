@@ -131,6 +131,15 @@ def test_a_batch_of_sizes_is_not_taken_for_a_tiny_picture():
     assert LETTERBOX.place(sizes[0]) == (0, 140, 640, 500)
 
 
+def test_boxes_from_0_to_1_are_not_rounded_to_one_pixel():
+    boxes, resize = np.float32([(0.25, 0.5, 0.75, 1.0625), (0, 0, 1, 1)]), rs.Resize(4, "opencv-nearest")
+    with pytest.raises(ValueError, match=r"multiply them by \(width, height"):
+        rs.convert(RAMP, "HWC->NHWC", boxes=boxes, resize=resize)
+    assert_same(rs.convert(RAMP, "HWC->NHWC", boxes=boxes * 16, resize=resize)[1], RAMP[::4, ::4])
+    for taken in ([(0, 0, 1, 1)], [(0.3, 0, 0.7, 0)], [boxes[0], (0, 0, 4, 4)]):
+        assert len(rs.convert(RAMP, "HWC->NHWC", boxes=taken, resize=resize)) == len(taken)
+
+
 def test_corners_in_another_order_than_their_targets_are_refused():
     square, by_rows = [(0, 0), (9, 0), (9, 9), (0, 9)], [(10, 10), (50, 12), (11, 40), (52, 44)]
     around = [by_rows[k] for k in (0, 1, 3, 2)]

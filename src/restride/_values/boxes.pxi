@@ -2,6 +2,7 @@
 # real_array and read_reals come from arguments.pxi, and Resize from placing.pxi.
 
 cdef double FARTHEST = 2.0 ** 53  # up to which a float64 holds every whole number
+cdef double OVERHANG = 0.25  # how far a box that is not clipped may leave the picture, as a part of its side
 
 
 cdef inline bint is_read_in_place(cnp.ndarray table) noexcept:
@@ -32,6 +33,14 @@ cdef str round_box(const double* edge, rs_box_side* box):
     return None
 
 
+cdef inline bint lies_in_unit_square(const double* edge) noexcept:
+    return min(edge[0], edge[1]) >= -OVERHANG and max(edge[2], edge[3]) <= 1 + OVERHANG
+
+
+cdef inline bint has_fractional_area(const double* edge) noexcept:
+    return edge[0] < edge[2] and edge[1] < edge[3] and (edge[2] - edge[0] != 1 or edge[3] - edge[1] != 1)
+
+
 cdef bytes read_boxes(object boxes):
     """Gives two rs_box_side for each box, with their `start` and `length`. The caller may change those bytes."""
     cdef double edge[4]
@@ -50,6 +59,7 @@ cdef bytes read_boxes(object boxes):
     cdef bytes sides = PyBytes_FromStringAndSize(NULL, 2 * count * sizeof(rs_box_side))
     cdef const char* data = cnp.PyArray_BYTES(edges)
     cdef Py_ssize_t row_step = cnp.PyArray_STRIDE(edges, 0), step = cnp.PyArray_STRIDE(edges, 1)
+    cdef bint all_in_unit_square = True, any_fractional = False
     cdef rs_fpmode mode = rs_fpmode_enter()
     try:
         for row in range(count):
@@ -59,8 +69,16 @@ cdef bytes read_boxes(object boxes):
             fault = round_box(edge, <rs_box_side*><char*>sides + 2 * row)
             if fault is not None:
                 raise ValueError(f"boxes[{row}] is {table[row].tolist()}, but {fault}")
+            if all_in_unit_square:
+                all_in_unit_square = lies_in_unit_square(edge)
+                any_fractional = any_fractional or has_fractional_area(edge)
     finally:
         rs_fpmode_leave(mode)
+    if all_in_unit_square and any_fractional:
+        raise ValueError(
+            "boxes run only from about 0 to 1, but must be in the source's pixels; "
+            "if they are parts of its sides, multiply them by (width, height, width, height)"
+        )
     return sides
 
 
