@@ -64,6 +64,19 @@ def test_requantizing_and_a_quants_own_methods_may_leave_few():
     assert np.unique(coarse.quantize(RAMP, "uint8")).tolist() == [0, 1, 2]
 
 
+# A threshold for real values
+
+
+@pytest.mark.parametrize("resize", [None, rs.Resize((1, 3), "linear")])
+def test_a_probability_is_not_compared_with_stored_int8(resize):
+    scores = np.int8([[-128, 2, 120]])
+    with pytest.raises(ValueError, match=r"above is 0\.9, .* dequantize="):
+        rs.convert(scores, "HW", resize=resize, above=0.9)
+    assert rs.convert(scores, "HW", resize=resize, above=0.9, dequantize=INT8_INPUT).tolist() == [[0, 0, 1]]
+    assert rs.convert(scores, "HW", resize=resize, above=0.9, dequantize=rs.Quant(1)).tolist() == [[0, 1, 1]]
+    assert rs.convert(np.uint8([[0, 1, 1]]), "HW", resize=resize, above=0.5).tolist() == [[0, 1, 1]]
+
+
 # What lies outside a quantized source
 
 

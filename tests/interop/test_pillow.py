@@ -154,6 +154,13 @@ def test_a_black_and_white_scan_is_not_normalized_to_black():
     assert_same(rs.convert(scan.convert("L"), normalize=unit), rs.convert(scan, dtype="float32"))
 
 
+def test_a_black_and_white_mask_is_not_all_false():
+    mask = Image.fromarray(PIXELS).convert("1")
+    with pytest.raises(ValueError, match=r'convert\("L"\)'):
+        rs.convert(mask, above=127)
+    assert_same(rs.convert(mask.convert("L"), above=127), rs.convert(mask, above=0.5))
+
+
 def test_images_are_freed():
     def peak_after(images):
         for _ in range(images):

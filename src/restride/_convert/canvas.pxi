@@ -1,6 +1,6 @@
 # What resizing, warping and decoding share: a producer of the core makes a canvas from the source as the call goes.
-# Prepared comes from prepare.pxi, Call from operands.pxi, Geometry from geometry.pxi, Steps from steps.pxi, and the
-# default fills from border.pxi.
+# Prepared comes from prepare.pxi, Call from operands.pxi, Geometry from geometry.pxi, Steps from steps.pxi, the
+# default fills from border.pxi, and SCALE_TO_BYTES from colour.pxi.
 
 
 cdef int describe_image(rs_conversion* c, Geometry g, const View* src, str changed_by) except -1:

@@ -78,12 +78,19 @@ cdef int prepare_result(Prepared* p, const Call* call, Geometry g, const View* m
 
 
 cdef int check_steps(const Call* call, Geometry g, Steps steps, str changed_by) except -1:
+    cdef bint only_compares = steps.compares and steps.dequantize is steps.denormalize is steps.normalize is None
+    # This spares uint8, which may be a mask of 0 and 1.
+    if only_compares and call.source.element.number == cnp.NPY_INT8 and 0 < steps.above < 1:
+        raise ValueError(
+            f"above is {steps.above:g}, but src has dtype int8 and no Quant, so a stored 1 would pass; for a quantized "
+            "model's output, pass dequantize=Quant(scale, zero_point), and for plain integers, dequantize=Quant(1)"
+        )
     if call.mode == PALETTE and steps.any:
         raise ValueError(
             "src is an image of mode P or PA, which holds the indices of a palette, and value steps would take those "
             'for colours; pass its convert("RGB") for the colours, or np.asarray(src) for the indices'
         )
-    if call.mode == ImageMode.BILEVEL and steps.normalize is not None:
+    if call.mode == ImageMode.BILEVEL and (steps.normalize is not None or (only_compares and steps.above >= 1)):
         raise ValueError(
             'src is an image of mode 1, whose white is read as 1 and not as 255; pass its convert("L") for 0 and 255, '
             "or np.asarray(src) for 0 and 1"
