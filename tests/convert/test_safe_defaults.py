@@ -172,6 +172,17 @@ def test_errors_about_a_fourth_channel_say_how_to_drop_it(options):
     assert_same(rs.convert(bgra[..., 2::-1], "HWC->CHW", **options), wanted)
 
 
+@pytest.mark.parametrize("options", [{"gray": "pillow"}, {"warp": rs.Warp(np.eye(3), 16, "opencv4-linear")}])
+@pytest.mark.parametrize(
+    ("src", "step", "divide"), [(RAMP / np.float32(255), "denormalize", 255), (RAMP * np.uint16(257), "normalize", 257)]
+)
+def test_errors_that_ask_for_bytes_name_the_scale(src, step, divide, options):
+    with pytest.raises(TypeError, match=rf" {step}=Norm\(divide={divide}\)"):
+        rs.convert(src, "HWC", **options)
+    scaled = rs.convert(src, dtype="uint8", **{step: rs.Norm(divide=divide)})
+    assert_same(rs.convert(scaled, "HWC", **options), rs.convert(RAMP, "HWC", **options))
+
+
 def test_errors_about_methods_name_the_right_one():
     with pytest.raises(TypeError, match=r"method is missing.*trained with"):
         rs.Resize(32)

@@ -60,7 +60,7 @@ def test_a_pillow_image_is_read_as_pillow_reads_it():
     assert_same(gray, image.convert("L").resize((30, 20), Image.BICUBIC))
 
 
-@pytest.mark.parametrize("mode", ["YCbCr", "HSV", "LAB"])
+@pytest.mark.parametrize("mode", ["YCbCr", "HSV", "LAB", "CMYK"])
 def test_other_colours_are_not_taken_for_rgb(mode):
     to_gray, image = rs.Converter("HWC", gray="pillow"), Image.new(mode, (70, 48))
     to_gray(Image.fromarray(RGB))

@@ -123,7 +123,7 @@ def test_rows_below_a_packed_frame_and_its_pairs_of_pixels():
 @pytest.mark.parametrize(("format", "shape"), [("NV12", (6, 4)), ("NV12", (24,)), ("YUYV", (4, 4, 2))])
 def test_samples_of_a_wider_dtype_are_refused(format, shape, dtype):
     samples = np.full(shape, 128, dtype)
-    with pytest.raises(TypeError, match=r"astype\(np.uint8\)"):
+    with pytest.raises(TypeError, match=r"from 0 to 255, pass data.astype\(np.uint8\)"):
         rs.Yuv(samples, format, (4, 4))
     assert colours(rs.Yuv(samples.astype(np.uint8), format, (4, 4))) == [[130] * 3]
 

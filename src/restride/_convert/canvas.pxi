@@ -55,7 +55,9 @@ cdef int check_no_palette(const Call* call, str method) except -1:
 cdef int prepare_warping(Prepared* p, object warp, const Call* call, Geometry g, View* canvas) except -1:
     """The matrices, the method and the border belong to each run, so `warp` serves only the errors."""
     if call.source.element.type != RS_U8:
-        raise TypeError(f'src has dtype {dtype_of(&call.source.element)}, but "{warp.method}" reads only uint8')
+        raise TypeError(
+            f'src has dtype {dtype_of(&call.source.element)}, but "{warp.method}" reads only uint8; {SCALE_TO_BYTES}'
+        )
     if call.mode == PALETTE:
         check_no_palette(call, warp.method)
     p.conversion.producer = WARPER

@@ -1,6 +1,10 @@
 # What `gray`, and a Yuv as `out`, ask of a conversion. Call comes from operands.pxi, and Geometry from geometry.pxi.
 
 cdef dict GRAYS = {"opencv": core.RS_OPENCV_GRAY, "pillow": core.RS_PILLOW_GRAY, "luma": core.RS_LUMA_GRAY}
+cdef str SCALE_TO_BYTES = (
+    'scale it to 0 to 255 first, as in convert(src, dtype="uint8", denormalize=Norm(divide=255)) for floats from '
+    "0 to 1, or with normalize=Norm(divide=257) for 16 bits"
+)
 
 
 cdef rs_gray read_gray(object gray) except? RS_NO_GRAY:
@@ -42,7 +46,7 @@ cdef int make_gray(Call* call, Geometry g) except -1:
         hint = "; to leave out alpha, pass np.asarray(src)[..., :3]" if src.shape[axis] == 4 == 2 + axis else ""
         raise ValueError(f"gray needs three channels, but src has shape {shape_of(src)}, with {src.shape[axis]}{hint}")
     if src.element.type != RS_U8:
-        raise TypeError(f"src has dtype {dtype_of(&src.element)}, but gray reads only uint8; convert to that first")
+        raise TypeError(f"src has dtype {dtype_of(&src.element)}, but gray reads only uint8; {SCALE_TO_BYTES}")
     src.shape[axis] = 1
     return 0
 

@@ -82,6 +82,6 @@ cdef ImageMode mode_of(object source) except? PLAIN:
     mode = source.mode
     if mode == "1":
         return BILEVEL
-    if mode in ("YCbCr", "HSV", "LAB"):
+    if mode in ("YCbCr", "HSV", "LAB", "CMYK"):
         return OTHER_COLOURS
     return PALETTE if mode in ("P", "PA") else STRAIGHT_ALPHA if mode in ("RGBA", "LA") else PLAIN

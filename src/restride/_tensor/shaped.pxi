@@ -117,7 +117,8 @@ cdef int check_dtype(cnp.ndarray array, const Format* format, object name, int64
         sample = f"np.uint{8 * format.size}"
         raise TypeError(
             f"data has dtype {(<object>array).dtype}, but the samples of {name} are {sample}; if each element is one "
-            f"sample, pass data.astype({sample}); if it is only a view of the bytes, pass data.view({sample})"
+            f"sample, from 0 to {(256 << format.extra_bits) - 1}, pass data.astype({sample}); "
+            f"if it is only a view of the bytes, pass data.view({sample})"
         )
     return 0
 
