@@ -18,8 +18,8 @@ from .._engine.engine cimport (
 )
 from .._layout.layouts cimport (
     MAX_RANK, RS_BF16, RS_F32, RS_F64, RS_SWAPPED, RS_TYPE_COUNT, RS_U8, Axes, Element, Scalar, View, add_overflows,
-    characters, count_elements, dtype_of, encode, find_axis, hold, in_default_mode, integer, integers, is_float,
-    is_plain_integer, letters_of_side, load, make_dense, numpy_element, parse_pattern, position, read_dtype,
+    characters, count_elements, dtype_of, encode, find_axis, hold, hold_rows, in_default_mode, integer, integers,
+    is_float, is_plain_integer, letters_of_side, load, make_dense, numpy_element, parse_pattern, position, read_dtype,
     read_result_dtype, read_threshold, remember, rs_float_bits, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_info,
     rs_type, rs_widen, same_dtype, shape_of, widened,
 )

@@ -20,6 +20,7 @@ cdef object convert_values(object values, object dtype, object dequantize, objec
     cdef View view
     cdef bint scalar = not isinstance(values, (cnp.ndarray, Tensor)) and isinstance(values, SCALARS)
     if scalar or isinstance(values, (list, tuple)):
+        _owners = hold_rows(values)
         values = np.asarray(values)
         if cnp.PyArray_TYPE(values) == cnp.NPY_OBJECT and all([isinstance(value, int) for value in values.flat]):
             raise OverflowError("an integer among the values does not fit in 64 bits")

@@ -1,5 +1,5 @@
 # Element types, and one element as a Python number.
-# It uses only the imports of layouts.pyx.
+# `hold` comes from owners.pxi.
 
 cdef extern from "core/floats.h" nogil:
     float rs_half_to_float(uint16_t) noexcept
@@ -212,6 +212,7 @@ cdef int encode_inexact(const Element* element, object value, Scalar* encoded, s
 cdef int encode(const Element* element, object value, Scalar* encoded, str name) except -1:
     """Gives the bytes of `value` as an element, or says why it is not one."""
     cdef Element native
+    _owner = hold(value) if cnp.PyArray_Check(value) else None
     if element.swapped:
         native = element[0]
         native.swapped = False

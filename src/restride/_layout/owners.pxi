@@ -38,6 +38,17 @@ cdef object hold(object array):
         return array  # as an exporter may refuse some of its dtypes
 
 
+cdef int add_owners(object item, list owners, int depth) except -1:
+    if cnp.PyArray_Check(item):
+        owners.append(hold(item))
+    elif depth and isinstance(item, (list, tuple)):
+        for row in item:
+            add_owners(row, owners, depth - 1)
+    return 0
+
+
 cdef list hold_rows(object rows):
-    """The same for the arrays in a list or a tuple, which NumPy is about to stack."""
-    return [hold(row) for row in rows if cnp.PyArray_Check(row)]
+    """The same for the arrays in nested lists or tuples, which NumPy is about to stack."""
+    cdef list owners = []
+    add_owners(rows, owners, MAX_RANK)
+    return owners

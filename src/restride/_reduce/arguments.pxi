@@ -120,5 +120,5 @@ cdef object array_of_sequence(object sequence):
     """np.asarray would first make a Python integer for each item of a range."""
     if isinstance(sequence, range):
         return np.arange(sequence.start, sequence.stop, sequence.step)
-    _owners = None if isinstance(sequence, int) else hold_rows(sequence)
+    _owners = hold_rows(sequence)
     return np.asarray(sequence)

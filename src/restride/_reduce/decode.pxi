@@ -1,5 +1,5 @@
 # The compiled halves of `BoxDecoder` and `Detections`, whose public classes are in _detect/.
-# It uses Source, describe, read_dequantize and read_top of arguments.pxi.
+# It uses Source, array_of_sequence, describe, read_dequantize and read_top of arguments.pxi.
 
 cdef dict FORMATS = box_formats()
 
@@ -32,7 +32,7 @@ cdef double read_fraction(object value, str name, str advice) except -1:
 
 cdef object read_anchors(object anchors):
     """A dense float32 array of its own."""
-    centres = convert(np.asarray(anchors) if isinstance(anchors, (list, tuple)) else anchors, dtype=np.float32)
+    centres = convert(array_of_sequence(anchors) if isinstance(anchors, (list, tuple)) else anchors, dtype=np.float32)
     if centres.ndim != 2 or centres.shape[1] != 2:
         raise ValueError(f"anchors has shape {centres.shape}, but must be (A, 2): each anchor's centre, in pixels")
     if not np.isfinite(centres).all():
