@@ -46,6 +46,7 @@ not_in_nav: |
 nav:
   - Getting started:
       - Overview: index.md
+      - start.md
   - Guides:
       - convert.md
       - resize.md
@@ -58,7 +59,6 @@ nav:
       - layouts.md
       - strided-slice.md
       - recipes.md
-      - output-recipes.md
       - counterparts.md
   - Reference:
       - api.md

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.manual import RECIPE_PAGES, ROOT, anchors, run_examples
+from support.manual import RECIPES, ROOT, anchors, blocks, run_blocks, run_examples
 
 import restride as rs
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+# These need other libraries, so tests/interop runs them.
+INTEROP_PAGES = [RECIPES, ROOT / "docs/start.md", ROOT / "docs/colour.md"]
 MEMBERS = {
     f"{name}.{member}": inspect.getattr_static(getattr(rs, name), member)
     for name in rs.__all__
@@ -28,14 +30,21 @@ def find(name):
     return eval(name, vars(rs))
 
 
-# The recipes need the real runtimes: see tests/interop.
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if "```python" in page.read_text("utf-8") and page not in RECIPE_PAGES],
+    [page for page in PAGES if "```python" in page.read_text("utf-8") and page not in INTEROP_PAGES],
     ids=lambda p: p.name,
 )
 def test_examples_run(page):
     assert run_examples(page)
+
+
+def test_each_example_of_the_readme_runs_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = blocks(ROOT / "README.md", "python")
+    assert len(examples) == 3
+    for block in examples:
+        assert run_blocks(ROOT / "README.md", [block])
 
 
 def test_links_lead_somewhere():

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent.parent
-RECIPE_PAGES = [ROOT / "docs/recipes.md", ROOT / "docs/output-recipes.md", ROOT / "docs/colour.md"]
+RECIPES = ROOT / "docs/recipes.md"
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -31,18 +32,14 @@ def blocks(page, language, section=None):
     return found
 
 
-def recipes():
-    """The code of each recipe, by its page and its section."""
-    found = {}
-    for page in RECIPE_PAGES:
-        for block in blocks(page, "python"):
-            found[page, block.section] = found.get((page, block.section), "") + block.code
-    return found
+def run_blocks(page, examples):
+    """They start with no variables, and share those that they make. Gives those variables."""
+    assert examples
+    variables = {}
+    for block in examples:
+        exec(compile("\n" * block.lines_before + block.code, str(page), "exec"), variables)
+    return SimpleNamespace(**variables)
 
 
 def run_examples(page, section=None):
-    """They start with no variables, and share those that they make. Gives how many there were."""
-    examples, variables = blocks(page, "python", section), {}
-    for block in examples:
-        exec(compile("\n" * block.lines_before + block.code, str(page), "exec"), variables)
-    return len(examples)
+    return run_blocks(page, blocks(page, "python", section))
