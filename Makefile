@@ -36,6 +36,7 @@ lint: build/lint/installed compile-macos ## Linters, formats, types, stubs and C
 	PATH=build/lint/bin:$$PATH cython-lint $(filter %.pyx %.pxd %.pxi,$(SOURCES))
 	build/lint/bin/clang-format --dry-run --Werror $(C_FILES) tools/*.c
 	build/lint/bin/mypy
+	PYTHONPATH=tests/support build/lint/bin/python tests/types/check_manual.py
 	cd build && lint/bin/stubtest --allowlist ../tools/stubtest-allowlist.txt --ignore-unused-allowlist restride
 	for file in $(filter %.c,$(C_FILES)); do $(CC) $(WARNINGS) -O2 -c $$file -o build/lint/native.o || exit; done
 	for target in aarch64-linux-gnu x86_64-windows-gnu; do \

@@ -76,7 +76,8 @@ def test_stubs_repeat_the_compiled_docstrings():
             for node in tree.body:
                 if isinstance(node, ast.ClassDef):
                     scopes.append((node, getattr(compiled, node.name)))
-                if isinstance(node, (ast.ClassDef, ast.FunctionDef)) and ast.get_docstring(node):
+                is_documented = isinstance(node, (ast.ClassDef, ast.FunctionDef)) and ast.get_docstring(node)
+                if is_documented and not node.name.startswith("__"):  # Python gives the slots its own docstrings
                     assert ast.get_docstring(node) == inspect.getdoc(getattr(compiled, node.name)).split("\n\n>>>")[0]
                     compared += 1
     assert compared > 20
@@ -112,3 +113,28 @@ def test_the_reference_has_an_anchor_for_every_public_name():
     found = {name for name in re.findall(r"\{#restride\.([\w.]+)\}", reference) if "._" not in name}
     inherited = {"FeatureShape.count", "FeatureShape.index"}  # from tuple
     assert found == {*rs.__all__, *MEMBERS} - inherited
+
+
+def documented_in(scope):
+    """The names that a module or a class documents, as editors and the reference read them, without running it."""
+    for node, following in zip(scope.body, [*scope.body[1:], None]):
+        if isinstance(node, (ast.ClassDef, ast.FunctionDef)) and ast.get_docstring(node):
+            yield node.name
+        elif isinstance(node, ast.AnnAssign) and isinstance(following, ast.Expr):
+            yield node.target.id
+
+
+def test_public_names_have_a_docstring_in_a_stub_or_in_python():
+    documented = set()
+    for path in Path(rs.__file__).parent.rglob("*.py*"):
+        if path.suffix in (".py", ".pyi"):
+            module = ast.parse(path.read_text("utf-8"))
+            documented.update(documented_in(module))
+            for node in module.body:
+                if isinstance(node, ast.ClassDef):
+                    documented.update((node.name, member) for member in documented_in(node))
+    assert {*rs.__all__} <= documented
+    calls = [f"{name}.__call__" for name in ("BoxDecoder", "Converter", "ImageProcessor")]
+    for name in {*MEMBERS, *calls} - {"FeatureShape.count", "FeatureShape.index"}:  # those two are tuple's
+        owner, member = name.split(".")
+        assert any((base.__name__, member) in documented for base in find(owner).__mro__), name

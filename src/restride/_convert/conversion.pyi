@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeVar, overload
+from typing import Any, SupportsFloat, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -8,9 +8,9 @@ from typing_extensions import disjoint_base
 from .._values.norm import Norm
 from .._values.resize import Resize
 from .._values.warp import Warp
+from ..typing import Gray
 from .quant import Quant
 
-_Gray = Literal["opencv", "pillow", "luma"]
 _Out = TypeVar("_Out")  # with a default in place of the overloads, checkers refuse map(convert, ...)
 
 @overload
@@ -26,7 +26,7 @@ def convert(
     above: SupportsFloat | None = None,
     pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
-    gray: _Gray | None = None,
+    gray: Gray | None = None,
     boxes: ArrayLike | None = None,
     resize: Resize | None = None,
     warp: Warp | None = None,
@@ -72,7 +72,7 @@ def convert(
     above: SupportsFloat | None = None,
     pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
     fill: ArrayLike | None = None,
-    gray: _Gray | None = None,
+    gray: Gray | None = None,
     boxes: ArrayLike | None = None,
     resize: Resize | None = None,
     warp: Warp | None = None,
@@ -93,32 +93,42 @@ class Converter:
         above: SupportsFloat | None = None,
         pad: Mapping[str, Sequence[SupportsIndex]] | None = None,
         fill: ArrayLike | None = None,
-        gray: _Gray | None = None,
+        gray: Gray | None = None,
         resize: Resize | None = None,
     ) -> None: ...
     @property
-    def axes(self) -> str | None: ...
+    def axes(self) -> str | None:
+        """The axis letters, such as "HWC->NCHW"; or None."""
     @property
-    def dtype(self) -> np.dtype[Any] | None: ...
+    def dtype(self) -> np.dtype[Any] | None:
+        """The result's NumPy dtype, or None."""
     @property
-    def dequantize(self) -> Quant | None: ...
+    def dequantize(self) -> Quant | None:
+        """The source's Quant, or None."""
     @property
-    def denormalize(self) -> Norm | None: ...
+    def denormalize(self) -> Norm | None:
+        """The Norm that is undone, or None."""
     @property
-    def normalize(self) -> Norm | None: ...
+    def normalize(self) -> Norm | None:
+        """The Norm that is applied, or None."""
     @property
-    def quantize(self) -> Quant | None: ...
+    def quantize(self) -> Quant | None:
+        """The result's Quant, or None."""
     @property
-    def above(self) -> float | None: ...
+    def above(self) -> float | None:
+        """The threshold of a mask as a float, or None."""
     @property
     def pad(self) -> dict[str, tuple[int, int]] | None:
         """A new dict of (before, after) by axis letter, or None."""
     @property
-    def fill(self) -> complex | tuple[complex, ...] | None: ...
+    def fill(self) -> complex | tuple[complex, ...] | None:
+        """The border's value, a tuple with one for each channel, or None."""
     @property
-    def gray(self) -> _Gray | None: ...
+    def gray(self) -> Gray | None:
+        """How three channels become one, such as "opencv"; or None."""
     @property
-    def resize(self) -> Resize | None: ...
+    def resize(self) -> Resize | None:
+        """The Resize, or None."""
     @overload
     def __call__(
         self, src: Any, *, out: None = None, boxes: ArrayLike | None = None, warp: Warp | None = None

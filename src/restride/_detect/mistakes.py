@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .decoder import BoxDecoder
 
-    Shapes = list[tuple[int, ...]]
+Shapes = list[tuple[int, ...]]
 
 NOT_PLAIN_BOXES = "only plain boxes can be merged from tiles, and not keypoints, rotated boxes or masks"
 

@@ -19,9 +19,13 @@ class FeatureShape(NamedTuple):
     """The batches, channels, rows and columns of a feature map."""
 
     N: int
+    """The number of batches."""
     C: int
+    """The number of channels."""
     H: int
+    """The number of rows."""
     W: int
+    """The number of columns."""
 
 
 FeatureShape.__module__ = "restride"

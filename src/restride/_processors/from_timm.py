@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..typing import Backend
 from . import parsers
 from .classes import IMAGENET, OPENAI
 from .families.geometry import Geometry
 from .families.timm_crop import OpenClip, Timm, input_size
 from .files import Document, Files
-from .recipe import Backend, Recipe, method_for, steps_for
+from .recipe import Recipe, method_for, steps_for
 from .settings import Settings
 from .values import Arithmetic
 

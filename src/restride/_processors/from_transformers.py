@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from ..typing import Backend, ResizeMethod
 from . import parsers
 from .classes import CLASS_OF_MODEL_TYPE, CLASSES, IMPOSED
 from .files import Document, Files
-from .recipe import Backend, Recipe, method_for, steps_for
+from .recipe import Recipe, method_for, steps_for
 from .settings import Settings
 from .values import Arithmetic, Rescaling, Steps
 
@@ -95,7 +96,7 @@ def imposed_settings(files: Files, overrides: Document) -> Document:
     return Document(origin, {"patch_size": patch_size})
 
 
-def read_method(settings: Settings, backend: Backend) -> str:
+def read_method(settings: Settings, backend: Backend) -> ResizeMethod:
     resample = settings.read("resample", parsers.whole_number(0, 5))
     if resample not in (TORCHVISION_FILTERS if backend == "torchvision" else FILTERS):
         has_pillow_form = resample in FILTERS

@@ -10,11 +10,12 @@ import numpy as np
 
 from .. import convert
 from .._values.value import Value
+from ..typing import Backend
 from .files import Config, Document, find_files
 from .from_timm import read_open_clip, read_timm
 from .from_transformers import read_transformers
 from .images import open_images
-from .recipe import METHOD_PREFIXES, Backend
+from .recipe import METHOD_PREFIXES
 from .writer import Array, Writer
 
 if TYPE_CHECKING:

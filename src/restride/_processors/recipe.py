@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from ..typing import Backend, ResizeMethod
 from .families.geometry import Geometry
 from .settings import Settings
 from .values import Arithmetic, Steps
 
-Backend = Literal["torchvision", "pil", "pil12"]
 METHOD_PREFIXES: dict[Backend, str] = {"torchvision": "torch", "pil": "pillow", "pil12": "pillow12"}
 
 
@@ -16,13 +16,14 @@ class Recipe(NamedTuple):
     config: dict[str, Any]  # only the settings that count, which give the same recipe again
     backend: Backend
     geometry: Geometry
-    method: str
+    method: ResizeMethod
     steps: Steps
 
 
-def method_for(backend: Backend, filter_name: str) -> str:
+def method_for(backend: Backend, filter_name: str) -> ResizeMethod:
     """Pillow's choice of the nearest pixel is the same in every version."""
-    return "pillow-nearest" if filter_name == "nearest" else f"{METHOD_PREFIXES[backend]}-{filter_name}"
+    prefix = "pillow" if filter_name == "nearest" else METHOD_PREFIXES[backend]
+    return cast(ResizeMethod, f"{prefix}-{filter_name}")
 
 
 def steps_for(arithmetic: Arithmetic, settings: Settings, blamed_key: str) -> Steps:

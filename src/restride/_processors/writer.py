@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import Resize, convert
+from ..typing import ResizeMethod
 from .images import Image
 from .parsers import LONGEST_SIDE, Size
 from .values import Steps
@@ -42,7 +43,7 @@ def check_scaled(image: Image, scaled: Size) -> Size:
 class Writer(NamedTuple):
     """Resizes with a library's method, and writes results with its value steps."""
 
-    method: str
+    method: ResizeMethod
     steps: Steps
     dtype: np.dtype[Any]
 

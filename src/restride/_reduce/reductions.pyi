@@ -3,12 +3,16 @@ from typing import Any, SupportsFloat, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+from typing_extensions import TypeAlias, disjoint_base
 
 from .._convert.quant import Quant
 from .._detect import detections
 from .._values.resize import Resize
+from ..typing import BoxFormat
 
 _Out = TypeVar("_Out")
+# A program knows what its model has, so it need not test for None. Typeshed says this of `re.Match.group` too.
+_MaybeNone: TypeAlias = Any
 
 def find(
     src: Any,
@@ -87,20 +91,30 @@ def nms(
     another. If several boxes, and more than half of all, are inverted, they are refused as likely (x, y, w, h).
     """
 
+@disjoint_base
 class Detections:
     source_size: tuple[int, int]
+    """The picture's (height, width)."""
     boxes: NDArray[np.float32]
+    """float32 (K, 4) rows of (x0, y0, x1, y1), clipped to the picture."""
     scores: NDArray[np.float32]
+    """K float32 probabilities, best first."""
     classes: NDArray[np.int64]
-    keypoints: NDArray[np.float32] | None
-    keypoint_scores: NDArray[np.float32] | None
-    corners: NDArray[np.float32] | None
-    masks: list[NDArray[np.bool_]] | None
+    """K int64 classes."""
+    keypoints: NDArray[np.float32] | _MaybeNone
+    """float32 (K, P, 2) points, not clipped; or None."""
+    keypoint_scores: NDArray[np.float32] | _MaybeNone
+    """float32 (K, P); or None."""
+    corners: NDArray[np.float32] | _MaybeNone
+    """float32 (K, 4, 2) corners of rotated boxes, not clipped; or None."""
+    masks: list[NDArray[np.bool_]] | _MaybeNone
+    """A list of K bool arrays, each of rows ceil(y0):ceil(y1) and columns ceil(x0):ceil(x1); or None."""
 
+@disjoint_base
 class BoxDecoder:
     def __init__(
         self,
-        format: str,
+        format: BoxFormat,
         resize: Resize,
         *,
         classes: SupportsIndex,
@@ -117,8 +131,9 @@ class BoxDecoder:
     ) -> None: ...
     @overload
     def __call__(
-        self, outputs: Any, source: tuple[int, int] | list[int], *, tiles: Any = None
-    ) -> detections.Detections: ...
+        self, outputs: Any, source: tuple[int | np.integer[Any], ...] | list[int], *, tiles: Any = None
+    ) -> detections.Detections:
+        """What was found in `source`, a picture or its (height, width); or for a list of those, a list."""
     @overload
     def __call__(
         self, outputs: Any, source: list[Any] | tuple[Any, ...], *, tiles: None = None
@@ -126,28 +141,40 @@ class BoxDecoder:
     @overload
     def __call__(self, outputs: Any, source: object, *, tiles: Any = None) -> detections.Detections: ...
     @property
-    def format(self) -> str: ...
+    def format(self) -> BoxFormat:
+        """How the outputs hold the boxes. It is None until the decoder is built."""
     @property
-    def resize(self) -> Resize: ...
+    def resize(self) -> Resize:
+        """The Resize that makes the model's input."""
     @property
-    def classes(self) -> int: ...
+    def classes(self) -> int:
+        """How many classes the model has."""
     @property
-    def above(self) -> float: ...
+    def above(self) -> float:
+        """The probability that a score must exceed."""
     @property
-    def iou(self) -> float: ...
+    def iou(self) -> float:
+        """The overlap above which the worse of two boxes goes."""
     @property
-    def top(self) -> int | None: ...
+    def top(self) -> int | None:
+        """The most detections that an image gives; or None."""
     @property
-    def by_class(self) -> bool: ...
+    def by_class(self) -> bool:
+        """Whether only boxes of one class suppress each other."""
     @property
-    def normalized(self) -> bool: ...
+    def normalized(self) -> bool:
+        """Whether boxes and keypoints run from 0 to 1 of the input."""
     @property
-    def logits(self) -> bool: ...
+    def logits(self) -> bool:
+        """Whether the scores of 'dfl' come before their sigmoid."""
     @property
-    def keypoints(self) -> int: ...
+    def keypoints(self) -> int:
+        """How many keypoints each detection has."""
     @property
-    def rotated(self) -> bool: ...
+    def rotated(self) -> bool:
+        """Whether the last channel is an angle."""
     @property
-    def dequantize(self) -> Quant | tuple[Quant | None, ...] | None: ...
+    def dequantize(self) -> Quant | tuple[Quant | None, ...] | None:
+        """One Quant for all the outputs, a tuple with an entry for each, or None."""
     @property
     def _centres(self) -> NDArray[np.float32] | None: ...

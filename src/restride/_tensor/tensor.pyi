@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 from types import EllipsisType
-from typing import Any, Literal, NoReturn, SupportsIndex, overload
+from typing import Any, NoReturn, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -8,6 +8,7 @@ from typing_extensions import Self, TypeAlias, Unpack, disjoint_base
 
 from .._convert.quant import Quant
 from .._layout.layout import Layout
+from ..typing import Matrix, YuvFormat
 
 @disjoint_base
 class Holder:
@@ -83,10 +84,12 @@ class Tensor(Holder):
         """The elements as an array that shares the memory. A blocked tensor has none: `copy` it first."""
     # An index of integers alone gives an element or a view, depending on the rank.
     @overload
-    def __getitem__(self, index: _ViewIndex, /) -> Tensor: ...
+    def __getitem__(self, index: _ViewIndex, /) -> Tensor:
+        """One stored element, for an integer on each axis; and otherwise a view."""
     @overload
     def __getitem__(self, index: Any, /) -> Any: ...
-    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None:
+        """Writes one stored element, for an integer on each axis."""
     def __iter__(self) -> Iterator[Any]: ...
     def __delitem__(self, index: Any, /) -> None: ...
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]: ...
@@ -94,20 +97,18 @@ class Tensor(Holder):
     def __dlpack__(self, **options: Any) -> Any: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
-_Matrix: TypeAlias = Literal["bt601", "bt709", "bt2020"]
-
 @disjoint_base
 class Yuv(Holder):
     def __init__(
         self,
         data: Any,
-        format: str,
+        format: YuvFormat,
         size: Iterable[SupportsIndex] | None = None,
         *,
         pitch: SupportsIndex | Iterable[SupportsIndex] | None = None,
         offsets: Iterable[SupportsIndex] | None = None,
         padded_height: SupportsIndex | None = None,
-        matrix: _Matrix = "bt601",
+        matrix: Matrix = "bt601",
         full_range: bool = False,
     ) -> None: ...
     @classmethod
@@ -118,7 +119,7 @@ class Yuv(Holder):
         v: Any,
         *,
         bits: SupportsIndex | None = None,
-        matrix: _Matrix = "bt601",
+        matrix: Matrix = "bt601",
         full_range: bool = False,
     ) -> Self:
         """A frame from three 2-D sources with any strides. Their shapes say how chroma is subsampled.
@@ -142,7 +143,7 @@ class Yuv(Holder):
     def planes(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """The Y, U and V of this view, each an array like `luma`. U and V have the samples that its pixels use."""
     @property
-    def matrix(self) -> Literal["bt601", "bt709", "bt2020"]:
+    def matrix(self) -> Matrix:
         """The standard of its colours: "bt601", "bt709" or "bt2020"."""
     @property
     def full_range(self) -> bool:
@@ -152,5 +153,6 @@ class Yuv(Holder):
         """The bits of a sample, as `from_planes` takes them: 8 for bytes, and 16 for P010."""
     def rot90(self, k: SupportsIndex = 1) -> Self:
         """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
-    def __getitem__(self, index: slice | EllipsisType | tuple[slice | EllipsisType, ...], /) -> Self: ...
+    def __getitem__(self, index: slice | EllipsisType | tuple[slice | EllipsisType, ...], /) -> Self:
+        """A view of some rows, columns or channels. Steps are 1 or -1."""
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn: ...

@@ -1,9 +1,11 @@
 from collections.abc import Iterable
-from typing import Any, Literal, SupportsFloat, SupportsIndex
+from typing import Any, SupportsFloat, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, TypeAlias, disjoint_base
+
+from ..typing import Anchor, Border, Fit, ResizeMethod, Rounding, WarpKind, WarpMethod
 
 def shortest(value: object) -> object: ...
 
@@ -27,7 +29,7 @@ class Quant:
         scale: ArrayLike,
         zero_point: ArrayLike = 0,
         axis: int | str | None = None,
-        rounding: Literal["even", "away"] = "even",
+        rounding: Rounding = "even",
     ) -> None: ...
     @property
     def scale(self) -> float | tuple[float, ...]:
@@ -39,23 +41,21 @@ class Quant:
     def axis(self) -> int | str | None:
         """The index or letter that sequences run along; None if there is one scale for all."""
     @property
-    def rounding(self) -> Literal["even", "away"]:
+    def rounding(self) -> Rounding:
         """Where ties go: to "even", or "away" from zero."""
 
 _Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
-_Anchor: TypeAlias = Literal["center", "center-even", "top-left"]
-_Fit: TypeAlias = Literal["stretch", "pad", "crop"]
 
 @disjoint_base
 class Resize:
     def __init__(
         self,
         size: _Size,
-        method: str,
+        method: ResizeMethod,
         *,
-        fit: _Fit | Iterable[SupportsIndex] = "stretch",
+        fit: Fit | Iterable[SupportsIndex] = "stretch",
         edge: SupportsIndex | None = None,
-        anchor: _Anchor = "center",
+        anchor: Anchor = "center",
         multiple: SupportsIndex | None = None,
         upscale: bool = True,
     ) -> None: ...
@@ -63,16 +63,16 @@ class Resize:
     def size(self) -> tuple[int, int]:
         """The result's (height, width); or with `multiple`, the most that it may be."""
     @property
-    def method(self) -> str:
+    def method(self) -> ResizeMethod:
         """The library and filter whose bytes it gives."""
     @property
-    def fit(self) -> _Fit | tuple[int, int, int, int]:
+    def fit(self) -> Fit | tuple[int, int, int, int]:
         """How the source is scaled: "stretch", "pad", "crop", or to a box (x0, y0, x1, y1)."""
     @property
     def edge(self) -> int | None:
         """What the shorter side is scaled to before a crop; or None."""
     @property
-    def anchor(self) -> _Anchor:
+    def anchor(self) -> Anchor:
         """Where a "pad" or "crop" lies: "center", "center-even" or "top-left"."""
     @property
     def multiple(self) -> int | None:
@@ -93,21 +93,19 @@ class Resize:
         pass the K `boxes` that `convert` cut out, for points of shape (K, ..., 2); those are not clipped.
         """
 
-_Border: TypeAlias = Literal["fill", "edge"]
-
 @disjoint_base
 class Warp:
-    def __init__(self, matrices: ArrayLike, size: _Size, method: str, *, border: _Border = "fill") -> None: ...
+    def __init__(self, matrices: ArrayLike, size: _Size, method: WarpMethod, *, border: Border = "fill") -> None: ...
     @classmethod
     def from_points(
         cls,
         points: ArrayLike,
         targets: ArrayLike,
         size: _Size,
-        method: str,
+        method: WarpMethod,
         *,
-        kind: Literal["similarity", "affine", "perspective"],
-        border: _Border = "fill",
+        kind: WarpKind,
+        border: Border = "fill",
     ) -> Self:
         """The warp that takes `points` of the source, (P, 2) or (K, P, 2), to `targets` in the result.
 
@@ -120,10 +118,10 @@ class Warp:
     def size(self) -> tuple[int, int]:
         """The result's (height, width)."""
     @property
-    def method(self) -> str:
+    def method(self) -> WarpMethod:
         """The library and filter whose bytes it gives."""
     @property
-    def border(self) -> _Border:
+    def border(self) -> Border:
         """What lies outside the source: "fill", or its nearest "edge"."""
     def to_source(self, points: ArrayLike) -> NDArray[np.float32]:
         """Maps x, y pairs from the result back into the source, as a new float32 array. They are not clipped.
