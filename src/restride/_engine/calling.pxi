@@ -30,8 +30,8 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=note_fork)
 
 
-# Gives a number that is not negative. If `text` is not NULL, it is told what ran.
-ctypedef int Runner(void* job, core.rs_worker worker, core.rs_text* text) noexcept nogil
+# If `text` is not NULL, it is told what ran.
+ctypedef void Runner(void* job, core.rs_worker worker, core.rs_text* text) noexcept nogil
 
 cdef struct BoundRunner:
     Runner* runner
@@ -39,35 +39,34 @@ cdef struct BoundRunner:
     core.rs_text* text
 
 
-cdef int run_bound(void* context, core.rs_worker worker) noexcept nogil:
+cdef void run_bound(void* context, core.rs_worker worker) noexcept nogil:
     cdef const BoundRunner* bound = <BoundRunner*>context
-    return bound.runner(bound.job, worker, bound.text)
+    bound.runner(bound.job, worker, bound.text)
 
 
 cdef int run_in_core(Runner* runner, void* job, double cycles, bint frees_gil, bint needs_scratch) except -1:
-    """Gives what `runner` gives. A job of so many `cycles` may be stopped, and then raises what stopped it."""
-    cdef core.rs_worker worker = core.rs_worker(0, NULL, NULL)
-    cdef BoundRunner bound
+    """Gives the rs_outcome. A job of so many `cycles` may be stopped, and then raises what stopped it."""
+    cdef void* scratch = NULL
     cdef void* memory = NULL
     cdef int outcome
     cdef bytearray room = None if log is None else bytearray(sizeof(core.rs_text))
     cdef core.rs_text* text = NULL if room is None else <core.rs_text*><char*>room
+    cdef BoundRunner bound = BoundRunner(runner, job, text)
     if needs_scratch:
         # Not on the stack, which in a thread may be as small as 32 KiB.
         memory = PyMem_Malloc(core.RS_SCRATCH_BYTES + core.RS_CACHE_LINE)
         if memory == NULL:
             raise MemoryError
-        worker.scratch = <char*>memory + -<uintptr_t>memory % core.RS_CACHE_LINE
+        scratch = <char*>memory + -<uintptr_t>memory % core.RS_CACHE_LINE
     if cycles > core.RS_LONGEST_TASK and <unsigned long>PyThread_get_thread_ident() == main_thread:
-        bound = BoundRunner(runner, job, text)
         with nogil:
-            outcome = core.rs_run_interruptibly(run_bound, &bound, worker.scratch, signal_raised)
+            outcome = core.rs_run_job(run_bound, &bound, scratch, signal_raised)
     elif frees_gil:
         with nogil:
-            outcome = runner(job, worker, text)
+            outcome = core.rs_run_job(run_bound, &bound, scratch, NULL)
     else:
-        outcome = runner(job, worker, text)
+        outcome = core.rs_run_job(run_bound, &bound, scratch, NULL)
     PyMem_Free(memory)
-    if outcome >= 0 and text != NULL and text.characters[0] != 0 and log is not None:
+    if outcome != core.RS_INTERRUPTED and text != NULL and text.characters[0] != 0 and log is not None:
         log.append(text.characters.decode())
     return outcome

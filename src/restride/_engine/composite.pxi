@@ -11,9 +11,8 @@ cdef extern from "core/source/composite.h" nogil:
     void rs_lay_on_white(rs_compositing*, core.rs_worker)
 
 
-cdef int run_compositing(void* job, core.rs_worker worker, core.rs_text* text) noexcept nogil:
+cdef void run_compositing(void* job, core.rs_worker worker, core.rs_text* text) noexcept nogil:
     rs_lay_on_white(<rs_compositing*>job, worker)
-    return True
 
 
 def lay_on_white(rgba):

@@ -16,18 +16,17 @@ cdef bint leaves_few_values(const rs_formula* formula, rs_type src) noexcept:
     return core.rs_leaves_few_values(formula, src)
 
 
-cdef int run_driver(void* driver, core.rs_worker worker, core.rs_text* text) noexcept nogil:
-    cdef bint done = core.rs_driver_run(<core.rs_driver*>driver, worker)
-    if done and text:
+cdef void run_driver(void* driver, core.rs_worker worker, core.rs_text* text) noexcept nogil:
+    core.rs_driver_run(<core.rs_driver*>driver, worker)
+    if text and not core.rs_has_failed(worker):
         core.rs_print_driver(<core.rs_driver*>driver, text)
-    return done
 
 
 cdef int drive(const rs_source* sources, int64_t count, uint8_t* dst, core.rs_settings own) except -1:
     cdef core.rs_driver* driver = core.rs_driver_new(sources, count, dst, own, signal_raised)
     cdef double cycles = core.rs_driver_cost(driver) if driver else 0
     try:
-        if not driver or not run_in_core(run_driver, driver, cycles, cycles >= RELEASE_GIL_CYCLES, True):
+        if not driver or run_in_core(run_driver, driver, cycles, cycles >= RELEASE_GIL_CYCLES, True) != core.RS_DONE:
             raise MemoryError("there is not enough memory for the rows and weights of this resize or warp")
     finally:
         core.rs_driver_free(driver)

@@ -17,16 +17,16 @@ cdef extern from "core/pool.h" nogil:
 
     const double RS_LONGEST_TASK
 
-    ctypedef struct rs_interrupt_check:
-        pass
+    ctypedef enum rs_outcome:
+        RS_INTERRUPTED, RS_DONE, RS_NO_MEMORY, RS_BAD_VALUE
 
     ctypedef struct rs_worker:
-        int number
-        void* scratch
-        rs_interrupt_check* interrupts
+        pass
 
-    ctypedef int rs_job_runner(void* job, rs_worker caller) noexcept nogil
-    int rs_run_interruptibly(rs_job_runner*, void* job, void* scratch, c_bool (*interrupted)() noexcept nogil)
+    bint rs_has_failed(rs_worker)
+
+    ctypedef void rs_job_runner(void* job, rs_worker caller) noexcept nogil
+    rs_outcome rs_run_job(rs_job_runner*, void* job, void* scratch, c_bool (*interrupted)() noexcept nogil)
 
     int rs_pool_size()
     void rs_pool_resize(int threads)
@@ -185,7 +185,7 @@ cdef extern from "core/driver/driver.h" nogil:
         const rs_source*, int64_t sources, uint8_t* dst, rs_settings, c_bool (*interrupted)() noexcept nogil
     ) except? NULL
     double rs_driver_cost(const rs_driver*)
-    bint rs_driver_run(rs_driver*, rs_worker)
+    void rs_driver_run(rs_driver*, rs_worker)
     void rs_print_driver(const rs_driver*, rs_text*)
     void rs_driver_free(rs_driver*)
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from .._values.values cimport rs_box_side
 from .core cimport rs_settings, rs_text, rs_worker
-from .reduce cimport rs_outcome, rs_tensor
+from .reduce cimport rs_tensor
 
 
 cdef extern from "core/detect/detect.h" nogil:
@@ -66,7 +66,7 @@ cdef extern from "core/detect/detect.h" nogil:
     const char* rs_format_name(int format, unsigned* takes) noexcept
     void rs_free_image_result(rs_image_result*) noexcept
     rs_range rs_mask_range(const float* box, int side) noexcept
-    rs_outcome rs_decode_boxes(rs_decode_request*, rs_settings, rs_worker caller, rs_text* plan) noexcept
+    void rs_decode_boxes(rs_decode_request*, rs_settings, rs_worker caller, rs_text* plan) noexcept
 
 cdef extern from "core/detect/elementary.h" nogil:
     float rs_logit_threshold(float probability) noexcept

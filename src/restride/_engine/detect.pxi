@@ -13,8 +13,8 @@ cdef dict box_formats():
     return formats
 
 
-cdef int decode_boxes(void* request, core.rs_worker worker, core.rs_text* text) noexcept nogil:
-    return rs_decode_boxes(<rs_decode_request*>request, settings, worker, text)
+cdef void decode_boxes(void* request, core.rs_worker worker, core.rs_text* text) noexcept nogil:
+    rs_decode_boxes(<rs_decode_request*>request, settings, worker, text)
 
 
 cdef int run_box_decoder(rs_decode_request* request, double cycles) except -1:

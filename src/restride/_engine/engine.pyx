@@ -47,25 +47,26 @@ cdef struct BoundJob:
     const rs_operands* operands
 
 
-cdef int run_plans(void* context, core.rs_worker worker, core.rs_text* text) noexcept nogil:
+cdef void run_plans(void* context, core.rs_worker worker, core.rs_text* text) noexcept nogil:
     cdef const BoundJob* bound = <BoundJob*>context
     core.rs_run(bound.job.plans, bound.operands, worker)
     if text:
         core.rs_print_job(bound.job, bound.operands.formula, text)
-    return True
 
 
-cdef bint run_job(const rs_request* request, const rs_operands* on, core.rs_settings own, double unplanned_cost) except -1:
-    """Writes a result that is not empty. With a `unplanned_cost` (see rs_use), False may leave that to the caller."""
+cdef bint run_job(
+    const rs_request* request, const rs_operands* on, core.rs_settings own, double unplanned_cost
+) except -1:
+    """Writes a result that is not empty. With an `unplanned_cost` (see rs_use), False may leave that to the caller."""
     cdef core.rs_entry* entry = core.rs_cached_job(request, on.formula, own, core.rs_use(1, unplanned_cost))
     if entry == NULL:
         raise MemoryError
     cdef const core.rs_job* job = <core.rs_job*>entry.value
     cdef BoundJob bound = BoundJob(job, on)
     try:
-        return job != NULL and run_in_core(
-            run_plans, &bound, job.run_cost, job.traffic >= RELEASE_GIL_BYTES, job.needs_scratch
-        )
+        if job != NULL:
+            run_in_core(run_plans, &bound, job.run_cost, job.traffic >= RELEASE_GIL_BYTES, job.needs_scratch)
+        return job != NULL
     finally:
         core.rs_entry_release(entry)
 

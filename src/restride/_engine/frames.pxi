@@ -22,9 +22,8 @@ cdef list keep_frames_apart(rs_yuv* src, const rs_yuv* dst):
     return owners
 
 
-cdef int repack(void* repacking, core.rs_worker worker, core.rs_text* _text) noexcept nogil:
+cdef void repack(void* repacking, core.rs_worker worker, core.rs_text* _text) noexcept nogil:
     core.rs_repack(<core.rs_repacking*>repacking, worker)
-    return True
 
 
 cdef int run_repacking(const rs_yuv* src, const rs_yuv* dst) except -1:

@@ -71,7 +71,4 @@ cdef extern from "core/reduce/reduce.h" nogil:
     ctypedef enum rs_reduction:
         RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, RS_NMS
 
-    ctypedef enum rs_outcome:
-        RS_REDUCED, RS_NO_MEMORY,  RS_BAD_VALUE
-
-    rs_outcome rs_reduce(rs_reduction, void* request, rs_settings, rs_worker caller, rs_text* plan) noexcept
+    void rs_reduce(rs_reduction, void* request, rs_settings, rs_worker caller, rs_text* plan) noexcept

@@ -28,7 +28,7 @@ typedef struct {
     void *context;
     int64_t units;
     int count;
-    rs_interrupt_check *interrupts;
+    rs_worker caller;
     rs_cpus cpus;
     atomic_int next;    /* 32-bit ARM has no wider one without a library */
     atomic_int helpers; /* workers inside the batch; changed under the lock */
@@ -136,24 +136,31 @@ bool rs_check_interrupt(rs_worker worker) {
 }
 
 /* False if the job was abandoned. It has no local that the jump could lose. */
-static __attribute__((noinline)) bool try_job(rs_job_runner *runner, void *job, rs_worker caller, int *outcome) {
+static __attribute__((noinline)) bool try_job(rs_job_runner *runner, void *job, rs_worker caller) {
     jmp_buf restart;
     caller.interrupts->restart = &restart;
     if (setjmp(restart)) return false;
-    *outcome = runner(job, caller);
+    runner(job, caller);
     return true;
 }
 
-int rs_run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void)) {
+static rs_outcome run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void)) {
     const rs_fpmode mode = rs_fpmode_get();
     for (;;) {
         rs_interrupt_check interrupts = {interrupted, .next_time = rs_seconds_now() + SECONDS_BETWEEN_ASKING};
-        int outcome = 0;
-        const bool ended = try_job(runner, job, (rs_worker){0, scratch, &interrupts}, &outcome);
+        atomic_int outcome = RS_DONE;
+        const bool ended = try_job(runner, job, (rs_worker){0, scratch, &interrupts, &outcome});
         if (!ended) rs_fpmode_set(mode);
-        if (interrupts.stopped) return -1;
-        if (ended) return outcome;
+        if (interrupts.stopped) return RS_INTERRUPTED;
+        if (ended) return (rs_outcome)atomic_load(&outcome);
     }
+}
+
+rs_outcome rs_run_job(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void)) {
+    if (interrupted) return run_interruptibly(runner, job, scratch, interrupted);
+    atomic_int outcome = RS_DONE;
+    runner(job, (rs_worker){0, scratch, NULL, &outcome});
+    return (rs_outcome)atomic_load(&outcome);
 }
 
 /* Sharing work */
@@ -181,7 +188,7 @@ static void run_worker(void) {
     for (;;) {
         while (pool.openings == 0 || pool.paused) rs_wait(RS_WORK_POSTED);
         batch *b = pool.batch;
-        const rs_worker worker = {pool.openings--, scratch, b->interrupts};
+        const rs_worker worker = {pool.openings--, scratch, b->caller.interrupts, b->caller.outcome};
         b->helpers++;
         rs_unlock();
         move_to_cpus(&current, &b->cpus);
@@ -234,7 +241,7 @@ void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs
         rs_fpmode_leave(mode);
         return;
     }
-    batch b = {task, context, units, (int)rs_min(split.tasks, units), .interrupts = caller.interrupts};
+    batch b = {task, context, units, (int)rs_min(split.tasks, units), .caller = caller};
     const int helpers = (int)rs_min(split.threads, b.count) - 1;
     const bool posted = helpers > 0 && post(&b, helpers);
     if (posted && caller.interrupts) caller.interrupts->has_helpers = true;

@@ -10,7 +10,7 @@ enum { RS_MAX_THREADS = 64 };
 /* Bytes of working memory that each thread has, aligned to 64. */
 enum { RS_SCRATCH_BYTES = 112 << 10 };
 
-/* Lets the caller of a long job stop it, as for Ctrl-C. See rs_run_interruptibly. */
+/* Lets the caller of a long job stop it, as for Ctrl-C. See rs_run_job. */
 typedef struct {
     bool (*interrupted)(void);
     double next_time;
@@ -20,28 +20,54 @@ typedef struct {
     void *restart;       /* a jmp_buf */
 } rs_interrupt_check;
 
+/* How a job has ended. */
+typedef enum {
+    RS_INTERRUPTED = -1,
+    RS_DONE,
+    RS_NO_MEMORY,
+    RS_BAD_VALUE /* An index is out of range, or a class is not whole. */
+} rs_outcome;
+
 /* One thread in one run. The caller has number 0, and no two threads have the same. */
 typedef struct {
     int number;
     void *scratch;
     rs_interrupt_check *interrupts; /* NULL for a short job */
+    atomic_int *outcome;            /* an rs_outcome, which the job's threads share */
 } rs_worker;
 
 /* For rs_must_stop. */
 bool rs_check_interrupt(rs_worker worker);
 
-/* Whether to give up the job. The pool asks before each task; a task that can be long asks every few milliseconds. */
-RS_INLINE bool rs_must_stop(rs_worker worker) { return worker.interrupts && rs_check_interrupt(worker); }
+/* Fails the job, so that all its threads stop. */
+RS_INLINE void rs_fail(rs_worker worker, rs_outcome why) { atomic_store(worker.outcome, why); }
 
-/* A whole job. It gives a number that is not negative. */
-typedef int rs_job_runner(void *job, rs_worker caller);
+RS_INLINE bool rs_has_failed(rs_worker worker) {
+    return atomic_load_explicit(worker.outcome, memory_order_relaxed) != RS_DONE;
+}
 
-/* Runs a job, and asks `interrupted` about ten times a second, on this thread. Gives -1 if that has stopped the job.
+/* Whether the job has failed or has been interrupted. The pool asks before each task, and a task that can be long asks
+ * every few milliseconds. */
+RS_INLINE bool rs_must_stop(rs_worker worker) {
+    return (worker.interrupts && rs_check_interrupt(worker)) || rs_has_failed(worker);
+}
+
+/* The same, for a loop whose iterations may take less time than reading the clock. It looks for a new interrupt only
+ * once in `period` calls, which it counts in `calls`. */
+RS_INLINE bool rs_loop_must_stop(rs_worker worker, unsigned *calls, unsigned period) {
+    if (worker.interrupts && ++*calls % period == 0) return rs_must_stop(worker);
+    return (worker.interrupts && worker.interrupts->stopped) || rs_has_failed(worker);
+}
+
+/* A whole job. */
+typedef void rs_job_runner(void *job, rs_worker caller);
+
+/* Every job runs through this. Unless `interrupted` is NULL, it is asked about ten times a second, on this thread.
  *
  * `interrupted` may run any code. The pool's threads wait meanwhile, and touch no memory of the job, since a switch of
  * greenlets overwrites this thread's stack. If it forks, the child lacks the work that those threads had begun. There
  * the job is abandoned, with whatever it has allocated, and `runner` starts again. */
-int rs_run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void));
+rs_outcome rs_run_job(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void));
 
 /* The threads that a job may use, the caller's included. Until it is set, that is the CPUs that the
  * calling thread may run on, up to four: memory, not arithmetic, limits these jobs. */

@@ -113,7 +113,7 @@ static rs_survivors select_among(const rs_image_context *d, rs_hits hits) {
     const bool suppresses = d->heads->format->suppresses;
     const int64_t top = d->decoder->top == RS_NO_TOP ? hits.count : rs_min(d->decoder->top, hits.count);
     rs_survivors s = {0};
-    if (hits.count > INT32_MAX) rs_fail(d->call, RS_NO_MEMORY);
+    if (hits.count > INT32_MAX) rs_fail(d->call->worker, RS_NO_MEMORY);
     if (!top || !rs_goes_on(d->call)) return s;
     s.kept = rs_allocate(d->call, hits.count, sizeof *s.kept);
     if (d->decoder->rotated) s.rotated = rs_allocate(d->call, hits.count, sizeof *s.rotated);

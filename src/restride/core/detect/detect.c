@@ -58,11 +58,9 @@ static rs_mistake decode(rs_call *call, rs_decode_request *request) {
     return (rs_mistake){0};
 }
 
-rs_outcome rs_decode_boxes(rs_decode_request *request, rs_settings settings, rs_worker caller, rs_text *plan) {
-    atomic_int outcome = RS_REDUCED;
-    rs_call call = rs_begin_call(settings, caller, plan, &outcome);
+void rs_decode_boxes(rs_decode_request *request, rs_settings settings, rs_worker caller, rs_text *plan) {
+    rs_call call = rs_begin_call(settings, caller, plan);
     const rs_fpmode mode = rs_fpmode_enter();
     request->mistake = decode(&call, request);
     rs_fpmode_leave(mode);
-    return (rs_outcome)atomic_load(&outcome);
 }

@@ -108,4 +108,4 @@ typedef struct {
 } rs_decode_request;
 
 /* Its other arguments are those of rs_reduce. */
-rs_outcome rs_decode_boxes(rs_decode_request *, rs_settings settings, rs_worker caller, rs_text *plan);
+void rs_decode_boxes(rs_decode_request *, rs_settings settings, rs_worker caller, rs_text *plan);

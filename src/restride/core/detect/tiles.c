@@ -90,7 +90,7 @@ static void merge(rs_call *call, tile_boxes *all, uint32_t *ranks, int64_t group
 void rs_merge_tiles(rs_call *call, rs_decode_request *request) {
     int64_t total = 0;
     for (int64_t tile = 0; tile < request->images; tile++) total += request->results[tile].count;
-    if (total > INT32_MAX) return rs_fail(call, RS_NO_MEMORY);
+    if (total > INT32_MAX) return rs_fail(call->worker, RS_NO_MEMORY);
     tile_boxes all = {.classes = rs_allocate(call, total, sizeof(int64_t) + 4 * sizeof(float) + 2 * sizeof(uint32_t))};
     if (all.classes && rs_reserve(call, &all.order, total)) {
         all.corners = (float *)(all.classes + total);

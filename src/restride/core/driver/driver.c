@@ -16,7 +16,6 @@ typedef struct {
     const rs_item *item;
     rs_row_source *row_source;
     uint8_t *row_block, *staging;
-    bool gave_up; /* for lack of memory, or because the job was stopped */
 } worker_state;
 
 struct rs_driver {
@@ -281,33 +280,22 @@ static void run_task(void *context, int64_t first, int64_t end, rs_worker worker
     const rs_driver *const driver = context;
     worker_state *const s = &driver->states[worker.number];
     jmp_buf escape;
-    if (s->gave_up) return;
     s->context.worker = worker;
     s->context.arena.escape = &escape;
     if (setjmp(escape)) {
-        s->gave_up = true;
+        rs_fail(worker, RS_NO_MEMORY);    /* An interrupt, which is the other cause, overrides this. */
         rs_fpmode_set(RS_FPMODE_DEFAULT); /* in case a sink had flushed subnormals */
     } else if (first == end) open_row_source(driver, s, driver->item);
     else run_units(driver, s, first, end);
 }
 
-static bool any_gave_up(const rs_driver *driver) {
-    for (int i = 0; i < driver->split.threads; i++)
-        if (driver->states[i].gave_up) return true;
-    return false;
-}
-
-bool rs_driver_run(rs_driver *driver, rs_worker caller) {
-    for (worker_state *s = driver->states; s < driver->states + driver->split.threads; s++) {
-        s->row_source = NULL;
-        s->gave_up = false;
-    }
+void rs_driver_run(rs_driver *driver, rs_worker caller) {
+    for (int i = 0; i < driver->split.threads; i++) driver->states[i].row_source = NULL;
     /* The first row source is opened before anything is written, so that a lack of memory shows in time. */
     if (driver->items && driver->item->sink) rs_pool_run(run_task, driver, 0, (rs_split){1, 1}, caller);
-    if (any_gave_up(driver)) return false;
+    if (rs_has_failed(caller)) return;
     if (driver->padding.rest) rs_run(job_of(driver->padding.rest)->plans, &driver->padding.operands, caller);
     if (driver->units) rs_pool_run(run_task, driver, driver->units, driver->split, caller);
-    return !any_gave_up(driver);
 }
 
 void rs_print_driver(const rs_driver *driver, rs_text *text) {

@@ -17,8 +17,8 @@ rs_driver *rs_driver_new(const rs_source *source, int64_t sources, uint8_t *dst,
 /* About how many cycles it will take. */
 double rs_driver_cost(const rs_driver *driver);
 
-/* False if memory runs out, and perhaps if it is stopped. */
-bool rs_driver_run(rs_driver *driver, rs_worker caller);
+/* It fails the job if memory runs out. */
+void rs_driver_run(rs_driver *driver, rs_worker caller);
 
 /* What the calling thread ran last: the sink's job as rs_print_job has it, and then a line with the row source, its
  * memory, and the threads of the whole run:

@@ -36,9 +36,7 @@ RS_INLINE bool is_one_tile(const rs_pass *p, int count) {
  * check for an interrupt. */
 RS_INLINE bool must_stop(rs_thread_state *thread) {
     enum { ITERATIONS_PER_CHECK = 256 }; /* an iteration may take less time than reading the clock */
-    if (!thread->worker.interrupts) return false;
-    return ++thread->iterations % ITERATIONS_PER_CHECK ? thread->worker.interrupts->stopped
-                                                       : rs_must_stop(thread->worker);
+    return thread->worker.interrupts && rs_loop_must_stop(thread->worker, &thread->iterations, ITERATIONS_PER_CHECK);
 }
 
 /* Runs loop `level` and those inside it. `rows` is the extent of the tile along the loop outside. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-rs_call rs_begin_call(rs_settings settings, rs_worker caller, rs_text *plan, atomic_int *outcome) {
+rs_call rs_begin_call(rs_settings settings, rs_worker caller, rs_text *plan) {
     const rs_kernels *kernels = settings.kernels ? settings.kernels : &rs_scalar_kernels;
     return (rs_call){
         .kernels = kernels->reducers,
@@ -12,14 +12,13 @@ rs_call rs_begin_call(rs_settings settings, rs_worker caller, rs_text *plan, ato
         .chunk_size = settings.eager ? RS_CHUNK_SIZE_OF_TESTS : RS_CHUNK_SIZE,
         .plan = plan,
         .worker = caller,
-        .outcome = outcome,
     };
 }
 
 void *rs_allocate(const rs_call *call, int64_t count, size_t size) {
     size_t bytes;
     void *memory = __builtin_mul_overflow(rs_max(count, 1), size, &bytes) ? NULL : malloc(bytes);
-    if (!memory) rs_fail(call, RS_NO_MEMORY);
+    if (!memory) rs_fail(call->worker, RS_NO_MEMORY);
     return memory;
 }
 

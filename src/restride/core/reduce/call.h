@@ -1,4 +1,4 @@
-/* What all the parts of one reduction share: its kernels, its worker and its outcome. */
+/* What all the parts of one reduction share: its kernels and its worker. */
 #pragma once
 
 #include "kernels.h"
@@ -14,13 +14,12 @@ typedef struct {
     int64_t chunk_size; /* about how many elements are processed between two checks for an interrupt */
     rs_text *plan;      /* or NULL */
     rs_worker worker;
-    bool in_task;        /* whether the pool is running this, which then gets no further threads */
-    unsigned checks;     /* how often this copy has been given to rs_goes_on */
-    atomic_int *outcome; /* an rs_outcome, which all copies share */
+    bool in_task;    /* whether the pool is running this, which then gets no further threads */
+    unsigned checks; /* how often this copy has been given to rs_goes_on */
 } rs_call;
 
-/* The calling thread's copy. `outcome` starts as RS_REDUCED. */
-rs_call rs_begin_call(rs_settings settings, rs_worker caller, rs_text *plan, atomic_int *outcome);
+/* The calling thread's copy. */
+rs_call rs_begin_call(rs_settings settings, rs_worker caller, rs_text *plan);
 
 /* The copy for a task that runs on `worker`. It adds nothing to the plan. */
 RS_INLINE rs_call rs_call_on(const rs_call *call, rs_worker worker) {
@@ -32,19 +31,13 @@ RS_INLINE rs_call rs_call_on(const rs_call *call, rs_worker worker) {
         .chunk_size = call->chunk_size,
         .worker = worker,
         .in_task = true,
-        .outcome = call->outcome,
     };
 }
 
-RS_INLINE void rs_fail(const rs_call *call, rs_outcome why) { atomic_store(call->outcome, why); }
-
-/* False once the call has failed or has been interrupted. Every long loop checks this at least once for each chunk. */
+/* The opposite of rs_loop_must_stop. Every long loop checks this at least once for each chunk. */
 RS_INLINE bool rs_goes_on(rs_call *call) {
-    enum { CHECKS_PER_POLL = 16 }; /* rs_must_stop reads the clock, which takes as long as the shortest iterations */
-    const rs_interrupt_check *interrupts = call->worker.interrupts;
-    if (interrupts && (++call->checks % CHECKS_PER_POLL ? interrupts->stopped : rs_must_stop(call->worker)))
-        return false;
-    return atomic_load_explicit(call->outcome, memory_order_relaxed) == RS_REDUCED;
+    enum { CHECKS_PER_POLL = 16 }; /* reading the clock takes as long as the shortest iterations */
+    return !rs_loop_must_stop(call->worker, &call->checks, CHECKS_PER_POLL);
 }
 
 /* As malloc, but a failure also fails the call. */

@@ -8,7 +8,7 @@ bool rs_reserve(rs_call *call, rs_hits *hits, int64_t more) {
     rs_hit *hit =
         (uint64_t)capacity <= SIZE_MAX / sizeof *hit ? realloc(hits->hit, (size_t)capacity * sizeof *hit) : NULL;
     if (!hit) {
-        rs_fail(call, RS_NO_MEMORY);
+        rs_fail(call->worker, RS_NO_MEMORY);
         return false;
     }
     hits->hit = hit;

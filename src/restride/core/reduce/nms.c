@@ -47,7 +47,8 @@ static int64_t number_in_table(rs_call *call, const rs_tensor *classes, int tabl
     int64_t count = 0;
     for (int64_t i = 0; i < classes->shape[0] && count >= 0 && rs_goes_on(call); i++) {
         uint64_t bits;
-        if (!read_class(classes->type, classes->data + i * classes->strides[0], &bits)) rs_fail(call, RS_BAD_VALUE);
+        if (!read_class(classes->type, classes->data + i * classes->strides[0], &bits))
+            rs_fail(call->worker, RS_BAD_VALUE);
         slot *s = slot_for(table, table_bits, bits);
         if (!s->successor) *s = (slot){bits, (uint32_t)++count};
         numbers[i] = s->successor - 1;
@@ -164,7 +165,7 @@ void rs_run_nms(rs_call *call, rs_nms_request *nms) {
     const int64_t n = nms->scores.shape[0];
     nms->kept = NULL;
     nms->count = nms->inverted = 0;
-    if (n > INT32_MAX) return rs_fail(call, RS_NO_MEMORY);
+    if (n > INT32_MAX) return rs_fail(call->worker, RS_NO_MEMORY);
     float *corners = n ? rs_allocate(call, n, 4 * sizeof(float) + sizeof(uint32_t)) : NULL;
     if (!corners) return;
     uint32_t *classes = (uint32_t *)(corners + 4 * n);

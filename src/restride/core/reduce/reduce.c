@@ -1,9 +1,8 @@
 #include "../fpmode.h"
 #include "operations.h"
 
-rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_worker caller, rs_text *plan) {
-    atomic_int outcome = RS_REDUCED;
-    rs_call call = rs_begin_call(settings, caller, plan, &outcome);
+void rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_worker caller, rs_text *plan) {
+    rs_call call = rs_begin_call(settings, caller, plan);
     const rs_fpmode mode = rs_fpmode_enter();
     switch (kind) {
     case RS_FIND:
@@ -16,5 +15,4 @@ rs_outcome rs_reduce(rs_reduction kind, void *request, rs_settings settings, rs_
     case RS_NMS: rs_run_nms(&call, request); break;
     }
     rs_fpmode_leave(mode);
-    return (rs_outcome)atomic_load(&outcome);
 }

@@ -91,15 +91,9 @@ typedef struct {
 
 typedef enum { RS_FIND, RS_WRITE_FOUND, RS_TAKE, RS_ARGMAX, RS_RESIZED_ARGMAX, RS_NMS } rs_reduction;
 
-typedef enum {
-    RS_REDUCED,
-    RS_NO_MEMORY,
-    RS_BAD_VALUE /* an index is out of range, or a class is not whole */
-} rs_outcome;
-
-/* `request` is the struct of that name. The caller has scratch, and its `interrupts` tell whether it was stopped.
+/* `request` is the struct of that name. The caller has scratch.
  * Unless it is NULL, `plan` is told how the work is done:
  *
  *     columns of i8 gathered, threads 1
  */
-rs_outcome rs_reduce(rs_reduction, void *request, rs_settings settings, rs_worker caller, rs_text *plan);
+void rs_reduce(rs_reduction, void *request, rs_settings settings, rs_worker caller, rs_text *plan);

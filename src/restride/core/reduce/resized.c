@@ -271,7 +271,7 @@ static void label_rows(void *context, int64_t first, int64_t end, rs_worker work
     w->candidates = rs_allocate(r->call, r->class_count, sizeof *w->candidates);
     w->tile_classes = rs_allocate(r->call, r->class_count, sizeof *w->tile_classes);
     if (w->copies[0]) w->copies[1] = w->copies[0] + copied;
-    else rs_fail(r->call, RS_NO_MEMORY);
+    else rs_fail(r->call->worker, RS_NO_MEMORY);
     for (int64_t unit = first; unit < end && rs_goes_on(&w->call);) {
         const int64_t first_row = unit % height, rows = rs_min(height - first_row, end - unit);
         label_image(r, w, unit / height, first_row, first_row + rows);
@@ -289,7 +289,7 @@ void rs_run_resized_argmax(rs_call *call, const rs_resized_argmax_request *reque
     const uint32_t image_axes = rs_all_axes(source) & ~(1u << over | 1u << vertical | 1u << horizontal);
     const int64_t images = rs_count_elements(source, image_axes);
     if (!images) return;
-    if (source->shape[over] > INT32_MAX) return rs_fail(call, RS_NO_MEMORY);
+    if (source->shape[over] > INT32_MAX) return rs_fail(call->worker, RS_NO_MEMORY);
 
     resize_context r = {.call = call, .request = request, .unscaled = *source, .class_count = source->shape[over]};
     int64_t label_step[RS_MAX_RANK];

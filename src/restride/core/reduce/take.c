@@ -118,7 +118,7 @@ static void take_groups(void *context, int64_t first, int64_t end, rs_worker wor
     for (int64_t number = first; number < end && rs_goes_on(&call); number++) {
         const int64_t position = number * t->group;
         p->n = rs_min(t->group, t->request->count - position);
-        if (!locate(t->request, position, p)) return rs_fail(t->call, RS_BAD_VALUE);
+        if (!locate(t->request, position, p)) return rs_fail(t->call->worker, RS_BAD_VALUE);
         p->first = position * t->request->position_step;
         for (int i = 0; i < t->whole.parts; i++) take_part(&call, t, p, &t->whole.part[i]);
     }
