@@ -3,6 +3,8 @@
 from argparse import Namespace
 from functools import partial
 
+import numpy as np
+
 import restride as rs
 from restride._timing import Run
 
@@ -40,6 +42,15 @@ def row(name: str, run: Run) -> list[str]:
     return [name, microseconds(one), microseconds(two), f"{one / two:.2f}"]
 
 
+def photographs() -> Run:
+    """A list of sources, each of another size."""
+    random = np.random.default_rng(0)
+    images = [random.integers(0, 256, (*random.integers(375, 1000, 2), 3), np.uint8) for _ in range(16)]
+    resize = rs.Resize(224, "pillow-bilinear", fit="crop", edge=256)
+    to_batch = rs.Converter("HWC->NCHW", resize=resize, normalize=rs.Norm(**IMAGENET))
+    return partial(to_batch, images, out=to_batch(images))
+
+
 def main(options: Namespace) -> None:
     rows = []
     for job in chosen([*LARGE, *JOBS], options.only):
@@ -49,5 +60,7 @@ def main(options: Namespace) -> None:
     for frame in chosen([job for job in FRAME_JOBS if job.name in FRAMES], options.only):
         x = frame.input()
         rows.append(row(frame.name, frames.ours(frame, x, frame.expected(x))))
+    if options.only in (name := "a list of 16 photographs"):
+        rows.append(row(name, photographs()))
     rs.set_num_threads(1)
     table(["microseconds", "one thread", "two threads", "gain"], rows)

@@ -30,7 +30,7 @@ COUNTED_PEERS = {"packed": ["OpenCV"], "yuv": ["OpenCV", "OpenCV, inexact", "lib
 
 def conversion(job: FrameJob, x: Array, want: Array, method: str) -> Run:
     src = rs.Yuv(x, job.format) if job.group == "yuv" else x[..., ::-1] if job.format == "bgr" else x
-    options = {"fill": job.letterbox, "quantize": job.quant and rs.Quant(*job.quant), "out": np.zeros_like(want)}
+    options = {"fill": job.letterbox, "quantize": job.quant and rs.Quant(*job.quant)}
     if job.to != "uint8" or job.quant:
         options["normalize"] = rs.Norm(job.mean, job.std, job.divide)
     if job.size != job.frame:
@@ -38,9 +38,8 @@ def conversion(job: FrameJob, x: Array, want: Array, method: str) -> Run:
         options["resize"] = rs.Resize(
             job.size, method, fit=fit, edge=job.edge, anchor="center-even" if job.edge else "center"
         )
-    if job.regions:
-        options["boxes"] = np.array([(left, top, left + w, top + h) for top, left, h, w in job.regions])
-    return partial(rs.convert, src, f"HWC->{job.axes}", **options)
+    boxes = np.array([(left, top, left + w, top + h) for top, left, h, w in job.regions]) if job.regions else None
+    return partial(rs.Converter(f"HWC->{job.axes}", **options), src, boxes=boxes, out=np.zeros_like(want))
 
 
 def ours(job: FrameJob, x: Array, want: Array) -> Run:

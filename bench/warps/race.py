@@ -30,9 +30,10 @@ def our_ways(job: WarpJob, x: Array, want: Array) -> list[Way]:
     src = x if job.format == "rgb" else x[..., ::-1] if job.format == "bgr" else rs.Yuv(x, job.format)
     out, steps, method, axes = np.zeros_like(want), value_steps(job), f"opencv4-{job.filter}", f"HWC->{job.axes}"
     lines = list(zip(job.matrices, job.sizes, job.widths, out))
+    to_input = rs.Converter(axes, **steps)
 
     def batch() -> None:
-        rs.convert(src, axes, warp=rs.Warp(job.matrices, job.size, method, border=job.border), out=out, **steps)
+        to_input(src, warp=rs.Warp(job.matrices, job.size, method, border=job.border), out=out)
 
     def line_by_line() -> None:
         for matrix, size, width, image in lines:
