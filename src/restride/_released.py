@@ -43,7 +43,7 @@ for _home, _members in _HOMES.items():
 # New pickles of the functions (the lower-case names), and of the methods written in Python, name the package itself.
 for _name in filter(str.islower, rs.__all__):
     getattr(rs, _name).__module__ = "restride"
-for _class in (rs.Converter, rs.Coordinates, rs.Layout, rs.Quant, rs.Resize, rs.Warp):
+for _class in (rs.BoxDecoder, rs.Converter, rs.Coordinates, rs.Detections, rs.Layout, rs.Quant, rs.Resize, rs.Warp):
     for _method in vars(_class).values():
         if isinstance(_method, FunctionType):
             _method.__module__ = "restride"

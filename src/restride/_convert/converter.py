@@ -24,7 +24,19 @@ class Converter(Value, conversion.Converter):
     __module__ = "restride"
     __slots__ = ()
     _defaults: ClassVar[dict[str, object]] = dict.fromkeys(
-        ("axes", "dtype", "dequantize", "denormalize", "normalize", "quantize", "above", "gray", "pad", "fill", "resize")
+        (
+            "axes",
+            "dtype",
+            "dequantize",
+            "denormalize",
+            "normalize",
+            "quantize",
+            "above",
+            "gray",
+            "pad",
+            "fill",
+            "resize",
+        )
     )
     _holds_float32 = False
 

@@ -365,3 +365,7 @@ cdef Tensor new_tensor(object array, str letters, Quant quant):
     tensor.memory_size = tensor.nbytes = cnp.PyArray_NBYTES(array)
     tensor.keep((array,), False)
     return tensor
+
+
+# Tensor has no Python class over it, so this gives it the public name that its pickles and messages use.
+(<PyTypeObject*>Tensor).tp_name = "restride.Tensor"
