@@ -19,7 +19,7 @@ from ._values.norm import Norm
 from ._values.resize import Resize
 from ._values.warp import Warp
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__: list[str] = [
     "BoxDecoder",

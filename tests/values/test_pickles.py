@@ -3,6 +3,7 @@
 import copy
 import pickle
 import pickletools
+from types import MethodDescriptorType
 
 import numpy as np
 import pytest
@@ -45,6 +46,31 @@ WIDER_CONSTANTS = [
 ]
 
 
+LETTERBOX = rs.Resize(64, "fast-linear", fit="pad")
+WHOLE_CALLS = [
+    rs.Converter("HWC->NCHW", resize=LETTERBOX, fill=(1, 2, 3), normalize=rs.Norm(divide=255), pad={"H": (1, 2)}),
+    rs.Converter("HWC", gray="pillow", dtype="int8", quantize=rs.Quant(2, -3), resize=rs.Resize(8, "torch-lanczos")),
+    rs.Converter(dequantize=rs.Quant(0.5), denormalize=rs.Norm(1, 2), above=0.5),
+    rs.BoxDecoder("yolov8", LETTERBOX, classes=2, above=0.5, iou=0.4, top=7, by_class=False, rotated=True),
+    rs.BoxDecoder("dfl", LETTERBOX, classes=3, logits=True, dequantize=[rs.Quant(0.5, 1), None]),
+    rs.BoxDecoder("mediapipe", LETTERBOX, classes=1, keypoints=6, anchors=[[4, 4], [12.5, 4]]),
+    rs.ImageProcessor.from_config({"image_processor_type": "CLIPImageProcessor", "crop_size": 32}, backend="pil12"),
+    rs.ImageProcessor.from_config({"image_processor_type": "Qwen2VLImageProcessor"}, max_pixels=10_000),
+    rs.ImageProcessor.from_config({"pretrained_cfg": {"input_size": [3, 32, 32], "crop_pct": 0.9}}),
+]
+
+
+def public_callables():
+    classes = {name: getattr(rs, name) for name in rs.__all__ if not name.islower()}
+    methods = [
+        f"{name}.{method}"
+        for name, kind in classes.items()
+        for method in dir(kind)
+        if not method.startswith("_") and callable(getattr(kind, method))
+    ]
+    return rs.__all__ + methods
+
+
 def test_stored_resizes_open():
     assert pickle.loads((DATA / "pickles" / "resize.pickle").read_bytes()) == RESIZES
 
@@ -62,6 +88,20 @@ def test_stored_pickles_with_resizes_open(name):
 @pytest.mark.parametrize("name", ["0.3.0-protocol2", "0.3.0-protocol5"])
 def test_stored_pickles_with_warps_open(name):
     assert pickle.loads((DATA / "pickles" / f"{name}.pickle").read_bytes()) == EVERY_KIND + WIDER_CONSTANTS
+
+
+@pytest.mark.parametrize("name", ["0.4.0-protocol2", "0.4.0-protocol5"])
+def test_stored_pickles_with_converters_decoders_and_processors_open(name):
+    stored = pickle.loads((DATA / "pickles" / f"{name}.pickle").read_bytes())
+    assert stored == EVERY_KIND + WIDER_CONSTANTS + WHOLE_CALLS
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="it holds pickles of NumPy 2's arrays")
+def test_stored_detections_open():
+    found = pickle.loads((DATA / "pickles" / "0.4.0-detections.pickle").read_bytes())
+    assert (found.boxes.tolist(), found.scores.tolist(), found.classes.tolist()) == ([[1, 2, 3, 5]], [0.5], [7])
+    assert (found.keypoints.tolist(), found.keypoint_scores.tolist(), found.corners) == ([[[2, 3]]], [[0.25]], None)
+    assert np.argwhere(found.full_masks()).tolist() == [[0, 2, 1], [0, 3, 2]]
 
 
 @pytest.mark.parametrize("value", EVERY_KIND, ids=repr)
@@ -112,8 +152,19 @@ def test_stored_callables_of_the_third_release_open():
     assert bound["to_source"]([3, 4]).tolist() == [1, 4]
 
 
-def test_python_methods_pickle_by_their_public_names():
-    assert b"restride._" not in pickle.dumps([rs.Coordinates.set, rs.Layout.acl, rs.StridedSliceLayer.run], 4)
+def test_stored_callables_of_the_fourth_release_open():
+    named = pickle.loads((DATA / "pickles" / "0.4.0-callables.pickle").read_bytes())
+    assert {"BoxDecoder.from_ultralytics", "ImageProcessor.from_config", "Resize.place", "Tensor"} < set(named)
+    assert named == {name: eval(name, vars(rs)) for name in named}
+
+
+@pytest.mark.parametrize("name", public_callables())
+def test_classes_and_methods_pickle_by_their_public_names(name):
+    """Python names the class that defines an unbound compiled method, so `_released.py` must keep those few names."""
+    public = eval(name, vars(rs))
+    stored = pickle.dumps(public, 4)
+    assert pickle.loads(stored) == public
+    assert b"restride._" not in stored or isinstance(public, MethodDescriptorType)
 
 
 def test_functions_pickle_by_their_public_names():
