@@ -63,6 +63,7 @@ nav:
   - Reference:
       - api.md
       - memory.md
+      - arithmetic.md
       - performance.md
       - platforms.md
       - changelog.md

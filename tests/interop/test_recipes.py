@@ -6,6 +6,7 @@ import platform
 import subprocess
 import sys
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -101,10 +102,17 @@ def test_the_cython_module_reads_an_acl_tensor(tmp_path):
     assert [channel_sum(rs.FeatureReader(acl), c) for c in range(3)] == nhwc.sum(axis=(0, 1, 2)).tolist()
 
 
-@ON_X86
-@pytest.mark.parametrize("section", sorted({block.section for block in blocks(ROOT / "docs/colour.md", "python")}))
-def test_the_page_on_colour(section):
-    assert run_examples(ROOT / "docs/colour.md", section)
+def test_writing_a_video():
+    write_clip = run_examples(RECIPES, "writing-a-video").write_clip
+    bars = np.uint8([[[200, 30, 30], [30, 200, 30], [30, 30, 200], [220, 180, 150]]]).repeat(180, 0).repeat(80, 1)
+    write_clip("bars.mp4", [bars + k for k in range(10)], 180, 320)
+    with av.open("bars.mp4") as clip:
+        write_clip("mirrored.mp4", (rs.Yuv.from_av(frame)[:, ::-1] for frame in clip.decode(video=0)), 180, 320)
+
+    # FFmpeg's own conversion finds the colours in the middle of each bar unchanged.
+    with av.open("mirrored.mp4") as clip:
+        shown = np.int16([frame.to_ndarray(format="rgb24")[90, 40::80] for frame in clip.decode(video=0)])
+    assert np.abs(shown - [bars[90, -40::-80] + k for k in range(10)]).max() <= 4
 
 
 def test_every_recipe_is_listed_and_tested():

@@ -190,3 +190,13 @@ def test_a_mosaic():
     rgb = np.vstack([np.hstack(images[:2]), np.hstack(images[2:])])
     whole = rs.convert(rgb, out=rs.Yuv(bytearray(1080 * 2880), "NV12", (1080, 1920), matrix="bt709"))
     assert all(map(np.array_equal, mosaic.planes, whole.planes))
+
+
+@ON_X86
+def test_a_gray_line_of_text():
+    bgr = np.random.default_rng(0).integers(0, 256, (29, 197, 3), np.uint8)
+    resize = rs.Resize((48, 320), "opencv-linear")
+    x = rs.convert(bgr[..., ::-1], "HWC->NCHW", gray="opencv", resize=resize, normalize=rs.Norm(127.5, 127.5))
+
+    gray = cv2.resize(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), (320, 48))
+    assert np.array_equal(x[0, 0], (np.float32(gray) - 127.5) / 127.5)

@@ -1,4 +1,4 @@
-"""OpenCV 4's warps of uint8 images in plain NumPy; docs/warps.md explains each rule.
+"""OpenCV 4's warps of uint8 images in plain NumPy; docs/arithmetic.md explains each rule.
 
 Images are (height, width, channels) arrays, and every size is (height, width). A matrix is (2, 3) for warpAffine or
 (3, 3) for warpPerspective. It takes the source's x, y to the result's, and whole numbers are the centres of pixels.
