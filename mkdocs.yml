@@ -44,9 +44,8 @@ not_in_nav: |
   license.md
 
 nav:
-  - Getting started:
-      - Overview: index.md
-      - start.md
+  - Overview: index.md
+  - start.md
   - Guides:
       - convert.md
       - resize.md
@@ -54,12 +53,12 @@ nav:
       - warps.md
       - processors.md
       - detections.md
-      - outputs.md
+      - Other outputs: outputs.md
       - colour.md
       - layouts.md
       - strided-slice.md
       - recipes.md
-      - counterparts.md
+      - From ONE, NNAPI or ACL: counterparts.md
   - Reference:
       - api.md
       - memory.md

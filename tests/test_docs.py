@@ -12,6 +12,7 @@ import pytest
 from support.manual import RECIPES, ROOT, anchors, blocks, run_blocks, run_examples
 
 import restride as rs
+import restride.typing
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need other libraries, so tests/interop runs them.
@@ -112,7 +113,8 @@ def test_the_reference_has_an_anchor_for_every_public_name():
     reference = runpy.run_path(str(ROOT / "docs/site/reference.py"))["reference"](ROOT / "src/restride")
     found = {name for name in re.findall(r"\{#restride\.([\w.]+)\}", reference) if "._" not in name}
     inherited = {"FeatureShape.count", "FeatureShape.index"}  # from tuple
-    assert found == {*rs.__all__, *MEMBERS} - inherited
+    types = {f"typing.{name}" for name in restride.typing.__all__}
+    assert found == {*rs.__all__, *MEMBERS, "typing", *types} - inherited
 
 
 def documented_in(scope):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import inspect
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -71,7 +72,7 @@ class PublicTypes(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.expr:
         found = look_up(self.file, node.id)
         value = found and getattr(found.nodes[0], "value", None)
-        if isinstance(value, (ast.Subscript, ast.BinOp)):
+        if isinstance(value, (ast.Subscript, ast.BinOp)) and found.file.name != "typing.py":
             return PublicTypes(found.file).visit(copy.deepcopy(value))
         return ast.Name(node.id.lstrip("_"))
 
@@ -117,11 +118,21 @@ def signatures(name: str, function: Definition) -> str:
     return "```{.python .signature}\n" + "\n".join(lines) + "\n```"
 
 
+def plain_docstring(definition: Definition) -> str:
+    """That of a field or a type alias is the string that follows it."""
+    node = definition.nodes[0]
+    if isinstance(node, (ast.ClassDef, ast.FunctionDef)):
+        return ast.get_docstring(node) or ""
+    strings = [other for other in ast.walk(parse(definition.file)) if isinstance(other, ast.Expr)]
+    return next(
+        (inspect.cleandoc(string.value.value) for string in strings if string.lineno == node.end_lineno + 1), ""
+    )
+
+
 def docstring(definition: Definition) -> str:
     """Doctests become code, and aligned lists of terms become definition lists."""
-    node, paragraphs = definition.nodes[0], []
-    text = None if isinstance(node, ast.AnnAssign) else ast.get_docstring(node)
-    for paragraph in (text or "").split("\n\n"):
+    paragraphs = []
+    for paragraph in plain_docstring(definition).split("\n\n"):
         if paragraph.startswith(">>>"):
             paragraphs.append(f"```pycon\n{paragraph}\n```")
         elif TERM.match(paragraph):
@@ -160,17 +171,25 @@ def describe_class(name: str, definition: Definition) -> Iterator[str]:
             yield docstring(member)
 
 
-def public_names(package: Path) -> list[str]:
-    return ast.literal_eval(look_up(package / "__init__.py", "__all__").nodes[0].value)
+def describe_types(module: Path) -> Iterator[str]:
+    for name in public_names(module):
+        alias = look_up(module, name)
+        choices = ", ".join(f'`"{choice}"`' for choice in ast.literal_eval(alias.nodes[0].value.slice))
+        yield f"`{name}`{{#restride.typing.{name}}}\n:   {docstring(alias)} It is one of {choices}."
+
+
+def public_names(module: Path) -> list[str]:
+    return ast.literal_eval(look_up(module, "__all__").nodes[0].value)
 
 
 def reference(package: Path) -> str:
     """Each public name and each of its members has the anchor `restride.Name` or `restride.Name.member`."""
     functions, classes = ["## Function reference"], ["## Class reference"]
-    for name in public_names(package):
+    for name in public_names(package / "__init__.py"):
         definition, heading = look_up(package / "__init__.py", name), f"### `{name}` {{#restride.{name}}}"
         if isinstance(definition.nodes[0], ast.ClassDef):
             classes += [heading, *describe_class(name, definition)]
         else:
             functions += [heading, signatures(name, definition), docstring(definition)]
-    return "\n\n".join(functions + classes)
+    types = ["## `restride.typing` {#restride.typing}", *describe_types(package / "typing.py")]
+    return "\n\n".join(functions + classes + types)
