@@ -4,6 +4,7 @@ The model is MediaPipe's selfie segmenter, from fetch_models.py.
 """
 
 import sys
+from functools import lru_cache
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -11,8 +12,14 @@ from PIL import Image, ImageOps
 
 import restride as rs
 
-SQUEEZE = rs.Resize(256, "opencv-linear")  # MediaPipe stretches a frame to this square
-UNIT = rs.Norm(divide=255)
+# MediaPipe stretches a frame to a square.
+TO_INPUT = rs.Converter("HWC->NHWC", resize=rs.Resize(256, "opencv-linear"), normalize=rs.Norm(divide=255))
+
+
+@lru_cache
+def mask_converter(size: tuple[int, int]) -> rs.Converter:
+    """It takes the model's probabilities to a mask of this (height, width)."""
+    return rs.Converter("NHWC->HW", resize=rs.Resize(size, "linear"), above=0.5)
 
 
 class Segmenter:
@@ -24,9 +31,9 @@ class Segmenter:
 
     def mask(self, rgb: np.ndarray) -> np.ndarray:
         """True for each pixel of the frame that shows a person."""
-        rs.convert(rgb, "HWC->NHWC", resize=SQUEEZE, normalize=UNIT, out=self.input())
+        TO_INPUT(rgb, out=self.input())
         self.run()
-        return rs.convert(self.output(), "NHWC->HW", resize=rs.Resize(rgb.shape[:2], "linear"), above=0.5)
+        return mask_converter(rgb.shape[:2])(self.output())
 
 
 def main(models: str, photograph: str, drawing: str) -> None:

@@ -60,10 +60,10 @@ def camera_frame() -> np.ndarray:
 def letterbox_frame(nv12: np.ndarray, side: int) -> Panel:
     height = side * 9 // 16
     border = (side - height) // 2
+    to_input = rs.Converter("->NCHW", resize=rs.Resize(side, "opencv-linear", fit="pad"), fill=114, normalize=UNIT)
 
     def ours() -> np.ndarray:
-        letterbox = rs.Resize(side, "opencv-linear", fit="pad")
-        return rs.convert(rs.Yuv(nv12, "NV12"), "->NCHW", resize=letterbox, fill=114, normalize=UNIT)
+        return to_input(rs.Yuv(nv12, "NV12"))
 
     def theirs() -> np.ndarray:
         rgb = cv2.resize(cv2.cvtColor(nv12, cv2.COLOR_YUV2RGB_NV12), (side, height))

@@ -22,7 +22,8 @@ DETECTOR_SIDE, MESH_SIDE = 128, 192  # of the models' inputs
 OVERLAP = 0.3
 MARGIN = 1.5  # the mesh model was trained on squares this much larger than the detector's box
 LETTERBOX = rs.Resize(DETECTOR_SIDE, "opencv-linear", fit="pad")
-SIGNED, UNIT = rs.Norm(127.5, 127.5), rs.Norm(divide=255)
+TO_DETECTOR = rs.Converter("->NHWC", resize=LETTERBOX, fill=0, normalize=rs.Norm(127.5, 127.5))
+TO_MESHER = rs.Converter("->NHWC", normalize=rs.Norm(divide=255))
 
 # The detector's boxes are relative to these points: 2 in each cell of a fine grid, then 6 on a coarse one.
 ANCHORS = np.float32(
@@ -49,7 +50,7 @@ class Model:
 
 def find_faces(detector: Model, frame: rs.Yuv) -> list[rs.Warp]:
     """For each face, likeliest first, the crop that shows it upright."""
-    rs.convert(frame, "->NHWC", resize=LETTERBOX, fill=0, normalize=SIGNED, out=detector.input())
+    TO_DETECTOR(frame, out=detector.input())
     detector.run()
     found = FACES([output() for output in detector.outputs], frame)
     return [upright(box, points[:2]) for box, points in zip(found.boxes.tolist(), found.keypoints.tolist())]
@@ -73,7 +74,7 @@ def find_meshes(detector: Model, mesher: Model, frame: rs.Yuv) -> list[np.ndarra
     points, logit = mesher.outputs
     meshes = []
     for crop in find_faces(detector, frame):
-        rs.convert(frame, "->NHWC", warp=crop, normalize=UNIT, out=mesher.input())
+        TO_MESHER(frame, warp=crop, out=mesher.input())
         mesher.run()
         if logit().item() > 0:  # this model sees a face too
             meshes.append(crop.to_source(points().reshape(-1, 3)[:, :2]))

@@ -123,9 +123,9 @@ def yolo_program(quantized: bool, size: tuple[int, int], clock: ModelClock) -> P
     stand_in, bgr = yolo.StandIn(quantized), photograph(*size)
     model = clock.watch(stand_in)
     if quantized:
-        paths = peers.Int8Yolo(model), tuned.Int8Yolo(model), partial(yolo.int8_yolo, model)
+        paths = peers.Int8Yolo(model), tuned.Int8Yolo(model), yolo.Int8Yolo(model)
     else:
-        paths = peers.FloatYolo(model), tuned.FloatYolo(model), partial(yolo.float_yolo, model)
+        paths = peers.FloatYolo(model), tuned.FloatYolo(model), yolo.FloatYolo(model, size)
 
     def agree(theirs: tuple[yolo.Detections, int], ours: tuple[yolo.Detections, int]) -> bool:
         (their_detections, their_input), (detections, our_input) = theirs, ours

@@ -1,4 +1,4 @@
-"""YOLO from a frame to boxes, as in the recipes, around a stand-in for the model."""
+"""YOLO from a frame to boxes, around a stand-in for the model."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ Model = Callable[[np.ndarray], np.ndarray]
 SIDE, GREY, SCORE, IOU, MOST = 640, 114, 0.25, 0.7, 300  # Ultralytics' defaults
 ANCHORS, CLASSES = 8400, 80
 OBJECTS, ANCHORS_AN_OBJECT = 20, 10  # a busy street; YOLOv8 is trained to fire at ten anchors for each object
-LETTERBOX, UNIT = rs.Resize(SIDE, "opencv-linear", fit="pad"), rs.Norm(divide=255)
+METHOD = "opencv-linear"  # not "fast-linear", since every way must give the model the same bytes
+LETTERBOX, UNIT = rs.Resize(SIDE, METHOD, fit="pad"), rs.Norm(divide=255)
 INPUT, OUTPUT = rs.Quant(1 / 255, -128), rs.Quant(1 / 240, -128)  # an int8 export's boxes go from 0 to about 1
 
 
@@ -51,22 +52,35 @@ class StandIn:
         return self.output
 
 
-def decode(y: np.ndarray, side: float, frame: np.ndarray, quant: rs.Quant | None = None) -> Detections:
-    """The model's boxes count in `side`s."""
-    scores, at = rs.find(y[:, 4:], "NCA", max_over="C", above=SCORE, dequantize=quant)
-    found = rs.take(y[:, :4], "NCA->KC", at, dequantize=quant) * side
-    centres, halves = found[:, :2], found[:, 2:] / 2
-    boxes = np.concatenate([centres - halves, centres + halves], axis=1)
-    keep = rs.nms(boxes, scores, iou=IOU, classes=at["C"], top=MOST)
-    return LETTERBOX.to_source(boxes[keep], frame.shape[:2]), scores[keep], at["C"][keep]
+class FloatYolo:
+    """restride's way. As the tuned code does, it keeps its input, with the border, for frames of one size."""
+
+    def __init__(self, model: Model, frame_size: tuple[int, int]) -> None:
+        self.model = model
+        self.x = np.full((1, 3, SIDE, SIDE), np.float32(GREY) / np.float32(255))
+        x0, y0, x1, y1 = LETTERBOX.place(frame_size)
+        self.picture = self.x[..., y0:y1, x0:x1]
+        self.to_picture = rs.Converter("HWC->NCHW", resize=rs.Resize((y1 - y0, x1 - x0), METHOD), normalize=UNIT)
+        self.decode = rs.BoxDecoder("yolov8", LETTERBOX, classes=CLASSES, above=SCORE, iou=IOU, top=MOST)
+
+    def __call__(self, bgr: np.ndarray) -> Detections:
+        self.to_picture(bgr[..., ::-1], out=self.picture)
+        found = self.decode(self.model(self.x), bgr)
+        return found.boxes, found.scores, found.classes
 
 
-def float_yolo(model: Model, bgr: np.ndarray) -> Detections:
-    x = rs.convert(bgr[..., ::-1], "HWC->NCHW", resize=LETTERBOX, fill=GREY, normalize=UNIT)
-    return decode(model(x), 1, bgr)
+class Int8Yolo:
+    """restride's way. As the tuned code does, it writes the border for each frame."""
 
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.x = np.empty((1, SIDE, SIDE, 3), np.int8)
+        self.to_input = rs.Converter("HWC->NHWC", resize=LETTERBOX, fill=GREY, normalize=UNIT, quantize=INPUT)
+        self.decode = rs.BoxDecoder(
+            "yolov8", LETTERBOX, classes=CLASSES, above=SCORE, iou=IOU, top=MOST, normalized=True, dequantize=OUTPUT
+        )
 
-def int8_yolo(model: Model, bgr: np.ndarray) -> Detections:
-    rgb = bgr[..., ::-1]
-    x = rs.convert(rgb, "HWC->NHWC", resize=LETTERBOX, fill=GREY, normalize=UNIT, quantize=INPUT, dtype="int8")
-    return decode(model(x), SIDE, bgr, OUTPUT)
+    def __call__(self, bgr: np.ndarray) -> Detections:
+        self.to_input(bgr[..., ::-1], out=self.x)
+        found = self.decode(self.model(self.x), bgr)
+        return found.boxes, found.scores, found.classes
