@@ -43,7 +43,8 @@ cdef object hold_av_buffers(Yuv view, object planes):
 
 cdef object display_matrix_of(object frame):
     """In PyAV 17 and earlier, `frame.side_data` makes a reference cycle, which keeps each frame until a collection."""
-    return MODULES["av.sidedata.sidedata"].SideDataContainer(frame).get("DISPLAYMATRIX")
+    side_data = MODULES["av.sidedata.sidedata"].SideDataContainer(frame)
+    return side_data.get("DISPLAYMATRIX") if len(side_data) else None  # most frames have none, and a miss is slow
 
 
 cdef bint is_decoded(object frame) except -1:
