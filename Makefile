@@ -105,9 +105,9 @@ test-interop: build/interop/installed $(OLD_PILLOWS:=/unpacked) build/av-15.1.0/
 		PYTHONPATH=$$pillow build/interop/bin/python -m pytest -q tests/interop/test_pillow.py || exit; \
 	done
 
-processors: build/interop/installed build/pillow-12.1.0/unpacked ## Compare ImageProcessor with its libraries, and record their digests
-	PYTHONPATH=tests build/interop/bin/python tools/record_processors.py $(ARGS)
-	PYTHONPATH=tests:build/pillow-12.1.0 build/interop/bin/python tools/record_processors.py $(ARGS)
+processors: build/interop/installed build/processors/fetched build/pillow-12.1.0/unpacked ## Compare ImageProcessor with its libraries, and record their digests
+	PYTHONPATH=tests:build/processors build/interop/bin/python tools/record_processors.py $(ARGS)
+	PYTHONPATH=tests:build/pillow-12.1.0:build/processors build/interop/bin/python tools/record_processors.py $(ARGS)
 
 test-sanitizers: build/sdist/built build/test/ready ## Under AddressSanitizer, UBSan and ThreadSanitizer
 	tools/test_sanitizers.sh
@@ -193,8 +193,8 @@ build/opencv4/fetched: | build/build/ready
 	@touch $@
 
 # Ultralytics changes OpenCV, Pillow and torch as it is imported, so its tests have a process of their own.
-build/detectors/fetched: pyproject.toml | build/interop/ready
-	build/interop/bin/python -m pip install -q --no-deps --upgrade --target $(@D) --group detectors
+build/detectors/fetched build/processors/fetched: build/%/fetched: pyproject.toml | build/interop/ready
+	build/interop/bin/python -m pip install -q --no-deps --upgrade --target $(@D) --group $*
 	@touch $@
 
 build/models/fetched: examples/fetch_models.py | build/build/ready
