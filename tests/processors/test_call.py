@@ -3,6 +3,7 @@
 import copy
 import pickle
 import pickletools
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -73,6 +74,7 @@ def test_threads_share_a_list_of_images_that_are_each_too_small_for_them(name):
         ([], ValueError, "empty"),
         ("cat.jpg", TypeError, "Image.open"),
         (None, TypeError, "NoneType"),
+        (iter([IMAGE]), TypeError, "list_iterator.*flat list"),
         ([IMAGE, [IMAGE]], TypeError, r"images\[1\].*flat list"),
         ([IMAGE, np.float32(IMAGE)], TypeError, r"images\[1\] has dtype float32"),
         (IMAGE[..., 0], ValueError, r"\(H, W, 3\)"),
@@ -103,6 +105,21 @@ def test_refused_images(images, error, text):
 def test_sizes_that_the_library_fails_on(name, sizes, text):
     with pytest.raises(ValueError, match=text):
         processor_of(name)([pixels(*size) for size in sizes])
+
+
+def test_a_strip_that_would_be_empty():
+    with pytest.raises(ValueError, match="last of its 4 strips would be empty"):
+        processor_of("Gemma3, strips", pan_and_scan_min_crop_size=2)(pixels(2, 9))
+
+
+def test_the_square_around_a_long_image_is_not_stored():
+    processor, image = processor_of("Llava, squared"), pixels(2, 3000)
+    tracemalloc.start()
+    try:
+        assert processor(image)["pixel_values"].shape == (1, 3, 32, 35)
+        assert tracemalloc.get_traced_memory()[1] < 3000 * 3000
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_pad_size_that_is_too_small():

@@ -95,6 +95,13 @@ def test_a_null_takes_the_default_and_an_unknown_one_is_dropped():
     assert from_config(named("CLIP", **nulls)) == from_config(named("CLIP"))
 
 
+def test_an_override_of_none_leaves_a_setting_alone_and_drops_an_unknown_key():
+    config = named("Blip", size=40, size_divisor=32)
+    with pytest.raises(ValueError, match="size_divisor is 32.*pass size_divisor=None"):
+        from_config(config)
+    assert from_config(config, size_divisor=None, size=None, do_normalize=None) == from_config(named("Blip", size=40))
+
+
 def test_values_as_programs_hold_them():
     held = {"size": np.int64(40), "image_mean": np.float64([0.25] * 3), "image_std": [2], "do_resize": np.True_}
     assert from_config(named("ViT"), **held) == from_config(named("ViT", size=40, image_mean=0.25, image_std=2))
@@ -174,6 +181,8 @@ OWN_CODE = {"AutoImageProcessor": "own.OwnImageProcessor"}
         (named("Beit", do_pad=True), "do_pad"),
         (named("Detr", pad_size=10**5), "pad_size"),
         (named("Detr", max_size=500), "max_size"),
+        (named("DPT", size=16001, do_pad=True, size_divisor=16000), "size_divisor.*32000 x 32000"),
+        (named("Glmga", patch_size=4000, patch_expand_factor=64), "patch_expand_factor"),
         (named("DINOv3ViT", do_rescale=False), "do_rescale"),
         (named("LayoutLMv3"), "apply_ocr=False"),
         (named("Llava", do_pad=True, image_mean=127.5), "image_mean"),
@@ -190,6 +199,8 @@ OWN_CODE = {"AutoImageProcessor": "own.OwnImageProcessor"}
         (named("Siglip2", max_num_patches=10**9), "max_num_patches"),
         (named("SmolVLM", max_image_size={"longest_edge": 10**5}), "max_image_size"),
         ({"image_processor": 1}, "image_processor"),
+        ({"pretrained_cfg": None}, "pretrained_cfg is None"),
+        ({"input_size": [3, 224, 224], "crop_pct": 0.9}, 'go under "pretrained_cfg"'),
         ({"pretrained_cfg": {"input_size": [1, 28, 28]}}, "input_size"),
         ({"pretrained_cfg": {"interpolation": "hamming"}}, "interpolation"),
         ({"pretrained_cfg": {"crop_mode": "rrc"}}, "crop_mode"),
@@ -232,7 +243,7 @@ def test_refusals_of_the_models_own_file(folder, model, text):
         (named("Sam2"), {"backend": "pil"}, ValueError, "Sam2ImageProcessor only for 'torchvision'"),
         ({"pretrained_cfg": {}}, {"backend": "torchvision"}, ValueError, "timm resizes with Pillow"),
         (named("Glmga", patch_expand_factor=2), {"backend": "pil"}, ValueError, "patch_expand_factor"),
-        (named("Qwen2VL"), {"max_pixel": 5}, ValueError, "overrides.*max_pixel is 5"),
+        (named("Qwen2VL"), {"max_pixel": 5}, ValueError, "overrides.*max_pixel is 5.*knows$"),
         ({"pretrained_cfg": {}}, {"size": 5}, ValueError, "overrides.*size is 5"),
         (3, {}, TypeError, "config must be"),
     ],

@@ -65,8 +65,10 @@ def rebuilt_input_size(model: Document, pretrained: Document) -> Document:
 
 
 def read_timm(files: Files, backend: Backend | None, overrides: Document) -> Recipe:
+    if files.main.values.get("pretrained_cfg", {}) is None:
+        raise files.main.error("pretrained_cfg", "but must be an object")
     pretrained = files.main.section("pretrained_cfg") if "pretrained_cfg" in files.main.values else files.main
-    settings = Settings("timm", TIMM_DEFAULTS, [pretrained, rebuilt_input_size(files.main, pretrained), overrides])
+    settings = Settings("timm", TIMM_DEFAULTS, [pretrained, rebuilt_input_size(files.main, pretrained)], overrides)
     geometry = Timm(settings)
     filter_name = settings.read("interpolation", parsers.one_of("bilinear", "bicubic", "lanczos", "box", "nearest"))
     recipe = finish("pretrained_cfg", settings, geometry, backend, filter_name)
@@ -88,8 +90,8 @@ def models_own_size(file: Document) -> Document:
 
 
 def read_open_clip(files: Files, backend: Backend | None, overrides: Document) -> Recipe:
-    documents = [files.main.section("preprocess_cfg"), models_own_size(files.main), overrides]
-    settings = Settings("open_clip", OPEN_CLIP_DEFAULTS, documents)
+    documents = [files.main.section("preprocess_cfg"), models_own_size(files.main)]
+    settings = Settings("open_clip", OPEN_CLIP_DEFAULTS, documents, overrides)
     geometry = OpenClip(settings)
     interpolation = settings.read("interpolation", parsers.one_of("bilinear", "bicubic", "random"))
     filter_name = "bicubic" if interpolation == "random" else interpolation  # it is random only in training

@@ -69,7 +69,8 @@ def find_class(files: Files, overrides: Document) -> str:
     if model_type is None:
         raise ValueError(
             f"{files.main.origin} has no image_processor_type, and no config.json gives a model_type; "
-            'pass the model\'s folder, or name the class, as in image_processor_type="ViTImageProcessor"'
+            'pass the model\'s folder, or name the class, as in image_processor_type="ViTImageProcessor". '
+            'The settings of timm go under "pretrained_cfg", and those of open_clip under "preprocess_cfg"'
         )
     if model_type not in CLASS_OF_MODEL_TYPE:
         raise files.model.error(
@@ -83,7 +84,7 @@ def imposed_settings(files: Files, overrides: Document) -> Document:
     names = (document.text("processor_class") for document in (overrides, files.outer, files.main))
     outer = next(filter(None, names), "")
     origin = f"{files.outer.origin or files.main.origin}, with what {outer} imposes"
-    if outer != "PixtralProcessor" or "patch_size" in overrides.values:
+    if outer != "PixtralProcessor" or overrides.values.get("patch_size") is not None:
         return Document(origin, IMPOSED.get(outer, {}))
     if not files.outer.origin:
         raise files.main.error(
@@ -125,7 +126,7 @@ def read_transformers(files: Files, backend: Backend | None, overrides: Document
     backend = backend or "torchvision"
     if backend != "torchvision" and not row.has_pillow_form:
         raise ValueError(f"backend is {backend!r}, but transformers has {owner} only for 'torchvision'")
-    settings = Settings(owner, row.defaults, [files.main, imposed_settings(files, overrides), overrides])
+    settings = Settings(owner, row.defaults, [files.main, imposed_settings(files, overrides)], overrides)
     geometry = row.family(settings)
     if backend != "torchvision" and settings.counted.get("patch_expand_factor", 1) != 1:
         raise settings.error("patch_expand_factor", f"which {owner} disregards on Pillow; use backend 'torchvision'")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator, Mapping
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +64,7 @@ def open_image(image: Any, name: str) -> Image:
         image.load()  # which changes the size of some files
         size = check_size((image.height, image.width), name)
         return Image(rgb_of_pillow(image, name), size)
-    if image is None or isinstance(image, (str, bytes, os.PathLike, list, tuple)):
+    if isinstance(image, (str, bytes, os.PathLike, Number, Mapping, Iterator, list, tuple)) or image is None:
         raise TypeError(
             f"{name} must be a Pillow image, a uint8 array of shape (H, W, 3) or a Yuv, not {type(image).__name__}; "
             "open a file with PIL.Image.open, and pass several images as one flat list"

@@ -52,8 +52,8 @@ class ImageProcessor(Value):
         if backend is not None and not (isinstance(backend, str) and backend in METHOD_PREFIXES):
             raise ValueError(f'backend is {backend!r}, but must be "torchvision", "pil" or "pil12"')
         files = find_files(config)
-        given = {key: value for key, value in overrides.items() if value is not None}
-        self._recipe = READERS[files.library](files, backend, Document(f"the overrides of {files.main.origin}", given))
+        given = Document(f"the overrides of {files.main.origin}", overrides)
+        self._recipe = READERS[files.library](files, backend, given)
         self._json = json.dumps(self._recipe.config, sort_keys=True)
 
     @classmethod
@@ -62,7 +62,8 @@ class ImageProcessor(Value):
 
         backend:   whose bits to give. "torchvision" is transformers' default. "pil" is its Pillow processors, and timm
                    and open_clip, on Pillow 13; "pil12" is the same on Pillow up to 12.1.
-        overrides: keys of the configuration, such as `max_pixels`, which win over the files.
+        overrides: keys of the configuration, such as `max_pixels`, which win over the files. None leaves a setting as
+                   the files have it, and drops a key that restride does not know.
 
         A class or a setting that is not tested to match its library is a ValueError that names it.
         """

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from .files import Document, shown
+from .files import NO_DOCUMENT, Document, shown
 from .parsers import LONGEST_SIDE, InvalidValue, Size, flag
 
 T = TypeVar("T")
@@ -18,14 +18,19 @@ MOST_PIXELS = 1 << 28
 class Settings:
     """Checks each setting as it is read, and keeps those that count, which alone describe the processor.
 
-    `documents` come in rising order of priority. A key that `defaults` lacks is one that the class does not support.
+    `documents` come in rising order of priority, and `overrides` win over them all. A key that `defaults` lacks is one
+    that the class does not support.
     """
 
-    def __init__(self, owner: str, defaults: Mapping[str, Any], documents: Sequence[Document]) -> None:
+    def __init__(
+        self, owner: str, defaults: Mapping[str, Any], documents: Sequence[Document], overrides: Document = NO_DOCUMENT
+    ) -> None:
         self.owner = owner
         self.counted: dict[str, Any] = {}
         self._defaults = Document(f"{documents[0].origin}, with the defaults of {owner}", defaults)
-        self._documents = [self._defaults, *documents]
+        # An override of None leaves a setting alone, as an optional argument would. For any other key it is a null.
+        given = {key: value for key, value in overrides.values.items() if value is not None or key not in defaults}
+        self._documents = [self._defaults, *documents, overrides._replace(values=given)]
         self._checked: set[str] = set()
 
     def rank(self, key: str) -> int:
@@ -63,7 +68,7 @@ class Settings:
 
     def overrule(self, key: str, value: object, given_by: str) -> None:
         """Gives `key` the value that a document has under an older name."""
-        self._documents.append(Document(f"{self._document(given_by).origin}, by {given_by}", {key: value}))
+        self._documents.insert(-1, Document(f"{self._document(given_by).origin}, by {given_by}", {key: value}))
 
     def supports(self, key: str) -> bool:
         return key in self._defaults.values
@@ -109,7 +114,8 @@ class Settings:
             elif key in harmless:
                 self.check(key, harmless[key])
             elif not self.supports(key):
-                raise self.error(key, f"but {self.owner} has no such setting that restride knows")
+                advice = "" if self._documents[-1] is self._document(key) else f"; to disregard it, pass {key}=None"
+                raise self.error(key, f"but {self.owner} has no such setting that restride knows{advice}")
         # Where the default itself is not supported, the value that replaced it counts.
         for key in fixed.keys() & self._defaults.values.keys():
             if key not in self.counted and self._defaults.values[key] != fixed[key]:

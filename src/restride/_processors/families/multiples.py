@@ -13,9 +13,10 @@ from .geometry import EXACT, LONGEST, Outputs, exact, int64s, read_size, round_u
 from .resize_crop import ResizeCrop
 
 
-def read_multiple(settings: Settings, key: str) -> int:
+def read_multiple(settings: Settings, key: str, size: Size = (1, 1)) -> int:
+    """Reads the number to whose multiples the sides of `size` are rounded."""
     multiple = settings.read(key, side)
-    settings.limit(key, (multiple, multiple))
+    settings.limit(key, (round_up(size[0], multiple), round_up(size[1], multiple)))
     return multiple
 
 
@@ -28,12 +29,13 @@ class Dpt(ResizeCrop):
     def read_size(self, settings: Settings) -> None:
         super().read_size(settings)
         self.keeps_aspect_ratio = settings.is_on("keep_aspect_ratio")
-        self.multiple = read_multiple(settings, "ensure_multiple_of")
+        self.multiple = read_multiple(settings, "ensure_multiple_of", exact(self.size))
 
     def read_padding(self, settings: Settings) -> None:
         self.pads, self.pad_size = False, None
         is_padded = settings.is_on("do_pad") and not settings.is_null("size_divisor")
-        self.divisor = read_multiple(settings, "size_divisor") if is_padded else 1
+        size = exact(self.size) if self.resizes else (1, 1)
+        self.divisor = read_multiple(settings, "size_divisor", size) if is_padded else 1
 
     def scaled_size(self, size: Size) -> Size:
         vertical, horizontal = (target / own for target, own in zip(exact(self.size), size))
@@ -68,9 +70,8 @@ class Pixtral(ResizeCrop):
 
     def scaled_size(self, size: Size) -> Size:
         ratio = max(size[0] / self.largest[0], size[1] / self.largest[1], 1)
-        return round_up(math.floor(size[0] / ratio), self.patch[0]), round_up(
-            math.floor(size[1] / ratio), self.patch[1]
-        )
+        height, width = math.floor(size[0] / ratio), math.floor(size[1] / ratio)
+        return round_up(height, self.patch[0]), round_up(width, self.patch[1])
 
     def more_outputs(self, images: Sequence[Image], scaled: Sequence[Size], batch_size: Size) -> Outputs:
         return {"image_sizes": int64s(scaled)}

@@ -32,6 +32,11 @@ class PanAndScan(Geometry):
         length = -(-long // count)
         if long / short < self.least_ratio or min(length, short) < self.least_length:
             return []
+        if (count - 1) * length >= long:
+            raise ValueError(
+                f"an image has {height} x {width} pixels, so the last of its {count} strips would be empty; "
+                "raise pan_and_scan_min_crop_size"
+            )
         spans = [(k * length, min((k + 1) * length, long)) for k in range(count)]
         return [(start, 0, end, height) if width >= height else (0, start, width, end) for start, end in spans]
 

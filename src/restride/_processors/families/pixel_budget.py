@@ -40,6 +40,7 @@ class PixelBudget(Geometry):
         settings.limit("merge_size", (self.step, self.step), self.frames)
         # Glmga's sides may have to be multiples of several blocks of patches.
         self.step *= settings.read_optional("patch_expand_factor", whole_number(1, 64)) or 1
+        settings.limit("patch_expand_factor", (self.step, self.step), self.frames)
         self.resizes = settings.is_on("do_resize")
         self.read_budget(settings)
 

@@ -139,20 +139,27 @@ class Llava(ResizeCrop):
 
     def read_padding(self, settings: Settings) -> None:
         self.pads, self.pad_size = False, None
-        self.border = (
-            [int(mean * 255) for mean in settings.read("image_mean", means)] if settings.is_on("do_pad") else None
-        )
-        if self.border and not all(0 <= value <= 255 for value in self.border):
+        self.border: list[int] | None = None
+        if not settings.is_on("do_pad"):
+            return
+        self.border = [int(mean * 255) for mean in settings.read("image_mean", means)]
+        if not all(0 <= value <= 255 for value in self.border):
             raise settings.error("image_mean", "but must be from 0 to 1, since do_pad makes a colour of it")
+        self.resizes_square, self.resizes = self.resizes, False
 
-    def squared(self, image: Image) -> Image:
+    def scaled_square(self, image: Image, writer: Writer) -> Image:
+        """The square is a box that overhangs the image, so it is never stored at its full size."""
         length = max(image.size)
-        spare = {axis: length - own for axis, own in zip("HW", image.size)}
-        pad = {axis: (count // 2, count - count // 2) for axis, count in spare.items()}
-        return Image(convert(image.source, "HWC", pad=pad, fill=self.border), (length, length))
+        top, left = (-((length - own) // 2) for own in image.size)
+        box = left, top, left + length, top + length
+        size = check_scaled(image, self.scaled_size((length, length)) if self.resizes_square else (length, length))
+        squares = convert(image.source, "HWC->NHWC", boxes=[box], resize=writer.stretch(size), fill=self.border)
+        return Image(squares[0], size)
 
     def __call__(self, images: Sequence[Image], writer: Writer) -> Outputs:
-        return super().__call__([self.squared(image) for image in images] if self.border else images, writer)
+        if self.border:
+            images = [self.scaled_square(image, writer) for image in images]
+        return super().__call__(images, writer)
 
 
 class Dinov3(ResizeCrop):

@@ -11,7 +11,7 @@ from ... import convert
 from ..images import Image
 from ..parsers import LONGEST_SIDE, InvalidValue, Size, as_list, sides, whole_number
 from ..settings import Settings
-from ..writer import Placement, Writer, check_scaled
+from ..writer import Placement, Writer
 from .geometry import EXACT, LONGEST, SHORTEST, Geometry, Outputs, exact, int64s, read_size, round_up, size_parser
 
 # Models take 12 to 40 tiles. The grids of up to this many are listed in a few milliseconds.
@@ -54,13 +54,11 @@ class InternVl(Geometry):
         if max(counts) == 1:
             writer.write_planes(images, [writer.stretch(self.tile)] * len(images), pixel_values)
         else:
-            for image, (rows, columns), out in zip(
-                images, grids, np.split(pixel_values, np.cumsum(counts[:-1], dtype=int))
-            ):
+            outs = np.split(pixel_values, np.cumsum(counts[:-1], dtype=int))
+            for image, (rows, columns), out in zip(images, grids, outs):
                 if len(out) > 1:
-                    writer.write_tiles(
-                        writer.scale(image, (rows * self.tile[0], columns * self.tile[1])).source, out[:-1]
-                    )
+                    scaled = writer.scale(image, (rows * self.tile[0], columns * self.tile[1]))
+                    writer.write_tiles(scaled.source, out[:-1])
                 writer.write_stretched(image, out[-1])
         return {"pixel_values": pixel_values, "num_patches": int64s(counts)}
 
@@ -181,7 +179,7 @@ class Idefics3(Geometry):
         for image, size, (rows, columns) in zip(images, sizes, grids):
             image, end = writer.scale(image, size), start + rows * columns
             if end > start:
-                image = writer.scale(image, check_scaled(image, (rows * tile, columns * tile)))
+                image = writer.scale(image, (rows * tile, columns * tile))
                 writer.write_tiles(image.source, pixel_values[0, start:end])
             writer.write_stretched(image, pixel_values[0, end])
             start = end + 1
