@@ -97,7 +97,7 @@ def test_a_null_takes_the_default_and_an_unknown_one_is_dropped():
 
 def test_an_override_of_none_leaves_a_setting_alone_and_drops_an_unknown_key():
     config = named("Blip", size=40, size_divisor=32)
-    with pytest.raises(ValueError, match="size_divisor is 32.*pass size_divisor=None"):
+    with pytest.raises(ValueError, match=r"size_divisor is 32.*pass size_divisor=None"):
         from_config(config)
     assert from_config(config, size_divisor=None, size=None, do_normalize=None) == from_config(named("Blip", size=40))
 
@@ -243,6 +243,7 @@ def test_refusals_of_the_models_own_file(folder, model, text):
         (named("Sam2"), {"backend": "pil"}, ValueError, "Sam2ImageProcessor only for 'torchvision'"),
         ({"pretrained_cfg": {}}, {"backend": "torchvision"}, ValueError, "timm resizes with Pillow"),
         (named("Glmga", patch_expand_factor=2), {"backend": "pil"}, ValueError, "patch_expand_factor"),
+        (named("Gemma4", resample=None), {"backend": "pil"}, ValueError, "resample is None"),
         (named("Qwen2VL"), {"max_pixel": 5}, ValueError, "overrides.*max_pixel is 5.*knows$"),
         ({"pretrained_cfg": {}}, {"size": 5}, ValueError, "overrides.*size is 5"),
         (3, {}, TypeError, "config must be"),

@@ -130,6 +130,8 @@ def read_transformers(files: Files, backend: Backend | None, overrides: Document
     geometry = row.family(settings)
     if backend != "torchvision" and settings.counted.get("patch_expand_factor", 1) != 1:
         raise settings.error("patch_expand_factor", f"which {owner} disregards on Pillow; use backend 'torchvision'")
+    if backend != "torchvision" and name == "Gemma4" and settings.is_null("resample"):
+        raise ValueError(f"{files.main.origin}: resample is None, for which {owner}'s back ends differ; pass resample=")
     method, steps = read_method(settings, backend), read_steps(settings, backend, geometry.resizes_floats)
     settings.refuse_the_rest(FIXED, HARMLESS)
     return Recipe({"image_processor_type": owner, **settings.counted}, backend, geometry, method, steps)

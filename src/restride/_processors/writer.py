@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import Resize, convert
+from .. import Resize, convert, copy
 from ..typing import ResizeMethod
 from .images import Image
 from .parsers import LONGEST_SIDE, Size
@@ -38,6 +38,18 @@ def check_scaled(image: Image, scaled: Size) -> Size:
             f"{scaled[0]} x {scaled[1]}, but each side must be from 1 to {LONGEST_SIDE}; pad or crop the image first"
         )
     return scaled
+
+
+def fill_with(value: int, out: Array) -> None:
+    """Unlike NumPy's assignment, this uses the threads."""
+    if out.size:
+        copy(np.broadcast_to(np.full((), value, out.dtype), out.shape), out=out)
+
+
+def zero_outside(out: Array, size: Size) -> None:
+    """Writes zeros below and to the right of that size, along the last two axes."""
+    fill_with(0, out[..., size[0] :, :])
+    fill_with(0, out[..., : size[0], size[1] :])
 
 
 class Writer(NamedTuple):
@@ -91,8 +103,7 @@ class Writer(NamedTuple):
             end, (height, width) = start + len(list(group)), resize.size
             sources, canvases = [image.source for image in images[start:end]], out[start:end, :, :height, :width]
             convert(sources, "HWC->NCHW", resize=resize, fill=fill, out=canvases, **self.steps)
-            out[start:end, :, height:] = 0
-            out[start:end, :, :height, width:] = 0
+            zero_outside(out[start:end], (height, width))
             start = end
 
     def write_stretched(self, image: Image, out: Array) -> None:

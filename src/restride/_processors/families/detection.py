@@ -9,6 +9,7 @@ import numpy as np
 from ..images import Image
 from ..parsers import Size, as_list, flag, side
 from ..settings import Settings
+from ..writer import fill_with, zero_outside
 from .geometry import CAPPED, EXACT, INSIDE, LONGEST, Outputs, int64s
 from .resize_crop import ResizeCrop, with_capped_edge
 
@@ -43,8 +44,8 @@ class Detr(ResizeCrop):
             return {}
         masks = np.empty((len(images), *batch_size), np.int64)
         for mask, (height, width) in zip(masks, scaled):
-            mask[:height, :width] = 1
-            mask[:height, width:] = mask[height:] = 0
+            fill_with(1, mask[:height, :width])
+            zero_outside(mask, (height, width))
         return {"pixel_mask": masks}
 
 

@@ -85,7 +85,8 @@ class PixelBudget(Geometry):
         """Patches go by blocks of `merge` x `merge`. Each has planar channels, with each plane once for a frame."""
         patch, merge = self.patch, self.merge
         rows, columns = (length // (patch * merge) for length in planes.shape[1:])
-        # Cutting bytes and then converting long runs is a third faster than one call, whose short reads miss the cache.
+        # Cutting bytes and then converting long runs is a third faster than one call on Zen 3, where that call's short
+        # reads miss the cache. On Ice Lake it is about a tenth slower.
         cut = convert(planes.reshape(3, rows, merge, patch, columns, merge, patch), "CHAPWBQ->HWABCPQ")
         shape = (len(out), 3, self.frames, patch * patch)
         repeated = np.broadcast_to(cut.reshape(len(out), 3, 1, -1), shape)

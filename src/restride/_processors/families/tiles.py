@@ -11,7 +11,7 @@ from ... import convert
 from ..images import Image
 from ..parsers import LONGEST_SIDE, InvalidValue, Size, as_list, sides, whole_number
 from ..settings import Settings
-from ..writer import Placement, Writer
+from ..writer import Placement, Writer, fill_with
 from .geometry import EXACT, LONGEST, SHORTEST, Geometry, Outputs, exact, int64s, read_size, round_up, size_parser
 
 # Models take 12 to 40 tiles. The grids of up to this many are listed in a few milliseconds.
@@ -119,7 +119,7 @@ class LlavaNext(Geometry):
         for image, placement, count, out in zip(images, placements, counts, pixel_values):
             canvas = convert(image.source, "HWC", resize=writer.resize_for(image, placement))
             writer.write_tiles(canvas, out[1:count])
-            out[count:] = 0
+            fill_with(0, out[count:])
         return {"pixel_values": pixel_values, "image_sizes": int64s([image.size for image in images])}
 
 
@@ -185,7 +185,8 @@ class Idefics3(Geometry):
             start = end + 1
         outputs = {"pixel_values": pixel_values}
         if self.gives_mask:
-            outputs["pixel_attention_mask"] = np.ones((1, start, tile, tile), np.int64)
+            outputs["pixel_attention_mask"] = mask = np.empty((1, start, tile, tile), np.int64)
+            fill_with(1, mask)
         if self.gives_grids:
             outputs["rows"], outputs["cols"] = (int64s([lengths]) for lengths in zip(*grids))
         return outputs
