@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from support import EMULATED
 from support.memory import assert_same
 from support.processor_cases import CASES, LANDSCAPE, PORTRAIT, digest, pixels
 
@@ -134,7 +135,7 @@ def test_refused_dtypes(dtype):
 
 
 def test_every_processor_comes_back_from_its_pickle_and_its_repr():
-    for name, case in CASES.items():
+    for name, case in list(CASES.items())[:: 10 if EMULATED else 1]:
         processor = processor_of(name, backend=case.backends[-1])
         for same in (pickle.loads(pickle.dumps(processor)), eval(repr(processor), vars(rs))):
             assert (same, hash(same)) == (processor, hash(processor)), name

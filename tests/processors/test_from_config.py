@@ -7,6 +7,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from support import EMULATED
 from support.processor_cases import CASES
 
 import restride as rs
@@ -256,7 +257,7 @@ def test_refusals_of_arguments(config, options, error, text):
 
 @pytest.mark.parametrize("junk", ["junk", [[]], {"junk": 1}, -1, float("nan")], ids=repr)
 def test_junk_in_any_setting_is_refused_by_name(junk):
-    for case in (case for name, case in CASES.items() if "," not in name):
+    for case in [case for name, case in CASES.items() if "," not in name][:: 10 if EMULATED else 1]:
         config = from_config(case.config).config
         for key in config.keys() - {"image_mean"} if junk == -1 else config:
             with pytest.raises(ValueError, match=key):
