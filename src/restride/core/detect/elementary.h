@@ -1,7 +1,7 @@
 /* exp, sin and cos, to about 1e-11 in float64. The C library's would give other bits on other systems. */
 #pragma once
 
-#include "../floats.h"
+#include "vectors.h"
 
 /* Doubles around this one are whole numbers, so a sum with it is rounded to an integer, which its low bits hold. */
 #define RS_ROUNDER 0x1.8p52
@@ -28,15 +28,15 @@ RS_INLINE double rs_exp(double x) {
     return (low + r4 * (middle + r4 * (1. / 40320 + r * (1. / 362880)))) * power;
 }
 
-/* The same in float32, to about 2e-7, for the weights of a softmax: x is not above 0, and counts as -80 below that. */
-RS_INLINE float rs_exp_of_negative(float x) {
-    x = x < -80 ? -80 : x;
-    /* ln(2) is split in two, of which the first has an exact product with k. */
-    const float rounded = x * 1.44269504f + 0x1.8p23f, k = rounded - 0x1.8p23f,
-                r = x - k * 0.693359375f + k * 2.12194440e-4f;
-    const float series =
-        1 + r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
-    return series * rs_bits_float((rs_float_bits(rounded) + 127) << 23);
+/* The same in float32, within about 2e-7, for the weights of a softmax. x is not above 0, and counts as -80 below that.
+ */
+RS_INLINE rs_floats rs_exp_of_negative(rs_floats x) {
+    x = rs_greater_lanes(x, (rs_floats){-80, -80, -80, -80});
+    /* e^x = 2^k 2^r, where |r| <= 1/2. The polynomial for 2^r has the least relative error of its degree. */
+    const rs_floats t = x * 1.44269504f, rounded = t + 0x1.8p23f, r = t - (rounded - 0x1.8p23f), r2 = r * r;
+    const rs_floats high = (0.055507336f + r * 0.009671513f) + r2 * 0.0013264727f;
+    const rs_floats series = (1 + r * 0.693147f) + r2 * (0.24022242f + r * high);
+    return series * (rs_floats)(((rs_ints)rounded + 127) << 23);
 }
 
 RS_INLINE float rs_sigmoid(float logit) { return (float)(1 / (1 + rs_exp(-(double)logit))); }

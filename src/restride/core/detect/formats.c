@@ -10,10 +10,15 @@ static int given_rank(const rs_heads *h, int output) {
 
 static int rank_of(const int *axes) { return (axes[0] >= 0) + (axes[1] >= 0) + (axes[2] >= 0) + (axes[3] >= 0); }
 
-/* Axes count from the last, so that an error can tell what an output should be that has lost its batch axis. */
+/* So that an error can tell what an output of another rank should be, axes count from the last if some are missing, and
+ * spare ones of length 1 are passed over. */
 static int64_t given_length(const rs_heads *h, int output, const int *axes, int axis) {
-    const int position = axes[axis] + given_rank(h, output) - rank_of(axes);
-    return axes[axis] >= 0 && position >= 0 ? h->request->outputs[output].tensor.shape[position] : 1;
+    int spare = given_rank(h, output) - rank_of(axes), position = axes[axis] + (spare < 0 ? spare : 0);
+    if (axes[axis] < 0 || position < 0) return 1;
+    const int64_t *shape = h->request->outputs[output].tensor.shape;
+    for (int i = 1; i <= position && spare > 0; i++)
+        if (shape[i] == 1) position++, spare--;
+    return shape[position];
 }
 
 static const int CHANNELS_LAST_ROWS[] = {0, 2, -1, 1}, CHANNELS_FIRST_ROWS[] = {0, 1, -1, 2};
@@ -182,21 +187,21 @@ static void from_distances(const float *v, double *box) {
     for (int i = 0; i < 2; i++) box[i] = -v[i], box[i + 2] = v[i + 2];
 }
 
-/* Each side's distance from the middle of the cell is the mean of a softmax over its bins. */
+/* Each side's distance from the middle of the cell is the mean of a softmax over its bins. A lane holds a side. */
 static void from_bins(const float *v, double *box) {
-    float weights[4 * DFL_BINS];
-    for (int side = 0; side < 4; side++) {
-        float greatest = v[side * DFL_BINS];
-        for (int i = side * DFL_BINS; i < (side + 1) * DFL_BINS; i++) greatest = v[i] > greatest ? v[i] : greatest;
-        for (int i = side * DFL_BINS; i < (side + 1) * DFL_BINS; i++) weights[i] = v[i] - greatest;
+    rs_floats bins[DFL_BINS], sum = {0}, moment = {0};
+    for (int i = 0; i < DFL_BINS; i++)
+        bins[i] = (rs_floats){v[i], v[DFL_BINS + i], v[2 * DFL_BINS + i], v[3 * DFL_BINS + i]};
+    rs_floats even = bins[0], odd = bins[1];
+    for (int i = 2; i < DFL_BINS; i += 2)
+        even = rs_greater_lanes(even, bins[i]), odd = rs_greater_lanes(odd, bins[i + 1]);
+    const rs_floats greatest = rs_greater_lanes(even, odd);
+    for (int i = 0; i < DFL_BINS; i++) {
+        const rs_floats weight = rs_exp_of_negative(bins[i] - greatest);
+        sum += weight, moment += weight * (float)i;
     }
-    for (int i = 0; i < 4 * DFL_BINS; i++) weights[i] = rs_exp_of_negative(weights[i]);
-    for (int side = 0; side < 4; side++) {
-        /* A bin is added to the moment once for each bin below it. */
-        double sum = 0, moment = 0;
-        for (int bin = DFL_BINS - 1; bin >= 0; bin--) moment += sum, sum += weights[side * DFL_BINS + bin];
-        box[side] = 0.5 + (side < 2 ? -moment : moment) / sum;
-    }
+    const rs_floats mean = moment / sum;
+    for (int side = 0; side < 4; side++) box[side] = 0.5 + (side < 2 ? -mean[side] : mean[side]);
 }
 
 /* The table */

@@ -1,16 +1,13 @@
 /* Instance masks. Each detection's coefficients mix the prototypes in a window around its box, and that mix is then
  * sampled bilinearly at the source's pixels inside the box.
- *
- * The loops use C's own vectors of 16 bytes, which every CPU has, so they are the same on every instruction set.
  */
 #include "../kernels/prefetch.h"
 #include "../reduce/reader.h"
 #include "steps.h"
-
-typedef float floats __attribute__((vector_size(16), aligned(4), may_alias));
+#include "vectors.h"
 
 /* Both passes take this many columns at a time. */
-enum { LANES = 4, COLUMNS = 16 };
+enum { COLUMNS = 4 * RS_LANES };
 
 /* Where a row or column of the source lies among the prototypes': `weight` of the way from `low` to the next. */
 typedef struct {
@@ -60,21 +57,21 @@ static window window_of(const masking *m, int64_t detection) {
 
 /* Mixing */
 
-/* Adds `channels` rows, `pitch` floats apart, each times its coefficient. */
-static void add_rows(float *mix, int64_t n, const float *rows, int64_t pitch, const float *coefficients,
-                     int64_t channels) {
+/* Adds rows of floats, each times its coefficient. */
+static void add_rows(float *mix, const rs_scores *rows, const float *coefficients) {
+    const rs_scores s = *rows;
     int64_t x = 0;
-    for (; x + COLUMNS <= n; x += COLUMNS) {
-        floats *sums = (floats *)(mix + x), a = sums[0], b = sums[1], c = sums[2], d = sums[3];
-        for (int64_t k = 0; k < channels; k++) {
-            const floats *v = (const floats *)(rows + k * pitch + x);
+    for (; x + COLUMNS <= s.n; x += COLUMNS) {
+        rs_floats *sums = (rs_floats *)(mix + x), a = sums[0], b = sums[1], c = sums[2], d = sums[3];
+        _Pragma("GCC unroll 2") for (int64_t k = 0; k < s.rows; k++) {
+            const rs_floats *v = (const rs_floats *)(s.data + k * s.pitch) + x / RS_LANES;
             a += v[0] * coefficients[k], b += v[1] * coefficients[k];
             c += v[2] * coefficients[k], d += v[3] * coefficients[k];
         }
         sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
     }
-    for (int64_t k = 0; k < channels && x < n; k++)
-        for (int64_t i = x; i < n; i++) mix[i] += rows[k * pitch + i] * coefficients[k];
+    for (int64_t k = 0; k < s.rows && x < s.n; k++)
+        for (int64_t i = x; i < s.n; i++) mix[i] += rs_score_at(RS_F32, s.data + k * s.pitch, i) * coefficients[k];
 }
 
 /* Up to `most` indices of an axis from i, as far as they are evenly spaced. */
@@ -125,13 +122,16 @@ static void mix_row(const masking *m, const rs_score_reader *reader, window *win
             slice.start = (rs_point){.constant = t->scaled_axis < 0 ? 0 : index[t->scaled_axis]};
             for (int axis = 0; axis < 3; axis++) slice.start.offset += rs_offset_of_index(t, axis, index[axis]);
             prefetch_next_row(t, &slice);
-            const float *rows = (const float *)rs_scores_in_tile(reader, &slice, slice.horizontal.n, tile).data;
+            const rs_scores rows = t->type == RS_F32 && slice.horizontal.step[RS_SRC] == sizeof(float)
+                                       ? rs_scores_in_place(reader, &slice)
+                                       : rs_scores_in_tile(reader, &slice, slice.horizontal.n, tile);
             for (window *w = windows; w < windows + count; w++) {
                 const int64_t first = rs_max(span.first, w->cells[0].first), end = rs_min(span.end, w->cells[0].end);
                 if (y < w->cells[1].first || y >= w->cells[1].end || first >= end) continue;
                 float *mix = w->mix + (y - w->cells[1].first) * length_of(w->cells[0]) + (first - w->cells[0].first);
-                add_rows(mix, end - first, rows + (first - span.first), slice.horizontal.n,
-                         m->coefficients + w->detection * channels + c, slice.vertical.n);
+                const uint8_t *part = rows.data + (first - span.first) * (int64_t)sizeof(float);
+                add_rows(mix, &(rs_scores){part, end - first, rows.rows, rows.pitch},
+                         m->coefficients + w->detection * channels + c);
             }
         }
     }
@@ -151,6 +151,7 @@ typedef struct {
     rs_range cells;        /* the columns of the prototypes that are some pixel's low tap */
     int64_t last_cell;     /* of the window */
     int32_t *ends;         /* for each of those cells, where its pixels end */
+    int32_t *edges;        /* room for a list of the groups of COLUMNS in which the two rows differ */
     float *weights;        /* for each pixel */
     stretched_row rows[2];
 } sampler;
@@ -169,8 +170,8 @@ static void stretch(const sampler *s, const window *w, int64_t row, stretched_ro
     for (int64_t cell = cells.first, x = 0; cell < cells.end; cell++) {
         const float left = mix[cell], rise = mix[rs_min(cell + 1, last)] - left;
         const int64_t end = *ends++;
-        do *(floats *)(values + x) = left + rise * *(const floats *)(weights + x);
-        while ((x += LANES) < end);
+        do *(rs_floats *)(values + x) = left + rise * *(const rs_floats *)(weights + x);
+        while ((x += RS_LANES) < end);
         x = end;
     }
     compare_row(values, s->padded, to->positive);
@@ -182,19 +183,24 @@ RS_INLINE void blend_columns(const float *restrict top, const float *restrict bo
     _Pragma("GCC unroll 1") for (int x = 0; x < COLUMNS; x++) mask[x] = top[x] + (bottom[x] - top[x]) * weight > 0;
 }
 
-/* Writes `count` rows that lie between the two stretched ones. Where those agree, so does all between them. The last
- * columns go first, since they run over into the next row. */
+/* Writes `count` rows that lie between the two stretched ones. Where those agree, so does all between them. A row's
+ * last columns run over into the next, which is written after it. */
 static void blend(const sampler *s, const float *weights, int64_t count, uint8_t *mask) {
     const stretched_row top = s->rows[0], bottom = s->rows[1];
     const int64_t width = s->width;
-    for (int64_t x = s->padded - COLUMNS; x >= 0; x -= COLUMNS) {
+    int32_t *const edges = s->edges, *end = edges;
+    for (int32_t x = 0; x < width; x += COLUMNS) {
         uint64_t above[2], below[2];
         memcpy(above, top.positive + x, COLUMNS), memcpy(below, bottom.positive + x, COLUMNS);
-        if (above[0] == below[0] && above[1] == below[1])
-            for (int64_t y = 0; y < count; y++) memcpy(mask + y * width + x, above, COLUMNS);
-        else
-            for (int64_t y = 0; y < count; y++)
-                blend_columns(top.values + x, bottom.values + x, weights[y], mask + y * width + x);
+        *end = x;
+        end += (above[0] != below[0]) | (above[1] != below[1]);
+    }
+    for (int64_t y = 0; y < count; y++, mask += width) {
+        for (int64_t x = 0; x < width; x += RS_CACHE_LINE)
+            prefetch_write(mask + x, rs_cpu_tuning.stores_ahead, RS_CACHE_LINE);
+        memcpy(mask, top.positive, (size_t)width);
+        for (const int32_t *x = edges; x < end; x++)
+            blend_columns(top.values + *x, bottom.values + *x, weights[y], mask + *x);
     }
 }
 
@@ -203,15 +209,14 @@ static void *open_sampler(const rs_call *call, const masking *m, const window *w
     s->width = length_of(w->pixels[0]), s->padded = rs_round_up(s->width, COLUMNS);
     s->cells = (rs_range){tap_at(m->along, w->pixels[0].first).low, tap_at(m->along, w->pixels[0].end - 1).low + 1};
     s->last_cell = w->cells[0].end - 1;
-    const int64_t room = s->padded + LANES,
-                  bytes = room * (int64_t)(3 * sizeof(float) + 2) + length_of(s->cells) * (int64_t)sizeof(int32_t);
+    const int64_t room = s->padded + RS_LANES, indices = length_of(s->cells) + s->padded / COLUMNS;
+    const int64_t bytes = room * (int64_t)(3 * sizeof(float) + 2) + indices * (int64_t)sizeof(int32_t);
     s->weights = rs_allocate(call, bytes, 1);
     if (!s->weights) return NULL;
     memset(s->weights, 0, (size_t)bytes);
-    s->ends = (int32_t *)(s->weights + 3 * room);
+    s->ends = (int32_t *)(s->weights + 3 * room), s->edges = s->ends + length_of(s->cells);
     for (int i = 0; i < 2; i++)
-        s->rows[i] =
-            (stretched_row){-1, s->weights + (i + 1) * room, (uint8_t *)(s->ends + length_of(s->cells)) + i * room};
+        s->rows[i] = (stretched_row){-1, s->weights + (i + 1) * room, (uint8_t *)(s->ends + indices) + i * room};
     for (int64_t x = 0; x < s->width; x++) {
         const tap t = tap_at(m->along, w->pixels[0].first + x);
         s->weights[x] = t.weight;
