@@ -74,6 +74,17 @@ def test_boxes_are_decoded_only_until_enough_stay(rotated):
     assert "decoded 1024 of 20000 candidates" in text
 
 
+@pytest.mark.parametrize(("anchors", "search"), [(700, "lists"), (2100, "a tree")])
+def test_both_searches_for_rotated_neighbours(anchors, search):
+    y = crowd(anchors, 3)
+    y[0, 4:7], y[0, 2, ::50], y[0, 0, 1::50] = y[0, 4:7] * 0.7, 0, np.nan
+    decode = rs.BoxDecoder("yolov8", STRETCH, classes=3, rotated=True, iou=0.2, top=None)
+    assert search in texts_of(lambda: decode(y, (640, 640)))[0]
+    (wanted,) = detections_oracle.decode(decode, [y.swapaxes(1, 2)], [(640, 640)])
+    assert anchors / 2 < len(wanted) < anchors * 0.95
+    detections_oracle.assert_agrees(decode(y, (640, 640)), wanted, 1)
+
+
 @pytest.mark.parametrize(("busy_class", "path"), [(None, "planes"), (5, "columns"), (19, "columns")])
 def test_planes_are_scanned_if_few_scores_pass(busy_class, path):
     y = crowd(2000, 19)

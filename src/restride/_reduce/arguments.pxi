@@ -8,7 +8,7 @@ cdef dict known_patterns = {}
 @cython.internal
 @cython.no_gc
 @cython.final
-@cython.freelist(4)
+@cython.freelist(16)  # a detector may have fifteen outputs
 cdef class Source:
     """A source, open for one call."""
 

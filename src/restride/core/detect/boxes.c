@@ -1,5 +1,6 @@
 /* Decodes the candidates' boxes and suppresses them, in rounds, best first. Once `top` stay, the rest are never read.
  */
+#include "../reduce/nms.h"
 #include "elementary.h"
 #include "steps.h"
 
@@ -93,18 +94,19 @@ static int64_t decode_round(const rs_image_context *d, const rs_hit *hits, rs_ra
 
 /* The survivors go through `nms` again with the `count` candidates that follow them, and all stay again. */
 static void suppress(const rs_image_context *d, rs_survivors *s, int64_t count, int64_t top) {
-    const int64_t shape[] = {s->count + count, 4}, strides[] = {sizeof(rs_candidate), sizeof(float)};
-    const rs_tensor column = {
-        .type = RS_F32, .rank = 1, .shape = shape, .strides = strides, .block_axis = -1, .block = 1, .scaled_axis = -1};
-    rs_nms_request nms = {column, column, column, .iou = d->decoder->iou, .top = top};
-    nms.boxes.data = (const uint8_t *)s->kept->corners, nms.boxes.rank = 2;
-    nms.scores.data = (const uint8_t *)&s->kept->score;
-    if (d->decoder->by_class && d->decoder->classes > 1)
-        nms.classes.data = (const uint8_t *)&s->kept->label, nms.classes.type = RS_I64;
-    rs_run_nms(d->call, &nms);
-    if (rs_goes_on(d->call))
-        for (s->count = 0; s->count < nms.count; s->count++) s->kept[s->count] = s->kept[nms.kept[s->count].flat_index];
-    free(nms.kept);
+    const int64_t n = s->count + count, groups = rs_count_groups(d->decoder);
+    rs_hit *order = rs_allocate(d->call, n, sizeof *order + sizeof s->kept->corners + sizeof(uint32_t));
+    if (!order) return;
+    float *corners = (float *)(order + n);
+    uint32_t *classes = (uint32_t *)(corners + 4 * n);
+    for (int64_t k = 0; k < n; k++) {
+        order[k] = (rs_hit){.flat_index = k};
+        memcpy(corners + 4 * k, s->kept[k].corners, sizeof s->kept->corners);
+        classes[k] = groups > 1 ? (uint32_t)s->kept[k].label : 0;
+    }
+    s->count = rs_suppress(d->call, &(rs_detections){corners, classes, groups, d->decoder->iou}, order, n, top);
+    for (int64_t k = 0; k < s->count; k++) s->kept[k] = s->kept[order[k].flat_index];
+    free(order);
 }
 
 static rs_survivors select_among(const rs_image_context *d, rs_hits hits) {

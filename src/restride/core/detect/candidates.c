@@ -21,7 +21,7 @@ static rs_hits find_in_head(rs_call *call, const rs_head *head, bool best_class,
     const float threshold = rs_threshold_for(&reader, above);
     rs_hits hits = {0};
     if (best_class && rs_scan_planes(call, &reader, threshold, &hits)) {
-        keep_best_class(call, &hits, head->shape[RS_HEAD_C]);
+        if (head->shape[RS_HEAD_C] > 1) keep_best_class(call, &hits, head->shape[RS_HEAD_C]);
     } else if (!rs_scan_column(call, &reader, threshold, &hits)) {
         rs_find_request find = {.source = head->tensor,
                                 .max_over = (uint32_t)best_class << RS_HEAD_C,
@@ -63,18 +63,20 @@ static rs_hits find_in_channels(const rs_image_context *d, rs_channel_range chan
 
 /* The probability of the best class of a row of logits; or 0, if that is sure not to pass. */
 static float softmax_of_best(const rs_box_decoder *decoder, const float *logits, int32_t best) {
-    enum { RUN = 64 };
+    enum { RUN = 64, SUMS = 4 }; /* with one sum, each addition would wait for the last */
     /* The class is no likelier than if it and the one for no object were all. The margin is for rounding. */
     const double lead = (double)logits[best] - logits[decoder->classes],
                  greatest = logits[best] - (lead < 0 ? lead : 0);
     if (lead < decoder->logit_above - 1) return 0;
-    double sum = 0, weights[RUN];
+    double weights[RUN], sums[SUMS] = {0};
     for (int64_t first = 0; first <= decoder->classes; first += RUN) {
         const int64_t n = rs_min(RUN, decoder->classes + 1 - first);
         for (int64_t i = 0; i < n; i++) weights[i] = rs_exp(logits[first + i] - greatest);
-        for (int64_t i = 0; i < n; i++) sum += weights[i];
+        for (int64_t i = n; i % SUMS; i++) weights[i] = 0;
+        for (int64_t i = 0; i < n; i += SUMS)
+            for (int k = 0; k < SUMS; k++) sums[k] += weights[i + k];
     }
-    return (float)(rs_exp(logits[best] - greatest) / sum);
+    return (float)(rs_exp(logits[best] - greatest) / ((sums[0] + sums[1]) + (sums[2] + sums[3])));
 }
 
 /* Scores the anchors that `hits` lists by their rows of classes, and leaves those that pass. */

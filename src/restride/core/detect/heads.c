@@ -39,17 +39,25 @@ bool rs_next_head(const rs_image_context *d, rs_channel_range *remaining, rs_hea
     return true;
 }
 
-/* A few channels of plain float32 take less time to copy than `take` needs to plan. False for any others. */
-static bool copy_few_floats(const rs_head *head, const int64_t *anchors, int64_t count, float *rows, int64_t pitch) {
+RS_INLINE void copy_channel(rs_type type, const uint8_t *channel, int64_t step, const int64_t *anchors, int64_t count,
+                            float *column, int64_t pitch) {
+    for (int64_t k = 0; k < count; k++) column[k * pitch] = rs_score_at(type, channel + anchors[k] * step, 0);
+}
+
+/* A few channels of a common type take less time to copy than `take` needs to plan. False for any others. */
+static bool copy_few_channels(const rs_head *head, const int64_t *anchors, int64_t count, float *rows, int64_t pitch) {
     enum { FEW = 16 };
-    const int64_t channels = head->shape[RS_HEAD_C], step = head->strides[RS_HEAD_C],
-                  anchor_step = head->strides[RS_HEAD_W];
-    if (head->tensor.type != RS_F32 || head->tensor.block_axis >= 0 || head->shape[RS_HEAD_H] > 1 || channels > FEW)
+    const rs_tensor *t = &head->tensor;
+    const int64_t channels = head->shape[RS_HEAD_C], step = head->strides[RS_HEAD_W];
+    if (!rs_is_score(t->type) || t->block_axis >= 0 || t->scaled_axis >= 0 || head->shape[RS_HEAD_H] > 1 ||
+        channels > FEW)
         return false;
     for (int64_t c = 0; c < channels; c++) {
-        const uint8_t *channel = head->tensor.data + c * step;
-        for (int64_t k = 0; k < count; k++)
-            rows[k * pitch + c] = rs_score_at(RS_F32, channel + anchors[k] * anchor_step, 0);
+        const uint8_t *channel = t->data + c * head->strides[RS_HEAD_C];
+        if (t->type == RS_F32) copy_channel(RS_F32, channel, step, anchors, count, rows + c, pitch);
+        else copy_channel(t->type, channel, step, anchors, count, rows + c, pitch);
+        for (int64_t k = 0; t->scales && k < count; k++)
+            rows[k * pitch + c] = (rows[k * pitch + c] - *t->zero_points) * *t->scales;
     }
     return true;
 }
@@ -71,7 +79,7 @@ void rs_read_channels(const rs_image_context *d, rs_channel_range channels, cons
         .dst_step = {1, 1, 1},
     };
     for (rs_head head; count && rs_next_head(d, &channels, &head); rows += head.shape[RS_HEAD_C]) {
-        if (copy_few_floats(&head, anchors, count, rows, take.position_step)) continue;
+        if (copy_few_channels(&head, anchors, count, rows, take.position_step)) continue;
         take.source = head.tensor;
         take.dst = (void *)rows;
         /* `take` applies a single scale to all of a dense result, which a part of each row is not. */

@@ -3,9 +3,9 @@
  *
  * A box counts as the Gaussian with its mean and covariance, and an overlap is 1 less the Hellinger distance of two.
  * That is above `iou` if their Bhattacharyya coefficient, here their affinity, is above 1 - (1 - iou)^2. Only boxes
- * that are near can have such an affinity, and a tree finds those.
+ * that are near can have such an affinity. Lists find those among few boxes, and a tree among many.
  */
-#include "../reduce/tree.h"
+#include "../reduce/nms.h"
 #include "elementary.h"
 #include "steps.h"
 
@@ -61,34 +61,87 @@ static void reach_along(double centre, double variance, double log_bound, float 
     *end = (float)(high < -limit ? -limit : high > 2 * limit ? 2 * limit : high);
 }
 
+/* The first `ranked` rotated boxes, by their rank. Only a box with an area has any affinity. */
+typedef struct {
+    const gaussian *all;
+    rs_detections reaches;
+    int64_t ranked;
+    double least_affinity;
+} ranked_boxes;
+
+static bool list_suppresses(const rs_call *call, const rs_boxes *boxes, const uint32_t *ranks, rs_class_list own,
+                            const rs_box *box, search *s) {
+    for (uint32_t i = 0; i < own.count; i += RS_BOX_GROUP) {
+        const uint32_t listed = (1u << rs_min(own.count - i, RS_BOX_GROUP)) - 1;
+        for (uint32_t near = call->kernels->intersecting(boxes, own.first + i, box) & listed; near; near &= near - 1)
+            if (end_if_suppressed(s, ranks[own.first + i + (uint32_t)__builtin_ctz(near)]) == RS_END_SEARCH)
+                return true;
+    }
+    return false;
+}
+
+/* Each box is compared with a list of the better ones of its class. */
+static void suppress_by_lists(rs_call *call, const ranked_boxes *b, rs_survivors *s, int64_t count, int64_t top) {
+    rs_class_list *lists = rs_allocate_lists(call, &b->reaches, b->ranked);
+    uint32_t *ranks = rs_allocate(call, b->ranked, sizeof *ranks);
+    const rs_boxes boxes = rs_allocate_boxes(call, b->ranked);
+    const rs_candidate *c = s->kept + s->count, *const end = c + (rs_goes_on(call) ? count : 0);
+    for (uint32_t rank = 0; c < end && s->count < top; rank++) {
+        rs_class_list *own = &lists[b->reaches.classes[rank]];
+        const rs_box box = rs_box_at(&b->reaches, rank);
+        const bool solid = b->all[rank].spread > 0;
+        if (rank == c->rank) {
+            search better = {b->all, rank, b->least_affinity};
+            if (!(solid && list_suppresses(call, &boxes, ranks, *own, &box, &better))) s->kept[s->count++] = *c;
+            c++;
+        }
+        if (!solid) continue;
+        ranks[own->first + own->count] = rank;
+        rs_put_box(&boxes, own->first + own->count++, &box);
+    }
+    free(boxes.x0);
+    free(ranks);
+    free(lists);
+}
+
+static void suppress_by_tree(rs_call *call, const ranked_boxes *b, rs_survivors *s, int64_t count, int64_t top) {
+    rs_hits solid = {0};
+    if (!rs_reserve(call, &solid, b->ranked)) return;
+    for (int64_t k = 0; k < b->ranked; k++)
+        if (b->all[k].spread > 0) solid.hit[solid.count++] = (rs_hit){.flat_index = k};
+    rs_tree tree;
+    rs_build_tree(&tree, call, &b->reaches, solid.hit, solid.count);
+    free(solid.hit);
+    const rs_candidate *c = s->kept + s->count;
+    for (const rs_candidate *end = c + count; c < end && s->count < top && rs_goes_on(call); c++) {
+        search better = {b->all, c->rank, b->least_affinity};
+        if (!(b->all[c->rank].spread > 0 && rs_test_neighbours(&tree, c->rank, end_if_suppressed, &better)))
+            s->kept[s->count++] = *c;
+    }
+    rs_free_tree(&tree);
+}
+
 void rs_suppress_rotated(const rs_image_context *d, rs_survivors *s, int64_t count, int64_t ranked, int64_t top) {
+    /* With this many boxes of one class, lists take about as long as a tree. */
+    enum { MOST_LISTED = 2048, MOST_LISTED_OF_TESTS = 16 };
     const double iou = d->decoder->iou;
     if (iou == 1) return (void)(s->count = rs_min(s->count + count, top));
     /* Below 2^-54, the overlap rounds to 0. */
     const double least_affinity = iou * (2 - iou) > 0x1p-54 ? iou * (2 - iou) : 0x1p-54;
     const double log_bound = bound_on_log(least_affinity);
-    gaussian *all = rs_allocate(d->call, ranked, sizeof *all + sizeof(rs_hit) + 4 * sizeof(float) + sizeof(uint32_t));
+    gaussian *all = rs_allocate(d->call, ranked, sizeof *all + 4 * sizeof(float) + sizeof(uint32_t));
     if (!all) return;
-    rs_hit *solid = (rs_hit *)(all + ranked); /* those that have an area; no other has any affinity */
-    float *reaches = (float *)(solid + ranked);
+    float *reaches = (float *)(all + ranked);
     uint32_t *classes = (uint32_t *)(reaches + 4 * ranked);
-    int64_t solid_count = 0;
     for (int64_t k = 0; k < ranked; k++) {
         all[k] = gaussian_of(&s->rotated[k]);
         reach_along(all[k].x, all[k].xx, log_bound, &reaches[4 * k], &reaches[4 * k + 2]);
         reach_along(all[k].y, all[k].yy, log_bound, &reaches[4 * k + 1], &reaches[4 * k + 3]);
         classes[k] = d->decoder->by_class ? (uint32_t)s->rotated[k].label : 0;
-        if (all[k].spread > 0) solid[solid_count++] = (rs_hit){.flat_index = k};
     }
-    const rs_detections boxes = {reaches, classes, d->decoder->by_class ? d->decoder->classes : 1, 0};
-    rs_tree tree;
-    rs_build_tree(&tree, d->call, &boxes, solid, solid_count);
-    const rs_candidate *c = s->kept + s->count;
-    for (const rs_candidate *end = c + count; c < end && s->count < top && rs_goes_on(d->call); c++) {
-        search better = {all, c->rank, least_affinity};
-        if (!(all[c->rank].spread > 0 && rs_test_neighbours(&tree, c->rank, end_if_suppressed, &better)))
-            s->kept[s->count++] = *c;
-    }
-    rs_free_tree(&tree);
+    const ranked_boxes boxes = {all, {reaches, classes, rs_count_groups(d->decoder), 0}, ranked, least_affinity};
+    const bool few = ranked <= (d->call->for_tests ? MOST_LISTED_OF_TESTS : MOST_LISTED);
+    if (d->call->plan) rs_append(d->call->plan, few ? "lists" : "a tree");
+    (few ? suppress_by_lists : suppress_by_tree)(d->call, &boxes, s, count, top);
     free(all);
 }

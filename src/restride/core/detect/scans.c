@@ -47,7 +47,8 @@ static void scan_piece(rs_call *call, const rs_score_reader *r, int64_t label, r
     uint32_t *found = call->worker.scratch;
     const int64_t count =
         call->kernels->of[r->type].scan(plane, anchors.end, &anchors.first, threshold, found, PIECE_BYTES);
-    if (!count || !rs_reserve(call, hits, count)) return;
+    enum { USUAL_HITS = 256 }; /* room for these at once spares several reallocations */
+    if (!count || !rs_reserve(call, hits, hits->hit ? count : rs_max(count, USUAL_HITS))) return;
     for (int64_t k = 0; k < count; k++)
         hits->hit[hits->count++] =
             (rs_hit){found[k] * t->shape[RS_HEAD_C] + label, rs_score_at(r->type, plane, found[k]), 0};
@@ -59,7 +60,7 @@ bool rs_scan_planes(rs_call *call, const rs_score_reader *r, float threshold, rs
     const int64_t classes = t->shape[RS_HEAD_C], row = t->shape[RS_HEAD_W], n = t->shape[RS_HEAD_H] * row;
     const bool dense = t->strides[RS_HEAD_W] == r->size && (n == row || t->strides[RS_HEAD_H] == row * r->size);
     /* Planes that are short take longer to start than to scan. */
-    if (!dense || classes < STREAMS || n > INT32_MAX || (n * r->size < PIECE_BYTES && !call->for_tests)) return false;
+    if (!dense || n > INT32_MAX || (n * r->size < PIECE_BYTES && !call->for_tests)) return false;
     if (!suits_a_scan(call, r, threshold, rs_reading_cost(r, true, n * classes))) return false;
     const int64_t piece = PIECE_BYTES / r->size, per_stream = rs_ceil_div(classes, STREAMS);
     for (int64_t first_label = 0; first_label < per_stream; first_label++) {
@@ -67,10 +68,10 @@ bool rs_scan_planes(rs_call *call, const rs_score_reader *r, float threshold, rs
          * the planes foretells that. After those, to start again would waste more than many hits do. */
         const int64_t most_hits =
             4 * first_label < per_stream ? FEW_HITS + n / 8 * (first_label + 1) / per_stream : FEW_HITS + n / 2;
-        for (int64_t first = 0; first < n && rs_goes_on(call); first += piece) {
+        for (int64_t first = 0; first < n && (first % RS_CHUNK_SIZE || rs_goes_on(call)); first += piece) {
             for (int64_t label = first_label; label < classes; label += per_stream)
                 scan_piece(call, r, label, (rs_range){first, rs_min(first + piece, n)}, threshold, hits);
-            if (hits->count > most_hits) return false;
+            if (hits->count > most_hits && classes > 1) return false;
         }
     }
     if (call->plan) rs_describe_reading(r, "planes", true, 1);

@@ -13,6 +13,9 @@ RS_INLINE bool rs_scores_are_logits(const rs_image_context *d) {
     return d->decoder->logits || scoring == RS_LOGITS || scoring == RS_EVERY_LOGIT;
 }
 
+/* Only boxes of one group suppress or merge with each other. */
+RS_INLINE int64_t rs_count_groups(const rs_box_decoder *decoder) { return decoder->by_class ? decoder->classes : 1; }
+
 /* A candidate whose box has been decoded, in the input's pixels. */
 typedef struct {
     float corners[4];

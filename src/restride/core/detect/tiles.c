@@ -97,7 +97,7 @@ void rs_merge_tiles(rs_call *call, rs_decode_request *request) {
         all.groups = (uint32_t *)(all.corners + 4 * total);
         collect(request, &all);
         rs_sort_by_key(call, &all.order);
-        merge(call, &all, all.groups + total, request->decoder->by_class ? request->decoder->classes : 1);
+        merge(call, &all, all.groups + total, rs_count_groups(request->decoder));
     }
     rs_image_result *merged = &request->results[0];
     rs_free_image_result(merged);

@@ -1,10 +1,11 @@
 /* nms. Boxes are taken best first, and each is compared with a list of those of its class that have stayed. That is
  * quickest while the lists are short, but quadratic if most boxes stay. So once a list is long, the remaining boxes are
  * put in a tree, in which each box that stays marks those that it suppresses. */
+#include "nms.h"
+
 #include <stdlib.h>
 
 #include "operations.h"
-#include "tree.h"
 
 /* Reads a class as bits that are equal for equal classes. False if the class is not a whole number. */
 RS_INLINE bool read_class(rs_type type, const uint8_t *src, uint64_t *bits) {
@@ -77,29 +78,29 @@ typedef struct {
 /* Searching a list this long takes about as long as putting the box in a tree. */
 enum { LONG_LIST = 256, LONG_LIST_OF_TESTS = 4 };
 
-typedef struct {
-    uint32_t first, count;
-} list;
+rs_class_list *rs_allocate_lists(rs_call *call, const rs_detections *d, int64_t count) {
+    rs_class_list *lists = rs_allocate(call, d->class_count, sizeof *lists);
+    if (!lists) return NULL;
+    memset(lists, 0, (size_t)d->class_count * sizeof *lists);
+    for (int64_t i = 0; i < count && d->class_count > 1; i++) lists[d->classes[i]].count++;
+    for (int64_t class = 0, first = 0; class < d->class_count; class++) {
+        const uint32_t room = lists[class].count;
+        lists[class] = (rs_class_list){(uint32_t)first, 0};
+        first += room;
+    }
+    return lists;
+}
 
 static void suppress_by_lists(suppression *s) {
     rs_call *call = s->call;
     const rs_detections *d = &s->detections;
     const int64_t long_list = call->plain ? INT64_MAX : call->for_tests ? LONG_LIST_OF_TESTS : LONG_LIST;
-    list *lists = rs_allocate(call, d->class_count, sizeof *lists);
+    rs_class_list *lists = rs_allocate_lists(call, d, s->count);
     const rs_boxes kept = rs_allocate_boxes(call, s->count);
-    if (rs_goes_on(call)) {
-        memset(lists, 0, (size_t)d->class_count * sizeof *lists);
-        for (int64_t i = 0; i < s->count && d->class_count > 1; i++) lists[d->classes[i]].count++;
-        for (int64_t class = 0, first = 0; class < d->class_count; class++) {
-            const uint32_t room = lists[class].count;
-            lists[class] = (list){(uint32_t)first, 0};
-            first += room;
-        }
-    }
     while (s->next < s->count && s->kept < s->top && rs_goes_on(call)) {
         const rs_hit candidate = s->candidates[s->next];
         const rs_box box = rs_box_at(d, candidate.flat_index);
-        list *own = &lists[d->classes[candidate.flat_index]];
+        rs_class_list *own = &lists[d->classes[candidate.flat_index]];
         /* A tree pays only if many boxes are left. */
         if (own->count >= long_list && rs_min(s->count - s->next, s->top - s->kept) > long_list) break;
         s->next++;
@@ -133,6 +134,17 @@ static void suppress_by_tree(suppression *s) {
     if (s->call->plan) rs_append(s->call->plan, ", %.0f comparisons", (double)tree.comparisons);
     free(gone);
     rs_free_tree(&tree);
+}
+
+int64_t rs_suppress(rs_call *call, const rs_detections *detections, rs_hit *candidates, int64_t count, int64_t top) {
+    suppression s = {call, *detections, candidates, count, .top = rs_min(top, count)};
+    /* An intersection is no greater than either area, however it rounds, so no IoU is above 1. */
+    if (s.detections.iou == 1 && !call->plain) s.kept = s.top;
+    else if (rs_goes_on(call)) suppress_by_lists(&s);
+    const bool needs_tree = s.next < count && s.kept < s.top && rs_goes_on(call);
+    if (call->plan) rs_append(call->plan, needs_tree ? "lists, then a tree" : "lists");
+    if (needs_tree) suppress_by_tree(&s);
+    return s.kept;
 }
 
 /* Sorts the scores, best first. `room` is working memory for a float for each. */
@@ -169,23 +181,11 @@ void rs_run_nms(rs_call *call, rs_nms_request *nms) {
     float *corners = n ? rs_allocate(call, n, 4 * sizeof(float) + sizeof(uint32_t)) : NULL;
     if (!corners) return;
     uint32_t *classes = (uint32_t *)(corners + 4 * n);
-    suppression s = {
-        .call = call,
-        .detections = {corners, classes, number_classes(call, &nms->classes, n, classes), (float)nms->iou},
-        .candidates = rank_scores(call, &nms->scores, corners).hit,
-        .count = n,
-        .top = nms->top == RS_NO_TOP ? n : rs_min(nms->top, n),
-    };
+    const rs_detections detections = {corners, classes, number_classes(call, &nms->classes, n, classes),
+                                      (float)nms->iou};
+    nms->kept = rank_scores(call, &nms->scores, corners).hit;
     read_corners(call, &nms->boxes, corners);
     nms->inverted = count_inverted(corners, n);
-
-    /* An intersection is no greater than either area, however it rounds, so no IoU is above 1. */
-    if (s.detections.iou == 1 && !call->plain) s.kept = s.top;
-    else if (rs_goes_on(call)) suppress_by_lists(&s);
-    const bool needs_tree = s.next < n && s.kept < s.top && rs_goes_on(call);
-    if (call->plan) rs_append(call->plan, needs_tree ? "lists, then a tree" : "lists");
-    if (needs_tree) suppress_by_tree(&s);
+    nms->count = rs_suppress(call, &detections, nms->kept, n, nms->top == RS_NO_TOP ? n : nms->top);
     free(corners);
-    nms->kept = s.candidates;
-    nms->count = s.kept;
 }
