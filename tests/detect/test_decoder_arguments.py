@@ -37,6 +37,7 @@ BOXES = [[44, 38, 84, 58]]
         list(SIZE),
         np.array(SIZE),
         tuple(np.int32(SIZE)),
+        tuple(map(np.array, SIZE)),
         np.zeros(SIZE),
         np.zeros((*SIZE, 3), np.uint8)[..., ::-1],
         rs.Tensor(np.zeros((1, 3, *SIZE)), "NCHW"),
@@ -110,6 +111,7 @@ def test_the_call_runs_no_python():
         ({"format": "mediapipe"}, ValueError, "needs anchors"),
         ({"format": "mediapipe", "anchors": np.ones((9, 4))}, ValueError, r"anchors has shape \(9, 4\)"),
         ({"format": "mediapipe", "anchors": [(1, np.nan)]}, ValueError, "not finite"),
+        ({"format": "mediapipe", "anchors": np.full((896, 2), 0.5)}, ValueError, "fractions.*pixels"),
         ({"dequantize": (0.1, 3)}, TypeError, "dequantize must be a Quant"),
     ],
 )
@@ -127,7 +129,11 @@ def zeros(*shapes):
     [
         ({"classes": 80}, Y, r"\[\(1, 7, 10\)\].*expects \[\(1, 84, 10\)\].*classes=3"),
         ({}, Y[0], "axis of the batch"),
-        ({}, Y[None, None], "check the format"),
+        ({}, [Y[:, :5], Y[0]], "check the format"),
+        ({}, Y[None, None], r"expects \[\(1, 7, 10\)\].*spare axis"),
+        ({}, Y[..., None], r"expects \[\(1, 7, 10\)\].*spare axis"),
+        ({}, Y[:, :, None], r"expects \[\(1, 7, 10\)\].*spare axis"),
+        ({}, zeros((1, 9, 10), (2, 8, 8)), "axis of the batch"),
         ({}, [Y, Y, Y], "pass just its outputs"),
         ({}, [], "0 outputs"),
         ({}, [Y] * 25, "25 outputs"),
@@ -216,6 +222,7 @@ def test_only_plain_boxes_are_merged(options, shapes):
 
 DECODERS = [
     decoder(),
+    decoder(above=1 / 3, iou=np.float32(0.3)),
     decoder(above=0.001, iou=0.45, top=None, by_class=False, normalized=True, rotated=True, dequantize=rs.Quant(0.1)),
     decoder("dfl", DYNAMIC, logits=True, dequantize=[rs.Quant(0.5, 3), None]),
     decoder("mediapipe", keypoints=6, anchors=np.arange(6).reshape(3, 2) / 3),

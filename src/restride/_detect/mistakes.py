@@ -25,10 +25,12 @@ def likely_cause(decoder: BoxDecoder, given: Shapes, expected: Shapes) -> str:
         return "check the format, and pass just its outputs, in the model's order"
     if sorted(given) == sorted(expected):
         return "pass the outputs in that order"
-    if [(1, *shape) for shape in given] == [(1, *shape[1:]) for shape in expected]:
-        return "keep the axis of the batch: pass the model's outputs as they are"
     if list(map(len, given)) != list(map(len, expected)):
-        return "check the format"
+        if [[n for n in shape if n != 1] for shape in given] != [[n for n in shape if n != 1] for shape in expected]:
+            return "check the format"
+        if any(len(ours) > len(theirs) for ours, theirs in zip(given, expected)):
+            return "leave out the spare axis of length 1"
+        return "keep the axis of the batch: pass the model's outputs as they are"
     pairs = [pair for shapes in zip(given, expected) for pair in zip(*shapes) if pair[0] != pair[1]]
     if decoder.format == "end-to-end":
         return 'check keypoints and rotated; or if the model has a score for each class, the format is "yolov8"'

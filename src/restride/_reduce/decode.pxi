@@ -37,6 +37,9 @@ cdef object read_anchors(object anchors):
         raise ValueError(f"anchors has shape {centres.shape}, but must be (A, 2): each anchor's centre, in pixels")
     if not np.isfinite(centres).all():
         raise ValueError("anchors has a centre that is not finite")
+    # No model has so many anchors, all inside its first pixel.
+    if len(centres) > 64 and 0 < centres.min() and centres.max() < 1:
+        raise ValueError("anchors has fractions, but must be in pixels; multiply them by the input's (width, height)")
     return centres
 
 
@@ -125,12 +128,14 @@ logits=False, keypoints=0, rotated=False, anchors=None, dequantize=None)
         s.anchors = NULL if centres is None else <float*>cnp.PyArray_DATA(centres)
         s.anchor_count = 0 if centres is None else len(centres)
         quants, result_type = read_quants(dequantize), self._result_type
+        # Decoders whose thresholds are the same as float32 are equal.
+        above, iou = shortest((least_score, overlap))
 
         with cython.critical_section(self):
             if self.format is not None:
                 raise TypeError("BoxDecoder is immutable")
             self.settings, self.resize, self.result_type, self._centres = s, resize, result_type, centres
-            self.classes, self.keypoints, self.above, self.iou = s.classes, s.keypoints, least_score, overlap
+            self.classes, self.keypoints, self.above, self.iou = s.classes, s.keypoints, above, iou
             self.by_class, self.normalized, self.logits, self.rotated = s.by_class, s.normalized, s.logits, s.rotated
             self.top, self.dequantize = None if top is None else <object>s.top, quants
             self.format = name
@@ -214,7 +219,10 @@ cdef bint is_list_of_sources(object source) except -1:
     if not isinstance(source, (list, tuple)):
         return False
     cdef tuple items = tuple(source)  # which no other thread can change
-    return not items or not (type(items[0]) is int or cnp.PyArray_IsAnyScalar(items[0]))
+    if not items:
+        return True
+    # The items of a torch tensor of sizes have no axes.
+    return not (type(items[0]) is int or cnp.PyArray_IsAnyScalar(items[0]) or getattr(items[0], "ndim", None) == 0)
 
 
 cdef bytes place_sources(Resize resize, object source, bint listed, detect.rs_decode_request* request):

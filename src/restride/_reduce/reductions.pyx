@@ -34,6 +34,7 @@ from operator import index as as_index
 import numpy as np
 
 from .._convert.conversion import convert
+from .._values.values import shortest
 
 cnp.import_array()
 
