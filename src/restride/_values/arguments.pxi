@@ -9,13 +9,24 @@ cdef str listing(object names):
 
 
 cdef int read_choice(object given, tuple choices, str name, str advice) except -1:
-    if not isinstance(given, str) or given not in choices:
-        error = ValueError if isinstance(given, str) else TypeError
-        raise error(f"{name} is {given!r}, but must be one of {listing(choices)}{advice}")
-    return choices.index(given)
+    if isinstance(given, str):
+        for i in range(<int>len(choices)):
+            if given == <str>choices[i]:
+                return i
+    error = ValueError if isinstance(given, str) else TypeError
+    raise error(f"{name} is {given!r}, but must be one of {listing(choices)}{advice}")
+
+
+cdef inline bint is_plain_side(object side, int64_t* length) except -1:
+    return is_plain_integer(side, length) and 1 <= length[0] <= LONGEST_SIDE
 
 
 cdef int read_size(object size, str name, int64_t* sides) except -1:
+    """A Warp is made anew for each frame, with cold caches, so the usual sizes are read with few calls."""
+    cdef bint is_pair = type(size) is tuple and len(<tuple>size) == 2
+    height, width = <tuple>size if is_pair else (size, size)
+    if is_plain_side(height, &sides[0]) and is_plain_side(width, &sides[1]):
+        return 0
     square = PyIndex_Check(size) and not getattr(size, "ndim", 0)
     cdef tuple given = (integer(size, name),) * 2 if square else integers(size, name)
     if len(given) != 2:
@@ -93,6 +104,9 @@ cdef cnp.ndarray real_array(object given, str name):
 
 cdef cnp.ndarray read_reals(object given, str name):
     """As a dense float64 array, which may be `given` itself."""
+    if cnp.PyArray_CheckExact(given) and cnp.PyArray_TYPE(given) == cnp.NPY_DOUBLE and cnp.PyArray_ISCARRAY_RO(given):
+        hold(given)  # refuses an mmap that has been closed
+        return given
     given = real_array(given, name)
     _owner = hold(given)
     cdef rs_fpmode mode = rs_fpmode_enter()
