@@ -15,6 +15,11 @@ def pytest_addoption(parser):
     parser.addoption("--without-isas", default="", help="repeats of the isa fixture to leave out, as in scalar,plain")
 
 
+def pytest_configure():
+    """On a busy machine, the pool would otherwise keep most jobs whole, and so leave the threads untested."""
+    engine.allow_backoff(False)
+
+
 def pytest_collection_modifyitems(config, items):
     unwanted = config.getoption("--without-isas").split(",")
     items[:] = [

@@ -15,6 +15,7 @@ CHECKS = {**warps.CHECKS, **colours.CHECKS, **outputs.CHECKS, **detections.CHECK
 
 def main(seconds=60, first=1_000_000):
     faulthandler.enable()
+    engine.allow_backoff(False)
     deadline, jobs = time.monotonic() + seconds, 0
     isas = engine.supported_isas()
     for seed in itertools.count(first):

@@ -165,6 +165,29 @@ wait_for(lambda: large_job() or cpus_of(worker) == {{cpu}})
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's idle priority")
+def test_small_jobs_stay_whole_while_no_worker_helps():
+    """The worker shares its caller's CPU at the lowest priority, so it almost never gets a task."""
+    result = run(f"""
+{SYSTEM}
+from support.plans import texts_of
+def is_split(side):
+    pixels, resize = np.zeros((9, 9), np.uint8), rs.Resize(side, "opencv-linear")
+    return texts_of(lambda: rs.convert(pixels, "HW", resize=resize))[0].endswith("threads 2\\n")
+
+before = thread_ids()
+confine_to({{min(cpus_of(threading.get_native_id()))}})
+rs.set_num_threads(2)
+assert is_split(600)
+os.sched_setscheduler(max(thread_ids() - before), os.SCHED_IDLE, os.sched_param(0))
+assert 3 <= sum(is_split(600) for _ in range(100)) <= 50
+assert is_split(2000) and is_split(2000)
+rs.set_num_threads(2)
+assert is_split(600) and is_split(600)
+""")
+    assert result.returncode == 0, result.stderr
+
+
 @has_affinity
 def test_the_default_count_follows_affinity():
     cpus = sorted(cpus_of(threading.get_native_id()))

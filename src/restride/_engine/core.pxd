@@ -30,6 +30,7 @@ cdef extern from "core/pool.h" nogil:
 
     int rs_pool_size()
     void rs_pool_resize(int threads)
+    void rs_pool_allow_backoff(bint allowed)
     void rs_pool_set_quota(int quota)
 
 

@@ -100,6 +100,11 @@ def use_isa(str name not None, bint eager=False):
     isa_name = name
 
 
+def allow_backoff(bint allowed):
+    """For tests: whether small jobs may stay on one thread while the other cores are too busy to help."""
+    core.rs_pool_allow_backoff(allowed)
+
+
 def isa():
     """The kernels in use: "avx512", "avx2", "neon" or "scalar". RESTRIDE_ISA forces one at import.
 

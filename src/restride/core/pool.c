@@ -8,15 +8,16 @@
 
 enum { DEFAULT_THREADS = 4, STACK_BYTES = 1 << 20, YIELDS_BEFORE_SLEEP = 200 };
 
-/* These are in the cost model's cycles, and were measured on two cores of a Zen 3. With an idle core, splitting a cold
- * job breaks even at 200,000, which is about 200 microseconds, and gains a tenth at 250,000 and a fifth at 400,000. */
+/* These are in the cost model's cycles, and were measured on two virtual cores of a Zen 3 and of an Ice Lake. With an
+ * idle core, splitting a cold job breaks even at 200,000 to 230,000, which is 200 to 250 microseconds, and gains about
+ * a fifth at 400,000. */
 #define THREAD_COST 125000 /* the least work that is worth a thread */
 #define TASK_COST 50000    /* tasks are about this long, so that threads end together */
 
-/* Beside a busy core, a worker runs only before or after its caller, and waking it wastes some 40 microseconds. That is
- * a tenth of a small job. So after such a run, jobs under SMALL_JOB_COST are not split for a while, and for twice as
- * long each time that it happens again, up to LONGEST_BACKOFF jobs. */
-#define SMALL_JOB_COST 900000
+/* Beside a busy core, a worker runs only before or after its caller, and waking it wastes some 50 microseconds. That is
+ * 3% of a job of SMALL_JOB_COST. One such run may be chance. After two in a row, smaller jobs are not split for a
+ * while, and for twice as long each time that it happens again, up to LONGEST_BACKOFF jobs. */
+#define SMALL_JOB_COST 2500000
 enum { LONGEST_BACKOFF = 31 };
 
 /* Asking takes the GIL, for which another thread can make the caller wait 5 ms. */
@@ -46,8 +47,10 @@ static struct pool {
 
 static atomic_int chosen_size, cpu_quota = DEFAULT_THREADS;
 
-/* A race on these costs at most one needless split, or one that is missed. */
+/* The length of the next back-off, and what is left of this one, in jobs. Callers may race on these, which can change
+ * only whether some jobs are split. */
 static atomic_int backoff, jobs_to_keep_whole;
+static atomic_bool may_back_off = true;
 
 int rs_pool_size(void) {
     const int chosen = atomic_load(&chosen_size);
@@ -63,15 +66,17 @@ void rs_pool_resize(int threads) {
 
 void rs_pool_set_quota(int quota) { atomic_store(&cpu_quota, (int)rs_min(quota, DEFAULT_THREADS)); }
 
+void rs_pool_allow_backoff(bool allowed) { atomic_store(&may_back_off, allowed); }
+
 static bool is_backing_off(void) {
     const int jobs = atomic_load(&jobs_to_keep_whole);
     if (jobs > 0) atomic_store(&jobs_to_keep_whole, jobs - 1);
-    return jobs > 0;
+    return jobs > 0 && atomic_load(&may_back_off);
 }
 
 static void note_sharing(bool was_shared) {
-    const int jobs = was_shared ? 0 : (int)rs_min(2 * atomic_load(&backoff) + 1, LONGEST_BACKOFF);
-    atomic_store(&backoff, jobs);
+    const int jobs = was_shared ? 0 : atomic_load(&backoff);
+    atomic_store(&backoff, was_shared ? 0 : (int)rs_min(2 * jobs + 1, LONGEST_BACKOFF));
     atomic_store(&jobs_to_keep_whole, jobs);
 }
 

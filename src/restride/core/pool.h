@@ -77,6 +77,9 @@ void rs_pool_resize(int threads);
 /* Lowers that default to the CPUs' worth of time that a container gets. */
 void rs_pool_set_quota(int quota);
 
+/* For tests, whose jobs must be split however busy the machine is. */
+void rs_pool_allow_backoff(bool allowed);
+
 /* No task is longer than this many cycles, about 10 ms, so that interrupts are heard in time. */
 #define RS_LONGEST_TASK 3e7
 
@@ -85,7 +88,8 @@ typedef struct {
     int64_t tasks;
 } rs_split;
 
-/* The threads that so many cycles of work should get, and the tasks to cut it into. */
+/* The threads that so many cycles of work should get, and the tasks to cut it into. The answer also depends on whether
+ * the workers have helped lately, so a job must keep it, and not ask again. */
 rs_split rs_split_for(double cycles);
 
 /* Where share i of `shares` even shares of `count` starts. */
