@@ -59,7 +59,7 @@ def test_steps_round_as_they_do_without_a_resize(steps, isa):
     levels = np.unique(expected(logits[:, 0], "float32", "H", **steps)).tolist()  # rounding may leave as few as two
     for above in (levels[len(levels) // 3], levels[-2]):
         mask = check(logits, (1500, 128), above, **steps)
-        assert mask.any() and not mask.all()
+        assert 0 < mask.sum() < mask.size
 
 
 def test_a_frame_and_a_list(isa):
@@ -71,8 +71,27 @@ def test_a_frame_and_a_list(isa):
             assert_same(rs.convert(src, axes, above=99, **options), rs.convert(src, axes, **options) > 99)
 
 
+def test_gray_is_compared_as_its_resized_floats_are(isa):
+    rng, options = np.random.default_rng(1), {"resize": rs.Resize((90, 150), "linear"), "gray": "opencv"}
+    pixels = rng.integers(0, 256, (3, 4, 3), np.uint8).repeat(7, 0).repeat(10, 1)
+    for src in (pixels, rs.Yuv(pixels[..., 0].copy(), "NV12"), [pixels, pixels[::-2]]):
+        mask = rs.convert(src, "HWC->NCHW", above=99, **options)
+        assert_same(mask, rs.convert(src, "HWC->NCHW", **options) > 99)
+        assert 0 < mask.sum() < mask.size
+
+
+def test_a_converter_keeps_its_threshold_for_other_sources_and_boxes(isa):
+    rng, options = np.random.default_rng(2), {"resize": rs.Resize((90, 150), "linear"), "normalize": rs.Norm(0.3, -7)}
+    converter = rs.Converter("HW->NHW", above=0.01, fill=-1, **options)
+    for shape in [(20, 30), (200, 300), (20, 30)]:
+        logits = rng.standard_normal(shape, np.float32)
+        for boxes in (None, [(-3, 2, 12, 19), (0, 0, 280, 190), (5, 5, 5, 5)], [(1, 1, 9, 9)]):
+            wanted = rs.convert(logits, "HW->NHW", boxes=boxes, fill=-1, **options) > np.float32(0.01)
+            assert_same(converter(logits, boxes=boxes), wanted)
+
+
 LOGITS = np.zeros((40, 40, 3), np.float32)
-GREY = LOGITS[..., :1].copy()
+GRAY = LOGITS[..., :1].copy()
 SKIPS, COMPARES = "in_place+mask", "in_place+lerp_horizontal+lerp_vertical"
 
 
@@ -80,15 +99,15 @@ SKIPS, COMPARES = "in_place+mask", "in_place+lerp_horizontal+lerp_vertical"
 @pytest.mark.parametrize(
     ("src", "size", "options", "stages"),
     [
-        (GREY, 160, {}, SKIPS),
-        (GREY, (20, 130), {}, SKIPS),
+        (GRAY, 160, {}, SKIPS),
+        (GRAY, (20, 130), {}, SKIPS),
         (LOGITS, 160, {}, SKIPS),
-        (GREY.astype(np.int8), 160, {"dequantize": rs.Quant(0.1, 3)}, SKIPS),
-        (GREY, 160, {"normalize": rs.Norm(0.5, -2), "pad": {"W": (3, 3)}}, SKIPS),
-        (GREY, 160, {"boxes": [(5, 5, 30, 30)]}, SKIPS),
-        (GREY, 20, {"boxes": [(5, 5, 30, 30)]}, COMPARES + "+above"),
-        (GREY, 36, {}, COMPARES),
-        (GREY, 50, {}, COMPARES),
+        (GRAY.astype(np.int8), 160, {"dequantize": rs.Quant(0.1, 3)}, SKIPS),
+        (GRAY, 160, {"normalize": rs.Norm(0.5, -2), "pad": {"W": (3, 3)}}, SKIPS),
+        (GRAY, 160, {"boxes": [(5, 5, 30, 30)]}, SKIPS),
+        (GRAY, 20, {"boxes": [(5, 5, 30, 30)]}, COMPARES + "+above"),
+        (GRAY, 36, {}, COMPARES),
+        (GRAY, 50, {}, COMPARES),
         (LOGITS, 100, {}, COMPARES),
         (LOGITS, 160, {"normalize": rs.Norm([1, 2, 3])}, COMPARES),
     ],
@@ -96,4 +115,12 @@ SKIPS, COMPARES = "in_place+mask", "in_place+lerp_horizontal+lerp_vertical"
 def test_which_masks_skip_tiles(src, size, options, stages, vectors):
     resize = rs.Resize(size, "linear")
     job = settled_job(lambda: rs.convert(src, "HWC->NCHW", resize=resize, above=0.5, **options), vectors)
+    assert job.kernels[-1] == stages
+
+
+@pytest.mark.parametrize("vectors", VECTOR_ISAS)
+@pytest.mark.parametrize(("axes", "stages"), [("HWC->CHW", SKIPS), ("HWC", COMPARES)])
+def test_many_channels_skip_tiles_only_into_planes(axes, stages, vectors):
+    src, resize = np.zeros((20, 20, 8), np.float32), rs.Resize(160, "linear")
+    job = settled_job(lambda: rs.convert(src, axes, resize=resize, above=0.5), vectors)
     assert job.kernels[-1] == stages

@@ -19,7 +19,7 @@ static rs_constants uniform_constants(const rs_formula *steps) {
     return constants;
 }
 
-/* Whether the steps end in `above`, are the same for all elements, and make NaN of nothing else. */
+/* Whether the steps end in `above`, have the same constants for all elements, and turn no number into NaN. */
 static bool is_one_comparison(const rs_formula *steps) {
     const rs_column *column = steps->column;
     for (rs_ops ops = steps->ops; ops && column->length == 1; ops >>= 4, column++) {
@@ -45,7 +45,7 @@ static float float_of_rank(int64_t rank) {
     return value;
 }
 
-/* Finds the greatest value that does not pass, by bisection. */
+/* Finds the greatest value that does not pass, by bisection. Steps that reverse the order are given its negative. */
 static rs_mask find_threshold(const rs_formula *steps) {
     enum { RANK_OF_INFINITY = 0x7f800000 };
     if (steps->ops == RS_ABOVE) return (rs_mask){steps, steps->column[0].values[0], false};
@@ -60,8 +60,9 @@ static rs_mask find_threshold(const rs_formula *steps) {
     return (rs_mask){steps, float_of_rank(fails), negates};
 }
 
-/* Each source row has a fixed cost, and more if its channels must be picked apart. These many outputs for each row, and
- * for each pixel and channel, keep noise about as quick as through rows of floats. */
+/* Each source row has a fixed cost, and a greater one if its channels must be picked apart. So a row must give this
+ * many outputs, and a pixel of several channels this many for each. Noise is then about as quick as it is through rows
+ * of floats. */
 enum { LEAST_OUTPUTS_A_ROW = 128, LEAST_GROWTH_A_CHANNEL = 4 };
 
 static double growth_of(rs_scaling axis) { return (double)axis.to / (double)axis.from; }
@@ -74,9 +75,16 @@ static bool gains_from_tiles(const rs_scaling *axis, int64_t channels) {
     return rows * (double)horizontal.count >= LEAST_OUTPUTS_A_ROW;
 }
 
-/* Boxes are not known yet, so each of them chooses its own stages later. */
+/* Each channel is made as a plane. Up to four are cheap to interleave again, but more need a transpose. */
+static bool would_need_transposing(const rs_conversion *c) {
+    const int64_t channel_stride = c->request.axis[c->inner_axis].stride[RS_DST];
+    return c->image.channels > 4 && rs_abs(channel_stride) < rs_abs(rs_canvas_side(c, RS_HORIZONTAL).stride[RS_DST]);
+}
+
+/* `sides` is NULL for boxes. They are not known yet, so each of them chooses its own stages later. */
 static bool may_gain_from_tiles(const rs_conversion *c, const rs_box_side *sides) {
     if (!sides) return c->image.channels == 1;
+    if (would_need_transposing(c)) return false;
     rs_scaling axis[2];
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++)
         axis[side] = (rs_scaling){sides[side].length, sides[side].scaled, 0,
@@ -108,7 +116,7 @@ void rs_prepare_mask(rs_conversion *c, rs_resizing *resizing, bool has_boxes) {
 typedef struct {
     float *floats;
     uint64_t *above; /* a bit for each, and one word to spare */
-    bool moderate;   /* whether all are numbers whose differences are finite */
+    bool bounded;    /* whether all are numbers, and so small that their differences are finite */
 } source_row;
 
 /* The source columns that a tile reads, as bits that start in byte `byte` of a row's `above`. */
@@ -175,8 +183,8 @@ static void hold_source_row(masking *self, int64_t y) {
     for (int64_t plane = 0; plane < self->stage.pipeline->context->image.planes; plane++) {
         source_row *row = &self->row[y % 2][plane];
         read_floats(self, rs_row_at(in, plane, 0), ahead, row->floats);
-        row->moderate = self->kernels->compare(row->floats, rs_ceil_div(self->columns, RS_MASK_WORD),
-                                               self->mask.threshold, row->above);
+        row->bounded = self->kernels->compare(row->floats, rs_ceil_div(self->columns, RS_MASK_WORD),
+                                              self->mask.threshold, row->above);
     }
 }
 
@@ -186,9 +194,9 @@ RS_INLINE uint64_t bits_of_corners(const uint64_t *above, tile_corners corners) 
     return word & corners.bits;
 }
 
-/* Sets `constant` and `mixed`, and gives the count of the latter. It has no branch that noise could make erratic. */
+/* Sets `constant` and `mixed`, and gives the length of `mixed`. It has no branch, which noise would mispredict. */
 static int64_t classify_tiles(const masking self[restrict], source_row upper, source_row lower) {
-    const bool moderate = upper.moderate && lower.moderate;
+    const bool bounded = upper.bounded && lower.bounded;
     int64_t count = 0;
     for (int32_t tile = 0; tile < self->tile_count; tile++) {
         const tile_corners corners = self->corners[tile];
@@ -196,7 +204,7 @@ static int64_t classify_tiles(const masking self[restrict], source_row upper, so
         const bool all = (a & b) == corners.bits, none = (a | b) == 0;
         self->constant[tile] = all;
         self->mixed[count] = tile;
-        count += !(moderate & (all | none));
+        count += !(bounded & (all | none));
     }
     return count;
 }
