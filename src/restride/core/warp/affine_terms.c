@@ -7,7 +7,7 @@ enum { LOW_BITS = 24, LOW_MASK = (1 << LOW_BITS) - 1, FARTHEST = 1 << 24 };
 /* With a larger error than this, in 32nds, more than one tile in thirty would have a position too close to a tie. */
 #define LARGEST_ERROR 0x1p-17
 
-bool rs_fit_affine(const rs_map *inverse, const int64_t *extent, rs_affine_fit *fit) {
+bool rs_is_nearly_affine(const rs_map *inverse, const int64_t *extent, rs_affine_fit *fit) {
     const double *last = inverse->at[2], w = fabs(last[2]);
     const double width = (double)extent[RS_X], height = (double)extent[RS_Y];
     if (!(w > 0x1p-200 && w < 0x1p200)) return false; /* so that no product overflows or loses bits that matter */
@@ -31,7 +31,7 @@ static bool is_clear_of_ties(double position, double error) {
     return fabs(position - rs_round_to_word(position)) + error <= 0.5;
 }
 
-/* Does one coordinate's share of rs_separate_axes. If the matrix has exact zeros, the sums here are those of the
+/* This is rs_separate_axes for coordinate k. If the matrix has exact zeros, the sums here are those of the
  * perspective arithmetic, and so even ties agree. */
 static bool separate(const rs_map *inverse, int k, const int64_t *extent, int64_t block, rs_affine_fit *fit,
                      int32_t *column) {
@@ -71,7 +71,7 @@ bool rs_separate_axes(const rs_map *inverse, const int64_t *extent, int64_t bloc
 }
 
 /* Precise terms. A position is near a tie where the low words of its terms add up to nearly 2^LOW_BITS. A small bitmap
- * of the columns' low words clears most rows of that with one look. */
+ * of the columns' low words rules that out for most rows, with one lookup. */
 
 enum { BUCKET_SHIFT = 11, BUCKETS = 1 << (LOW_BITS - BUCKET_SHIFT) };
 
@@ -82,19 +82,19 @@ struct rs_precise_terms {
     uint8_t occupied[2][BUCKETS / 8];
 };
 
-/* Rounds 32nds to a term, as rs_round_to_word does. */
+/* Rounds 32nds to a term, as rs_round_to_word does. A column past the result's last may be out of range, and wraps. */
 static int64_t precise_term(double position) {
     const double shifted = position * (1 << LOW_BITS) + 0x1.8p52;
-    int64_t bits;
+    uint64_t bits;
     memcpy(&bits, &shifted, sizeof bits);
-    return bits - INT64_C(0x4338000000000000);
+    return (int64_t)(bits - UINT64_C(0x4338000000000000));
 }
 
 static int bucket_of(int32_t low) { return (low & LOW_MASK) >> BUCKET_SHIFT; }
 
 rs_precise_terms *rs_open_precise_terms(rs_arena *arena, const rs_affine_fit *fit, int64_t width) {
     rs_precise_terms *p = rs_arena_alloc(arena, 1, sizeof *p);
-    *p = (rs_precise_terms){*fit};
+    *p = (rs_precise_terms){.fit = *fit};
     for (int k = RS_X; k <= RS_Y; k++) {
         int32_t *high = p->high[k] = rs_arena_alloc(arena, width + RS_WARP_SLACK, sizeof *high);
         int32_t *low = p->low[k] = rs_arena_alloc(arena, width + RS_WARP_SLACK, sizeof *low);

@@ -14,8 +14,8 @@ typedef struct {
     double error[2]; /* a bound on how far the perspective arithmetic is from it, in 32nds, before rounding */
 } rs_affine_fit;
 
-/* It returns false if there is none for a result of this width and height. */
-bool rs_fit_affine(const rs_map *inverse, const int64_t *extent, rs_affine_fit *fit);
+/* Whether there is such a map for a result of this width and height. If so, this sets `fit`. */
+bool rs_is_nearly_affine(const rs_map *inverse, const int64_t *extent, rs_affine_fit *fit);
 
 /* If each coordinate depends on the column alone or on the row alone, its positions themselves serve as the terms of an
  * ordinary affine map. This then writes the columns' terms, takes the other dependence out of `fit`, and returns true.
@@ -29,7 +29,7 @@ RS_INLINE int32_t rs_separate_row_term(const rs_affine_fit *fit, int k, int64_t 
            (1 << (RS_TERM_BITS - RS_FRACTION_BITS));
 }
 
-/* For any other fit, terms have a second word of precision. See rs_addressing. */
+/* Any other fit has precise terms: fixed-point numbers of two words, whose sums need a carry. See rs_addressing. */
 typedef struct rs_precise_terms rs_precise_terms;
 
 rs_precise_terms *rs_open_precise_terms(rs_arena *arena, const rs_affine_fit *fit, int64_t width);

@@ -25,7 +25,8 @@ bool rs_has_footprints(const rs_image *image, bool cubic) {
 
 /* `reach` is how far the taps lie from a position. It returns false if the block has no useful footprint. */
 static bool map_corners(const rs_locator *l, rs_tile block, float reach, quadrilateral *q) {
-    enum { MOST_SHRINKING = 5 }; /* times the reach; beyond this, most rows of the source hold no tap */
+    /* Beyond this, so many lines hold no tap that fetching them all costs more than it gains. Measured on Ice Lake. */
+    const float most_shrinking = 2 * reach + 1;
     const float far = RS_FARTHEST_POSITION;
     *q = (quadrilateral){.low = {far, far}, .high = {-far, -far}};
     for (int i = 0; i < CORNERS; i++) {
@@ -42,7 +43,7 @@ static bool map_corners(const rs_locator *l, rs_tile block, float reach, quadril
     for (int i = 0; i < CORNERS; i++) {
         const float *from = q->at[i], *to = q->at[(i + 1) % CORNERS];
         const float across = to[RS_X] - from[RS_X], down = to[RS_Y] - from[RS_Y];
-        const float longest = MOST_SHRINKING * reach * (float)(i % 2 ? block.height : block.width);
+        const float longest = most_shrinking * (float)(i % 2 ? block.height : block.width);
         if (across * across + down * down > longest * longest) return false;
         twice_area += (from[RS_X] - q->at[0][RS_X]) * down - (from[RS_Y] - q->at[0][RS_Y]) * across;
     }
@@ -102,8 +103,8 @@ rs_prefetch_queue rs_list_footprint(const rs_image *image, const rs_locator *l, 
     return (rs_prefetch_queue){corner, lines, next - lines, 0};
 }
 
-/* An x86 core waits for many loads at once, and on Zen 3 cold crops take a tenth less time with loads here than with
- * prefetches. An in-order ARM core would stall at the loads. */
+/* An x86 core waits for many loads at once. With loads here in place of prefetches, cold crops take a tenth less time
+ * on Zen 3, and the same on Ice Lake. An in-order ARM core would stall at the loads. */
 void rs_fetch_queue(rs_prefetch_queue *queue) {
 #if defined(__x86_64__)
     for (int64_t i = 0; i < queue->count; i++) (void)*(const volatile uint8_t *)(queue->base + queue->offset[i]);

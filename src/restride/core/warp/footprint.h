@@ -12,9 +12,10 @@ enum { RS_FOOTPRINT_LINES = 4096, RS_FOOTPRINT_ROOM = RS_FOOTPRINT_LINES + 4 };
 bool rs_has_footprints(const rs_image *image, bool cubic);
 
 /* Lists the footprint's lines in `lines`, and gives a queue of them without its `burst`. The queue is empty if the
- * block is shrunk so much that most of those lines hold no tap, or if it lies near the horizon. */
+ * block is shrunk so much that many of those lines hold no tap, or if it lies near the horizon. */
 rs_prefetch_queue rs_list_footprint(const rs_image *image, const rs_locator *, bool cubic, rs_tile block,
                                     int32_t *lines);
 
-/* Fetches what is left in a queue, all at once. Each of its offsets is a byte between two pixels of one row. */
+/* Fetches what is left in a queue, all at once. This may really load those bytes, so rs_list_footprint lists only
+ * bytes that lie between the first and the last pixel of a row of the image. */
 void rs_fetch_queue(rs_prefetch_queue *);

@@ -11,7 +11,7 @@ void rs_open_locator(rs_locator *l, rs_row_context *context, const rs_warping *w
                       BLOCK_PIXELS / rs_min(size[RS_VERTICAL], BLOCK_ROWS),
                       .outermost = {{first, first}, {last_x, last_y}}};
     const int64_t extent[] = {width, size[RS_VERTICAL]};
-    if (l->perspective && (context->plain || !rs_fit_affine(l->inverse, extent, &l->fit))) return;
+    if (l->perspective && (context->plain || !rs_is_nearly_affine(l->inverse, extent, &l->fit))) return;
     for (int k = RS_X; k <= RS_Y; k++) {
         const double gain = l->inverse->at[k][0];
         int32_t *term = l->column[k] = rs_arena_alloc(&context->arena, width + RS_WARP_SLACK, sizeof *term);

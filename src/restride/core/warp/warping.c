@@ -14,10 +14,11 @@ enum {
     LEAST_BLOCK = 128,             /* pixels; halving further would cost more than reading their taps one by one */
     MOST_COPIED = 16,              /* up to this many source pixels an output, a rectangle beats fixing a boundary */
     MOST_READ = 24,                /* and up to this many, it beats reading the taps one by one */
-    PANEL_WIDTH = 256,             /* the footprint of a panel is fetched while the one before it is made, */
-    PANEL_ROWS = 32,               /* and those of two fit in a small L2 cache */
     WINDOW_BYTES = 92 << 10,
 };
+
+/* A panel is the part of the result whose footprint is fetched at a time. Two footprints fit in a small L2 cache. */
+enum { PANEL_WIDTH = 256, PANEL_ROWS = 32 };
 
 /* This lies in the thread's scratch memory, which nothing else uses while rows are being made. */
 typedef struct {
