@@ -96,8 +96,8 @@ INLINE int32_t index_of_best(rs_type type, const uint8_t *row, int64_t bytes, co
     }
 }
 
-/* One core gets more from memory in several streams than in one. Below LONG_ROW_BYTES, switching among them costs more.
- */
+/* One core reads memory faster in several streams than in one. For rows shorter than LONG_ROW_BYTES, switching among
+ * the streams costs more than that gains. */
 enum { STREAMS = 4, LONG_ROW_BYTES = 2048 };
 
 /* Searches `streams` rows, which are `gap` rows apart, a segment of each in turn. */
