@@ -35,7 +35,8 @@ MIDDLE, CORNER = (640, 360), (0, 0)
 def test_strategies(src, scale, centre, strategies, kind, filter, vectors):
     matrix = np.vstack([turned(30, scale, centre, (112, 112)), [1e-6, 0, 1]])[: 2 if kind == "affine" else 3]
     job = settled_job(lambda: rs.convert(src, "HWC", warp=rs.Warp(matrix, 112, f"opencv4-{filter}")), vectors)
-    notes = "" if src is PLANAR or src is NV12 else "; prefetched"
+    is_worth_fetching = strategies != "fill" and scale < {"linear": 3, "cubic": 5}[filter]
+    notes = "; prefetched" if is_worth_fetching and src is not PLANAR and src is not NV12 else ""
     assert job.details[-1] == f"{kind}_{filter}[{vectors.removesuffix('-nodot')}, {strategies}{notes}]"
 
 
@@ -75,12 +76,9 @@ def with_last_row(matrix):
             "in place; precise terms; prefetched",
         ),
         (fitted(np.add(MIDDLE, [(0, 0), (91.3, 0), (91.3, 70.7), (0, 70.7)]), 113), "axis-aligned; separate axes"),
-        ([[64, 0, -640], [0, 64, -640], [0, 0, 1]], "axis-aligned; separate axes"),  # many positions are ties
+        ([[1, 0, -9 - 1 / 64], [0, 1, -9 - 1 / 64], [0, 0, 1]], "axis-aligned; separate axes"),  # all on ties
         ([[0, 1, -300], [-1, 0, 500], [0, 0, 1]], "in place; separate axes; prefetched"),
-        (
-            [[64, 64, -1280], [0, 64, -640], [0, 0, 1]],
-            "in place; prefetched",
-        ),  # here too, and the axes are not separate
+        ([[64, 64, -1280], [0, 64, -640], [0, 0, 1]], "in place; prefetched"),  # sheared, with many ties
     ],
 )
 def test_an_affine_matrix_of_three_rows_needs_no_division(matrix, how, vectors):

@@ -44,7 +44,7 @@ typedef struct {
     rs_axis_aligned *axis_aligned; /* or NULL */
     int64_t width;
     bool used[STRATEGIES];
-    bool used_precise_terms, projected;
+    bool used_precise_terms, projected, prefetched; /* for the printed plan, like `used` */
     int near_ties; /* how many tiles in a row could not use precise terms */
 
     int32_t *footprint; /* room for a list of lines, or NULL if none are prefetched */
@@ -288,6 +288,7 @@ static rs_tile panel_at(const warper *w, int64_t left, int64_t top, int64_t bott
 
 static void queue_footprint(warper *w, rs_tile panel) {
     w->queue = rs_list_footprint(&w->context->image, &w->locator, w->warping->cubic, panel, w->footprint);
+    w->prefetched |= w->queue.count > 0;
 }
 
 /* Makes a row block panel by panel, each while the next one's footprint is being fetched. */
@@ -334,7 +335,7 @@ static void print(const rs_row_source *row_source, rs_text *text) {
         if (w->used[how]) rs_append(text, ", %s", names[how]);
     if (w->warping->perspective && !w->locator.perspective) rs_append(text, "; separate axes");
     if (w->used_precise_terms) rs_append(text, "; precise terms%s", w->projected ? " but for ties" : "");
-    if (w->footprint) rs_append(text, "; prefetched");
+    if (w->prefetched) rs_append(text, "; prefetched");
     rs_append(text, "]");
 }
 
