@@ -166,6 +166,7 @@ wait_for(lambda: large_job() or cpus_of(worker) == {{cpu}})
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's idle priority")
+@pytest.mark.skipif(EMULATED or SANITIZED, reason="in such slow jobs, the worker gets a task and then starves")
 def test_small_jobs_stay_whole_while_no_worker_helps():
     """The worker shares its caller's CPU at the lowest priority, so it almost never gets a task."""
     result = run(f"""

@@ -45,7 +45,7 @@ typedef struct {
     int64_t width;
     bool used[STRATEGIES];
     bool used_precise_terms, projected, prefetched; /* for the printed plan, like `used` */
-    int near_ties; /* how many tiles in a row could not use precise terms */
+    int near_ties;                                  /* how many tiles in a row could not use precise terms */
 
     int32_t *footprint; /* room for a list of lines, or NULL if none are prefetched */
     rs_prefetch_queue queue;
