@@ -1,6 +1,7 @@
 """Each library's best ways to do the heavy steps of a job, as (library, function) pairs.
 
 Sessions are set up beforehand and LiteRT's input is already in place, which favours the peers.
+The runtimes are imported where they are used, since bench.neon runs some of these jobs without them.
 """
 
 from __future__ import annotations
@@ -18,7 +19,6 @@ import numpy as np
 from restride._timing import Run
 
 from ..racing import Way
-from .runtimes import litert_argmax, litert_max, litert_topk, node, onnx_model, onnx_nms
 
 Suppress = Callable[[np.ndarray, np.ndarray, Optional[np.ndarray]], np.ndarray]
 
@@ -54,6 +54,8 @@ def onnx_way(
     finish: Callable[[Any], Any] = lambda results: results[0],
     **constants: Any,
 ) -> list[Way]:
+    from .runtimes import onnx_model
+
     def build() -> Run:
         model = onnx_model(nodes, {"x": x}, outputs, **constants)
         return lambda: finish(model(x))
@@ -67,6 +69,8 @@ def litert_way(build: Callable[[], Run], finish: Callable[[Any], Any] = lambda r
 
 def maxima(x: np.ndarray) -> Iterator[Way]:
     """The maximum of each column of a matrix."""
+    from .runtimes import litert_max, node
+
     yield "NumPy", lambda: x.max(0)
     if x.dtype == np.float16:  # scores are not negative, so their bits sort as they do
         yield from ((library, lambda run=run: run().view(np.float16)) for library, run in maxima(x.view(np.int16)))
@@ -91,6 +95,8 @@ def running_argmax(planes: Iterable[np.ndarray], labels: Iterable[int]) -> np.nd
 
 def argmaxima(x: np.ndarray, axis: int) -> Iterator[Way]:
     """The argmax of a matrix along an axis."""
+    from .runtimes import litert_argmax, node
+
     yield "NumPy", lambda: x.argmax(axis)
     if x.dtype == np.float16 and x.min() >= 0:
         yield "NumPy", lambda: x.view(np.int16).argmax(axis)
@@ -105,6 +111,7 @@ def argmaxima(x: np.ndarray, axis: int) -> Iterator[Way]:
 
 def resized_argmaxima(x: np.ndarray, size: tuple[int, int]) -> Iterator[Way]:
     """Labels at `size` from float32 logits of shape (C, h, w)."""
+    from .runtimes import litert_argmax, node
 
     def by_plane(labels: Iterable[int]) -> np.ndarray:
         plane = np.empty(size, np.float32)
@@ -126,6 +133,7 @@ def resized_argmaxima(x: np.ndarray, size: tuple[int, int]) -> Iterator[Way]:
 
 def largest(x: np.ndarray, k: int) -> Iterator[Way]:
     """The indices of a vector's k largest elements, best first."""
+    from .runtimes import litert_topk, node
 
     def partitioned(v: np.ndarray) -> np.ndarray:
         best = np.argpartition(v, -k)[-k:]
@@ -208,6 +216,8 @@ def opencv_nms(boxes: np.ndarray, scores: np.ndarray, classes: np.ndarray | None
 
 def suppressors(iou: float, count: int) -> list[tuple[str, Suppress]]:
     """Functions of (boxes, scores, classes or None) that give the kept indices, best first."""
+    from .runtimes import onnx_nms
+
     session = onnx_nms(iou, count)
     ways = [
         ("NumPy", lambda b, s, c: looped_nms(apart(b, c), s, iou)),
