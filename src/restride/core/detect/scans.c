@@ -37,8 +37,9 @@ bool rs_scan_column(rs_call *call, const rs_score_reader *r, float threshold, rs
     return true;
 }
 
-/* Memory answers a few streams sooner than one, as long as each is read this many bytes at a time. */
-enum { STREAMS = 4, PIECE_BYTES = 512 };
+/* Memory answers a few streams sooner than one, as long as each is read this many bytes at a time. With
+ * shorter pieces, the kernel's start and end are a large part of its instructions. */
+enum { STREAMS = 4, PIECE_BYTES = 1024 };
 
 static void scan_piece(rs_call *call, const rs_score_reader *r, int64_t label, rs_range anchors, float threshold,
                        rs_hits *hits) {
@@ -55,12 +56,12 @@ static void scan_piece(rs_call *call, const rs_score_reader *r, int64_t label, r
 }
 
 bool rs_scan_planes(rs_call *call, const rs_score_reader *r, float threshold, rs_hits *hits) {
-    enum { FEW_HITS = 64 };
+    enum { FEW_HITS = 64, SHORT_PLANE_BYTES = 512 };
     const rs_tensor *t = r->source;
     const int64_t classes = t->shape[RS_HEAD_C], row = t->shape[RS_HEAD_W], n = t->shape[RS_HEAD_H] * row;
     const bool dense = t->strides[RS_HEAD_W] == r->size && (n == row || t->strides[RS_HEAD_H] == row * r->size);
     /* Planes that are short take longer to start than to scan. */
-    if (!dense || n > INT32_MAX || (n * r->size < PIECE_BYTES && !call->for_tests)) return false;
+    if (!dense || n > INT32_MAX || (n * r->size < SHORT_PLANE_BYTES && !call->for_tests)) return false;
     if (!suits_a_scan(call, r, threshold, rs_reading_cost(r, true, n * classes))) return false;
     const int64_t piece = PIECE_BYTES / r->size, per_stream = rs_ceil_div(classes, STREAMS);
     for (int64_t first_label = 0; first_label < per_stream; first_label++) {
