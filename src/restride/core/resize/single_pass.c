@@ -169,6 +169,7 @@ typedef struct {
     const int64_t *offset; /* [pixel][tap] */
     int taps;
     bool taps_as_pixels; /* a step is picked as two, each of half the pixels, whose taps count as pixels */
+    bool weighted;       /* the pairs of taps go to w_weigh_bytes, and so must be in the order of v_arranged */
     int together;        /* vectors that the kernel picks at a time */
     int64_t readable;    /* as for rs_make_picks */
     int64_t plane_step;  /* if a step's three vectors come from planes, the bytes between them */
@@ -212,7 +213,7 @@ static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *looku
     const int windows =
         kernels->find_windows(&(rs_window_search){list, bytes, kernels->shuffle_span, last_start, start, index});
     if (!windows || windows > RS_MOST_PASS_WINDOWS) return false;
-    if (w.taps == 2 && !w.taps_as_pixels) kernels->arrange(index, bytes);
+    if (w.weighted) kernels->arrange(index, bytes);
     *lookups = (rs_lookups){windows, list, index}; /* the list is longer than the windows, and no longer needed */
     const int together = w.together * kernels->vector / kernels->shuffle_span;
     const int of_plane = w.taps * kernels->vector / kernels->shuffle_span; /* spans of a step */
@@ -316,6 +317,7 @@ rs_stage *rs_single_pass_of_rows(rs_stage *source, rs_axis_taps rows, rs_axis_ta
     const wanted_bytes wanted = {&layout,
                                  offset,
                                  taps,
+                                 .weighted = kind == RS_BLEND_COARSE || kind == RS_BLEND_FINE,
                                  .together = taps == 1 ? 3 : 2,
                                  .readable = source->make ? format.bytes + RS_OVERRUN : 0,
                                  .plane_step = c.interleaved ? 0 : plane_step};
@@ -369,8 +371,8 @@ rs_stage *rs_single_pass_of_planes(rs_pipeline *pipeline, rs_pass_kind kind, rs_
     }
     step_layout layout[2];
     const bool decodes_taps = kind == RS_DECODE_BLEND, blends_planes = kind == RS_BLEND_DECODE;
-    const wanted_bytes wanted[] = {{&layout[0], luma, taps, decodes_taps, .together = blends_planes ? 2 : 1},
-                                   {&layout[1], chroma, taps, decodes_taps, .together = 2}};
+    const wanted_bytes wanted[] = {{&layout[0], luma, taps, decodes_taps, blends_planes, .together = blends_planes ? 2 : 1},
+                                   {&layout[1], chroma, taps, decodes_taps, blends_planes, .together = 2}};
     for (const rs_kernels *kernels = widest_kernels(pipeline); kernels->single_pass; kernels = kernels->narrower) {
         const table_maker m = table_maker_for(pipeline, kernels);
         lay_out_planes(kernels->vector, 1, &layout[0]);
