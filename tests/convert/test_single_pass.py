@@ -91,6 +91,14 @@ def test_threads_share_the_border(kind, method):
         rs.set_num_threads(before)
 
 
+@pytest.mark.parametrize("flat", [1, 2])
+def test_one_chroma_plane_may_repeat_a_row(flat, isa):
+    planes = list(np.random.default_rng(0).integers(0, 256, (3, 40, 300), np.uint8))
+    planes[flat] = np.broadcast_to(planes[flat][0], (40, 300))
+    frame, resize = rs.Yuv.from_planes(*planes), rs.Resize((9, 64), "opencv-linear")
+    assert_same(rs.convert(frame, resize=resize), oracle.resized(rs.convert(frame), resize, 0)[0])
+
+
 def test_fast_linear_of_random_frames(isa):
     for seed in range(60):
         check_yuv(seed, method="fast-linear")

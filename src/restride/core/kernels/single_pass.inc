@@ -115,7 +115,8 @@ INLINE void decode_next(sampler *s, int rows, const rs_tap_rows *from, vec (*rgb
     vec luma[2][3], chroma[2][3];
     look_up_next(&s->main, 1, rows, from, 0, luma);
     look_up_next(&s->chroma, 2, rows, from + 1, 1, chroma);
-    decode_vectors(s, rows, from[1].row[0] == from[1].row[rows - 1], luma, chroma, rgb);
+    const bool shared = from[1].row[0] == from[1].row[rows - 1] && from[2].row[0] == from[2].row[rows - 1];
+    decode_vectors(s, rows, shared, luma, chroma, rgb);
 }
 
 INLINE void decode_and_blend_next(sampler *s, const rs_tap_rows *from, vec *v) {
