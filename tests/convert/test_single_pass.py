@@ -32,23 +32,24 @@ RESULT_KINDS = [
     ("HWC", "float16", {"normalize": UNIT}),
 ]
 RATIOS = [0.4, 1, 1.2, 1.7, 2, 2.5, 3, 3.6, 4.3, 5, 6, 7.7, 9.5]
-WIDTHS = [31, 32, 33, 47, 63, 64, 65, 100, 130]
+WIDTHS = [31, 32, 33, 57, 63, 64, 96, 117, 128, 190]
 MARGINS = [0, 0, 0, 1, 5, 31, 32, 70, 150]
 
 
-def draw_source(r, kind, size):
-    """A source that touches a guard page, its pixels, and its samples if it is a Yuv."""
+def draw_source(r, kind, size, guarded=True):
+    """A source, its pixels, and its samples if it is a Yuv. A guarded one touches a guard page."""
     rng = np.random.default_rng(r.getrandbits(32))
     view = tuple(slice(None, None, r.choice([1, 1, -1])) for _ in range(3))
     if kind in ("RGB", "RGBA", "planes"):
         x = rng.integers(0, 256, (*size, 4 if kind == "RGBA" else 3), np.uint8)
         x = np.moveaxis(np.moveaxis(x, 2, 0).copy(), 0, 2) if kind == "planes" else x
         x = x[..., :3][view]
-        return Guarded(SOURCES, like(x), r.random() < 0.5, x).tensor, x, None
+        return Guarded(SOURCES, like(x), r.random() < 0.5, x).tensor if guarded else x, x, None
     top, left = r.randint(0, 1), r.randint(0, 1)
     size = size[0] + top, size[1] + left
     layouts = plane_layouts(kind, size)
     memory, _ = SOURCES.take(max(layout.span for layout in layouts), r.random() < 0.5)
+    memory = memory if guarded else np.empty_like(memory)
     memory[:] = rng.integers(0, 256, len(memory), np.uint8)
     samples = np.dstack(oracle.at_full_size(*(read(memory, layout) for layout in layouts)))
     undecoded = oracle.Undecoded(samples[top:, left:][view[:2]], colours=[0, 1, 2][view[2]])
@@ -97,6 +98,22 @@ def test_one_chroma_plane_may_repeat_a_row(flat, isa):
     planes[flat] = np.broadcast_to(planes[flat][0], (40, 300))
     frame, resize = rs.Yuv.from_planes(*planes), rs.Resize((9, 64), "opencv-linear")
     assert_same(rs.convert(frame, resize=resize), oracle.resized(rs.convert(frame), resize, 0)[0])
+
+
+@pytest.mark.parametrize("method", ["opencv-linear", "fast-linear"])
+def test_a_converter_takes_lists_of_any_sources(method, isa):
+    r, resize = random.Random(method), rs.Resize((40, 128), method, fit="pad")
+    convert = rs.Converter("HWC->NCHW", resize=resize, fill=114, normalize=IMAGENET)
+    for _ in range(2):
+        drawn = [(kind, (r.randint(20, 90), r.randint(200, 500))) for kind in ("RGB", "NV12", "planes", "I420")]
+        sources, wanted = [], []
+        for kind, size in r.sample(drawn, len(drawn)):
+            src, pixels, undecoded = draw_source(r, kind, size, guarded=False)
+            sources.append(src)
+            wanted.append(
+                expected(oracle.resized(pixels, resize, 114, undecoded)[0], "float32", "HWC", normalize=IMAGENET)
+            )
+        assert_same(convert(sources).transpose(0, 2, 3, 1), np.stack(wanted))
 
 
 def test_fast_linear_of_random_frames(isa):

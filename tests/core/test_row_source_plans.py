@@ -105,6 +105,9 @@ def test_sinks(vectors):
     # The single pass needs no job, for the values or for the border.
     assert kernels(FRAME, "HWC->CHW", 256, normalize=IMAGENET) == ["in_place+single_pass_blend_coarse"]
     assert kernels(FRAME, "HWC", 256) == ["in_place+single_pass_blend_coarse"]
+    assert kernels(FRAME, "HWC", 256, fill=114) == ["in_place+single_pass_blend_coarse"]
+    # A border that dwarfs the picture gets a job of its own, which Ctrl-C can stop.
+    assert kernels(FRAME, "HWC", (2000, 256)) == ["in_place+blend"]
     assert kernels(RGBA, "HWC->CHW", 200, normalize=rs.Norm(divide=255)) == ["value_to_planar", "in_place+pick"]
     assert kernels(RGBA, "HWC", 200) == ["in_place+pick"]
     assert kernels(FRAME, "HWC", 600) == ["rows", "fill", "fill"]

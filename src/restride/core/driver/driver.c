@@ -79,7 +79,7 @@ static bool plan_sink(rs_driver *driver, rs_item *item) {
     if (!c->images || !item->extent.length[RS_VERTICAL] || !item->extent.length[RS_HORIZONTAL]) return true;
     if (!size_row_block(driver, item)) return false;
     const bool single_pass = rs_suits_single_pass_sink(c, item, driver->settings);
-    item->sink_writes_border = single_pass && rs_has_border(&driver->request) && rs_single_pass_writes_border(c);
+    item->sink_writes_border = single_pass && rs_has_border(&driver->request) && rs_single_pass_writes_border(c, item);
     double sink_cost = 0;
     if (!item->sink_writes_border && rs_suits_direct_sink(c, item, driver->settings)) {
         item->sink = rs_direct_sink;
@@ -90,6 +90,7 @@ static bool plan_sink(rs_driver *driver, rs_item *item) {
         item->sink = rs_job_sink;
         sink_cost = rs_prepare_job_sink(c, item, driver->settings, &driver->request);
     }
+    if (item->sink != rs_single_pass_sink) item->extent.find_writer = NULL;
     item->cost += item->extent.opening_cost + (double)c->images * (item->extent.image_cost + sink_cost);
     return sink_cost >= 0;
 }
@@ -105,6 +106,7 @@ static bool plan_encoding(rs_driver *driver, rs_item *item) {
     extent->batch = rs_round_up(extent->batch, 2);
     if (c->producer && extent->length[RS_VERTICAL] && !size_row_block(driver, item)) return false;
     item->sink = rs_yuv_sink;
+    extent->find_writer = NULL;
     const double sink_cost = rs_prepare_yuv_sink(c, item, driver->settings, &driver->request);
     item->cost += extent->opening_cost + extent->image_cost + sink_cost;
     return sink_cost >= 0;

@@ -4,10 +4,10 @@
 
 #include "../source/image.h"
 
-/* Makes rows and writes them as the result's elements, in one loop. It belongs to a row source, whose `begin` it needs.
- */
+/* Makes rows and writes them as the result's elements, in one loop. It belongs to a row source, whose `begin` must be
+ * called first. */
 typedef struct rs_row_writer {
-    /* Writes `count` rows from y. Each of `row` says where one goes, and is room for all else that its kernel needs. */
+    /* Writes `count` rows from y. The caller sets `dst` and `border` of each `row`, and this sets the rest. */
     void (*write)(const struct rs_row_writer *, int64_t y, int64_t count, const rs_destination *, rs_pass_row *row);
 } rs_row_writer;
 
@@ -20,7 +20,8 @@ typedef struct {
     int64_t batch;               /* it makes this many rows in the time of one */
     double opening_cost;         /* cycles to open a row source */
     double image_cost;           /* cycles for that to make the rectangle once */
-    /* Gives the writer of the item's row source, or NULL if that has none. It is NULL itself if none can have one. */
+    /* Gives the writer of the item's row source, or NULL if that has none. A producer that never has one leaves this
+     * NULL. The driver clears it if the sink takes no writer, which tells `open` not to make one. */
     rs_row_writer *(*find_writer)(rs_row_source *);
 } rs_item_extent;
 

@@ -1,11 +1,10 @@
-/* The sink for the results that models take most: three channels of bytes, float16 or float32, planar or interleaved.
- */
+/* The sink for the usual inputs of models: three channels of bytes, float16 or float32, planar or interleaved. */
 #include <math.h>
 
 #include "../plan/costs.h"
 #include "sink.h"
 
-/* So that no product overflows, which the steps that stand in for a plain one would turn into NaN. */
+/* Whether no product can overflow. The kernels split every product in two, which would turn an infinity into NaN. */
 static bool is_moderate(const rs_column *column) {
     for (int64_t i = 0; i < column->length; i++)
         if (!(fabsf(column->values[i]) < 0x1p30f)) return false;
@@ -19,23 +18,33 @@ static bool take_op(rs_ops *ops, rs_op op) {
     return true;
 }
 
-/* Spells a formula as the steps of rs_channel_constants, for one channel whose constants are `value`. False if it has
- * no such form. A plain product is a split one whose low part is a zero of the same sign. */
-static bool spell_steps(rs_ops ops, const float *value, rs_destination *d, rs_channel_constants *c) {
-    *c = (rs_channel_constants){.c = 1};
-    if ((d->scales = take_op(&ops, RS_SPLIT_MUL)) || (d->affine = take_op(&ops, RS_AFFINE))) {
-        c->a = *value++, c->b = *value++;
-    } else if ((d->affine = take_op(&ops, RS_MUL))) {
-        c->a = *value++, c->b = -0.0f;
+/* Takes a product, and its constants. A plain product becomes a split one, whose low part is a zero of its sign. */
+static bool take_product(rs_ops *ops, const float **value, float *factor) {
+    const bool split = take_op(ops, RS_SPLIT_MUL);
+    if (!split && !take_op(ops, RS_MUL)) return false;
+    factor[0] = *(*value)++;
+    factor[1] = split ? *(*value)++ : copysignf(0, factor[0]);
+    return true;
+}
+
+/* Rewrites a formula as rs_channel_constants, for one channel whose constants are `value`. Returns false if it has no
+ * such form. Adding -0 changes nothing, not even the sign of a zero. */
+static bool rewrite_formula(rs_ops ops, const float *value, rs_destination *d, rs_channel_constants *c) {
+    *c = (rs_channel_constants){.scale = {1}, .shift = -0.0f, .gain = {1}};
+    if (take_op(&ops, RS_AFFINE)) {
+        c->scale[0] = value[0], c->shift = value[1];
+        return !ops;
     }
-    if (!(d->centres = take_op(&ops, RS_SUB))) return !ops;
-    c->mean = *value++;
-    if (take_op(&ops, RS_SPLIT_MUL)) c->c = value[0], c->d = value[1];
-    else if (take_op(&ops, RS_MUL)) c->c = value[0], c->d = copysignf(0, value[0]);
+    d->scales = take_product(&ops, &value, c->scale);
+    d->centres = take_op(&ops, RS_SUB);
+    if (d->centres) {
+        c->shift = *value++;
+        take_product(&ops, &value, c->gain);
+    }
     return !ops;
 }
 
-static bool has_steps_for(const rs_conversion *c, const rs_formula *f, bool interleaved) {
+static bool can_apply(const rs_conversion *c, const rs_formula *f, bool interleaved) {
     if (!f || f->ops == RS_FLIP) return true;
     if (f->src != RS_U8 || (f->dst != RS_F32 && f->dst != RS_F16)) return false;
     for (int k = 0; k < f->columns; k++) {
@@ -45,7 +54,7 @@ static bool has_steps_for(const rs_conversion *c, const rs_formula *f, bool inte
             return false;
     }
     rs_destination d;
-    return spell_steps(f->ops, (const float[RS_MAX_COLUMNS]){0}, &d, d.constants);
+    return rewrite_formula(f->ops, (const float[RS_MAX_COLUMNS]){0}, &d, d.constants);
 }
 
 static bool is_interleaved(const rs_conversion *c) {
@@ -57,20 +66,31 @@ static bool is_interleaved(const rs_conversion *c) {
 bool rs_suits_single_pass_sink(const rs_conversion *c, const rs_item *item, rs_settings settings) {
     const rs_request *r = &c->request;
     if (!item->extent.find_writer || !settings.kernels || r->blocks[RS_DST].axis != RS_NO_AXIS) return false;
-    if (!rs_single_pass_kernels_for(settings.kernels, item->extent.length[RS_HORIZONTAL])) return false;
+    const int64_t width = item->extent.length[RS_HORIZONTAL];
+    if (!rs_single_pass_kernels_for(settings.kernels, width)) return false;
+    /* The other sinks make no pixel twice, and win if even the narrowest blocks repeat more than an eighth of a row. */
+    if (8 * (-width & (RS_VALUE_BLOCK - 1)) > width) return false;
     if (r->itemsize[RS_SRC] != 1 || r->axis[c->inner_axis].length != 3 || c->image.channels * c->image.planes != 3)
         return false;
     if (!is_interleaved(c) && rs_canvas_side(c, RS_HORIZONTAL).stride[RS_DST] != r->itemsize[RS_DST]) return false;
-    return has_steps_for(c, item->operands.formula, is_interleaved(c));
+    return can_apply(c, item->operands.formula, is_interleaved(c));
 }
 
 static const uint8_t *border_value(const rs_conversion *c, int channel) {
     return c->border + (c->request.border_axis == RS_NO_AXIS ? 0 : channel * c->request.border_stride);
 }
 
-bool rs_single_pass_writes_border(const rs_conversion *c) {
+bool rs_single_pass_writes_border(const rs_conversion *c, const rs_item *item) {
     const rs_request *r = &c->request;
-    if (r->converts_border || (r->border_axis != RS_NO_AXIS && r->border_axis != c->inner_axis)) return false;
+    if (c->formula && r->converts_border) return false;
+    if (r->border_axis != RS_NO_AXIS && r->border_axis != c->inner_axis) return false;
+    /* The border goes with the rectangle's rows, and only between those can threads split the work or Ctrl-C stop it.
+     */
+    enum { MOST_TIMES_THE_RECTANGLE = 8 };
+    for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
+        const rs_axis axis = rs_canvas_side(c, side);
+        if (rs_full_length(&axis) > MOST_TIMES_THE_RECTANGLE * item->extent.length[side]) return false;
+    }
     const int64_t size = r->itemsize[RS_DST];
     for (int channel = 1; size > 1 && is_interleaved(c) && channel < 3; channel++)
         if (memcmp(border_value(c, 0), border_value(c, channel), (size_t)size)) return false;
@@ -92,15 +112,15 @@ double rs_single_pass_sink_cost(const rs_conversion *c, const rs_item *item) {
 static rs_destination describe_destination(const rs_conversion *c, const rs_formula *f) {
     const rs_axis *channels = &c->request.axis[c->inner_axis];
     rs_destination d = {.type = RS_U8, .interleaved = is_interleaved(c), .plane_step = channels->stride[RS_DST]};
-    if (f && f->ops == RS_FLIP) d.flip = 0x80;
-    if (!f || d.flip) return d;
+    d.flips = f && f->ops == RS_FLIP;
+    if (!f || d.flips) return d;
     d.type = f->dst;
     for (int channel = 0; channel < 3; channel++) {
         int64_t at[RS_OPERANDS] = {0};
         float value[RS_MAX_COLUMNS];
         rs_advance_origin(&c->request, c->inner_axis, channels->before + channel, at);
         for (int k = 0; k < f->columns; k++) value[k] = *rs_column_at(&f->column[k], at[f->column[k].operand]);
-        spell_steps(f->ops, value, &d, &d.constants[channel]);
+        rewrite_formula(f->ops, value, &d, &d.constants[channel]);
     }
     return d;
 }
@@ -134,7 +154,7 @@ static void write_through_row_block(const rs_row_writer *writer, int64_t y, int6
         rows = rs_min(count, args->item->block_rows);
         args->row_source->make(args->row_source, y, rows, args->row_block);
         for (int64_t i = 0; i < rows; i++) row[i].from->row[0] = rs_row_at(args->row_block, 0, i);
-        self->kernels->single_pass->by_kind[RS_COPY](&dense, destination, row, rows);
+        self->kernels->single_pass->find(RS_COPY, &dense, destination->type != RS_U8)(&dense, destination, row, rows);
     }
 }
 
@@ -159,27 +179,17 @@ static placement placement_of(const rs_sink_args *args) {
     return p;
 }
 
-/* Makes a run of the border the one that goes with the row, and writes any that did so before. */
-static void add_border(const rs_kernels *kernels, const rs_destination *d, rs_pass_row *row, uint8_t *run,
-                       int64_t pixels) {
-    if (!pixels) return;
-    if (row->border_pixels) kernels->single_pass->fill_border(d, row->border, row->border_pixels);
-    row->border = run;
-    row->border_pixels = pixels;
-}
-
-/* Row y of the rectangle goes with the margins beside it, and with an even share of the rows above and below. */
-static void share_border(const rs_kernels *kernels, const rs_destination *d, const placement *p, int64_t y,
-                         rs_pass_row *row) {
+/* Each row of the rectangle gets an even share of the border's rows above and below it. This writes row y's share,
+ * but may leave one row to the kernel, and then returns that. */
+static uint8_t *share_border(const rs_kernels *kernels, const rs_destination *d, const placement *p, int64_t y) {
     const int64_t height = p->length[RS_VERTICAL], top = p->start[RS_VERTICAL], rows = p->full[RS_VERTICAL] - height;
-    const int64_t width = p->length[RS_HORIZONTAL], left = p->start[RS_HORIZONTAL], step = p->step[RS_HORIZONTAL];
-    add_border(kernels, d, row, row->dst - left * step, left);
-    add_border(kernels, d, row, row->dst + width * step, p->full[RS_HORIZONTAL] - left - width);
-    if (!rows) return;
+    uint8_t *left_over = NULL;
     for (int64_t i = rs_share(rows, y, height), end = rs_share(rows, y + 1, height); i < end; i++) {
-        uint8_t *run = p->data + (i < top ? i : i + height) * p->step[RS_VERTICAL];
-        add_border(kernels, d, row, run, p->full[RS_HORIZONTAL]);
+        uint8_t *row = p->data + (i < top ? i : i + height) * p->step[RS_VERTICAL];
+        if (i + 1 == end && !d->left && !d->right) left_over = row;
+        else kernels->single_pass->fill_border(d, row, p->full[RS_HORIZONTAL]);
     }
+    return left_over;
 }
 
 void rs_single_pass_sink(const rs_sink_args *args, int64_t first, int64_t end) {
@@ -190,7 +200,11 @@ void rs_single_pass_sink(const rs_sink_args *args, int64_t first, int64_t end) {
     const row_block_writer copier = {{write_through_row_block}, args, kernels};
     const rs_row_writer *own = item->extent.find_writer(args->row_source), *writer = own ? own : &copier.writer;
     rs_destination d = describe_destination(c, item->operands.formula);
-    if (item->sink_writes_border) set_border(c, &d);
+    if (item->sink_writes_border) {
+        set_border(c, &d);
+        d.left = p.start[RS_HORIZONTAL];
+        d.right = p.full[RS_HORIZONTAL] - d.left - p.length[RS_HORIZONTAL];
+    }
     uint8_t *corner =
         p.data + p.start[RS_VERTICAL] * p.step[RS_VERTICAL] + p.start[RS_HORIZONTAL] * p.step[RS_HORIZONTAL];
     rs_pass_row row[RS_WRITTEN_ROWS];
@@ -198,8 +212,7 @@ void rs_single_pass_sink(const rs_sink_args *args, int64_t first, int64_t end) {
         const int64_t rows = rs_min(end - y, RS_WRITTEN_ROWS);
         for (int64_t i = 0; i < rows; i++) {
             row[i].dst = corner + (y + i) * p.step[RS_VERTICAL];
-            row[i].border_pixels = 0;
-            if (item->sink_writes_border) share_border(kernels, &d, &p, y + i, row + i);
+            row[i].border = item->sink_writes_border ? share_border(kernels, &d, &p, y + i) : NULL;
         }
         writer->write(writer, y, rows, &d, row);
     }

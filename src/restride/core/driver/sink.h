@@ -46,7 +46,7 @@ bool rs_suits_direct_sink(const rs_conversion *, const rs_item *, rs_settings);
 rs_sink rs_single_pass_sink;
 bool rs_suits_single_pass_sink(const rs_conversion *, const rs_item *, rs_settings);
 /* Whether that sink can write all of an item's border, along with its rows. */
-bool rs_single_pass_writes_border(const rs_conversion *);
+bool rs_single_pass_writes_border(const rs_conversion *, const rs_item *);
 /* Its cycles for one image. */
 double rs_single_pass_sink_cost(const rs_conversion *, const rs_item *);
 

@@ -280,10 +280,13 @@ RS_INLINE const rs_kernels *rs_kernels_for(const rs_kernels *kernels, int64_t by
     return kernels;
 }
 
-/* The widest kernels, from these on, that make a row of so many pixels in a single pass; or NULL. */
+/* Gives the best kernels, from these on, that make a row of so many pixels in a single pass, or else NULL. A row's last
+ * block overlaps the one before, and narrower kernels are faster if that repeats more than a sixth of the row. */
 RS_INLINE const rs_kernels *rs_single_pass_kernels_for(const rs_kernels *kernels, int64_t pixels) {
-    while (kernels->single_pass && kernels->block > pixels) kernels = kernels->narrower;
-    return kernels->single_pass ? kernels : NULL;
+    if (!kernels->single_pass) return NULL;
+    while (kernels->narrower->single_pass && (kernels->block > pixels || 6 * (-pixels & (kernels->block - 1)) > pixels))
+        kernels = kernels->narrower;
+    return kernels->block <= pixels ? kernels : NULL;
 }
 
 extern const rs_kernels rs_scalar_kernels, rs_avx2_kernels, rs_avx512_kernels;

@@ -23,20 +23,20 @@ typedef enum {
  * of a plane that shrinks by up to 8. */
 enum { RS_MOST_PASS_WINDOWS = 4 };
 
-/* The tables that pick vectors of bytes from a row, as those of rs_picks do. The kernel picks a few vectors at a time,
- * and reads both tables straight through. */
+/* The tables that pick vectors of bytes from a row, as those of rs_picks do. The kernel picks a group of vectors at a
+ * time, and reads both tables straight through. */
 typedef struct {
     int windows;
-    const int32_t *window; /* [time][window][vector][span] */
-    const uint8_t *index;  /* [time][vector][byte] */
+    const int32_t *window; /* [group][window][vector][span] */
+    const uint8_t *index;  /* [group][vector][byte] */
 } rs_lookups;
 
-/* What all rows share. A row is made in blocks of rs_kernels.block pixels, of which the last ends with the row, and a
- * block in steps of a vector of pixels. A step makes three vectors: one of each plane, or three of interleaved pixels.
- */
+/* What all rows share. A row is made in blocks of rs_kernels.block pixels, of which the last overlaps the one before.
+ * A block is made in steps of a vector of pixels. A step makes three vectors: one of each plane, or three of
+ * interleaved pixels. */
 typedef struct {
     int64_t pixels;   /* at least a block */
-    bool interleaved; /* the three vectors */
+    bool interleaved; /* whether a step's three vectors are */
     /* U and V are picked together, as pairs from the rows of U. Each 128-bit block of the second vector has the first
      * eight pairs of that block's pixels, and the third vector has the rest. */
     bool paired;
@@ -59,18 +59,17 @@ typedef struct {
     rs_tap_rows from[3]; /* Y, U and V; or only the first, if nothing is decoded */
     int weight[2];
     uint8_t *dst;
-    uint8_t *border; /* a run of the border that goes with it, laid out as it is */
-    int64_t border_pixels;
+    uint8_t *border; /* NULL, or the same columns of a row of the border, which is written along with it */
 } rs_pass_row;
 
-/* The constants of the value steps, for one of the three vectors. Each step is optional:
+/* The constants of the value steps, for one channel. rs_destination says which steps there are:
  *
- *     affine   v = fma(v, a, b)
- *     scales   v = fma(v, a, v * b)
- *     centres  v = v - mean, and then v = fma(v, c, v * d)
+ *     scales   v = fma(v, scale[0], v * scale[1])
+ *     centres  v = v - shift, and then v = fma(v, gain[0], v * gain[1])
+ *     neither  v = fma(v, scale[0], shift)
  */
 typedef struct {
-    float a, b, mean, c, d;
+    float scale[2], shift, gain[2];
 } rs_channel_constants;
 
 /* The bytes of the widest vector. */
@@ -81,8 +80,9 @@ typedef struct {
     rs_type type; /* RS_U8 for any bytes, RS_F16 or RS_F32 */
     bool interleaved;
     int64_t plane_step;
-    uint8_t flip; /* bytes are XORed with this */
-    bool affine, scales, centres;
+    bool flips; /* the top bit of each byte, as RS_FLIP does */
+    bool scales, centres;
+    int64_t left, right;               /* the pixels of the border beside each row */
     rs_channel_constants constants[3]; /* all the same if it is interleaved */
     /* The border's pixels: interleaved, or as planes of RS_BORDER_BYTES. Interleaved floats must all be the same. */
     uint8_t border[3 * RS_BORDER_BYTES];
@@ -91,7 +91,7 @@ typedef struct {
 typedef void rs_single_pass_kernel(const rs_columns *, const rs_destination *, const rs_pass_row *, int64_t rows);
 
 typedef struct rs_single_pass_kernels {
-    rs_single_pass_kernel *by_kind[RS_PASS_KINDS];
+    rs_single_pass_kernel *(*find)(rs_pass_kind, const rs_columns *, bool to_floats);
     void (*fill_border)(const rs_destination *, uint8_t *run, int64_t pixels);
     int weight_sign; /* see WEIGHT_SIGN in isa/primitives.md */
 } rs_single_pass_kernels;

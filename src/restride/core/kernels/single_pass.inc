@@ -1,7 +1,10 @@
-/* rs_kernels.single_pass. There is one kernel for each rs_pass_kind. The number of windows and the kind of result are
- * tested inside its loop, where the branches always go the same way, so that the kernels stay few. */
+/* rs_kernels.single_pass. One template is compiled for each kind of pass, for bytes and for floats. All else is tested
+ * inside its loop, where the branches always go the same way, so that the kernels stay few. */
 
 typedef uint16_t words __attribute__((vector_size(VEC)));
+
+/* Stops a compiler from running both sides of a branch and selecting among their vectors, which costs more. */
+INLINE void keep_branch(void) { __asm__ volatile(""); }
 
 /* Sampling */
 
@@ -71,19 +74,20 @@ INLINE vec blend_pairs(bool fine, const sampler *s, int i, vec upper, vec lower)
 }
 
 /* Gives the next vector of blended samples. */
-INLINE vec blend_next(rs_pass_kind how, sampler *s, rs_lookups *l, const rs_tap_rows *from) {
+INLINE vec blend_next(rs_pass_kind kind, sampler *s, rs_lookups *l, const rs_tap_rows *from) {
     vec pairs[2][3], quarters[2];
     look_up_next(l, 2, 2, from, 0, pairs);
     EACH(i, 2)
-        quarters[i] = how == RS_MEAN_OF_FOUR ? w_add_pairs(pairs[0][i], pairs[1][i])
-                                             : blend_pairs(how == RS_BLEND_FINE, s, i, pairs[0][i], pairs[1][i]);
-    if (how != RS_MEAN_OF_FOUR) s->high += 2 * VEC;
+        quarters[i] = kind == RS_MEAN_OF_FOUR ? w_add_pairs(pairs[0][i], pairs[1][i])
+                                              : blend_pairs(kind == RS_BLEND_FINE, s, i, pairs[0][i], pairs[1][i]);
+    if (kind != RS_MEAN_OF_FOUR) s->high += 2 * VEC;
     return w_quarters_to_bytes(quarters[0], quarters[1]);
 }
 
 /* Puts two vectors of chroma in the order of rs_columns.paired. */
 INLINE void pair_chroma(const sampler *s, vec *chroma) {
     if (s->paired) return;
+    keep_branch();
     const vec u = chroma[0], v = chroma[1];
     EACH(half, 2) chroma[half] = v_interleave(half, 1, u, v);
 }
@@ -146,16 +150,16 @@ INLINE vec blend_wide(const sampler *s, const rs_tap_rows *from, int64_t at) {
 }
 
 /* Makes the three vectors of the next step. In a dense row, that starts at `sample`. */
-INLINE void sample_step(rs_pass_kind how, sampler *s, const rs_tap_rows *from, int64_t sample, vec (*v)[3]) {
-    if (how == RS_PICK) look_up_next(&s->main, 3, 1, from, 0, v);
-    else if (how == RS_PICK_DECODE) decode_next(s, 1, from, v);
-    else if (how == RS_BLEND_DECODE) blend_and_decode_next(s, from, v);
-    else if (how == RS_DECODE_BLEND) decode_and_blend_next(s, from, *v);
+INLINE void sample_next(rs_pass_kind kind, sampler *s, const rs_tap_rows *from, int64_t sample, vec (*v)[3]) {
+    if (kind == RS_PICK) look_up_next(&s->main, 3, 1, from, 0, v);
+    else if (kind == RS_PICK_DECODE) decode_next(s, 1, from, v);
+    else if (kind == RS_BLEND_DECODE) blend_and_decode_next(s, from, v);
+    else if (kind == RS_DECODE_BLEND) decode_and_blend_next(s, from, *v);
     else
         EACH(k, 3)
-            v[0][k] = how == RS_COPY         ? v_load(from->row[0] + sample + k * s->vector_step)
-                      : how == RS_BLEND_WIDE ? blend_wide(s, from, 2 * sample + k * s->vector_step)
-                                             : blend_next(how, s, &s->main, from);
+            v[0][k] = kind == RS_COPY         ? v_load(from->row[0] + sample + k * s->vector_step)
+                      : kind == RS_BLEND_WIDE ? blend_wide(s, from, 2 * sample + k * s->vector_step)
+                                              : blend_next(kind, s, &s->main, from);
 }
 
 /* Storing */
@@ -171,21 +175,6 @@ INLINE void store_step(bool from_interleaved, bool to_interleaved, uint8_t *dst,
     EACH(k, 3) v_store(dst + k * plane_step, v[k]);
 }
 
-/* Takes a third of a block of bytes through the value steps. */
-INLINE void store_as_floats(const rs_destination *d, int part, const uint8_t *bytes, uint8_t *dst, int64_t ahead) {
-    const rs_channel_constants *c = &d->constants[part];
-    vfloat v[BLOCK_VECTORS];
-    load_floats(RS_U8, bytes, v);
-    if (d->scales) BECOME(f_fma(v[i], f_splat(c->a), v[i] * f_splat(c->b)));
-    else if (d->affine) BECOME(f_fma(v[i], f_splat(c->a), f_splat(c->b)));
-    if (d->centres) {
-        BECOME(v[i] - f_splat(c->mean));
-        BECOME(f_fma(v[i], f_splat(c->c), v[i] * f_splat(c->d)));
-    }
-    if (d->type == RS_F32) prefetch_write(dst, ahead, 4 * BLOCK), f_store_block(RS_F32, dst, v);
-    else prefetch_write(dst, ahead, 2 * BLOCK), f_store_block(RS_F16, dst, v);
-}
-
 /* What the stores of a call share. */
 typedef struct {
     int64_t pixel_step, ahead;
@@ -199,26 +188,73 @@ INLINE store_steps store_steps_of(const rs_destination *d, int64_t ahead) {
     return (store_steps){3 * size, ahead, size == 1 ? VEC : BLOCK * size, VEC};
 }
 
-/* Writes so many adjacent vectors in each of the three parts of the border. */
-INLINE void store_border(int vectors, const rs_destination *d, const store_steps *s, uint8_t *dst) {
+/* Gives p, but keeps what follows from it inside the caller's branch. gcc would work out every branch's addresses
+ * first, and run out of registers. */
+INLINE uint8_t *in_this_branch(const uint8_t *p) {
+    __asm__ volatile("" : "+r"(p));
+    return (uint8_t *)p;
+}
+
+/* Writes so many adjacent vectors of one of the three parts of the border. */
+INLINE void store_border(int vectors, const rs_destination *d, const store_steps *s, int part, uint8_t *dst) {
+    const vec v = v_load(d->border + part * s->border_step);
+    prefetch_write(advanced(dst, s->ahead), 0, vectors * VEC);
+    EACH(i, vectors) v_store(dst + i * VEC, v);
+}
+
+INLINE void store_border_block(int size, const rs_destination *d, const store_steps *s, uint8_t *dst) {
+    dst = in_this_branch(dst);
+    if (size > 1) {
+        EACH(part, 3) store_border(size * BLOCK / VEC, d, s, part, dst), dst = advanced(dst, s->part_step);
+        return;
+    }
+    EACH(i, BLOCK / VEC)
+        EACH(part, 3) store_border(1, d, s, part, dst + i * VEC * s->pixel_step + part * s->part_step);
+}
+
+/* Takes a block of bytes through the value steps. The loop is unrolled, so that each store keeps to one plane, and a
+ * processor's own prefetcher can follow it. */
+INLINE void store_floats_as(rs_type type, bool centres, const rs_destination *d, const store_steps *s,
+                            const uint8_t *bytes, uint8_t *dst) {
+    bytes = in_this_branch(bytes), dst = in_this_branch(dst);
     EACH(part, 3) {
-        const vec v = v_load(d->border + part * s->border_step);
-        prefetch_write(dst + part * s->part_step, s->ahead, vectors * VEC);
-        EACH(i, vectors) v_store(dst + part * s->part_step + i * VEC, v);
+        const rs_channel_constants c = d->constants[part];
+        vfloat v[BLOCK_VECTORS];
+        load_floats(RS_U8, bytes + part * BLOCK, v);
+        if (d->scales) BECOME(f_fma(v[i], f_splat(c.scale[0]), v[i] * f_splat(c.scale[1])));
+        else if (!centres) BECOME(f_fma(v[i], f_splat(c.scale[0]), f_splat(c.shift)));
+        if (centres) {
+            BECOME(v[i] - f_splat(c.shift));
+            BECOME(f_fma(v[i], f_splat(c.gain[0]), v[i] * f_splat(c.gain[1])));
+        }
+        prefetch_write(advanced(dst, s->ahead), 0, BLOCK * rs_size(type));
+        f_store_block(type, dst, v);
+        dst = advanced(dst, s->part_step);
     }
 }
 
-INLINE void store_border_block(const rs_destination *d, const store_steps *s, uint8_t *dst) {
-    if (d->type == RS_F32) store_border(4 * BLOCK / VEC, d, s, dst);
-    else if (d->type == RS_F16) store_border(2 * BLOCK / VEC, d, s, dst);
-    else
-        EACH(i, BLOCK / VEC) store_border(1, d, s, dst + i * VEC * s->pixel_step);
+INLINE void store_float_block(const rs_destination *d, const store_steps *s, const uint8_t *bytes, uint8_t *dst) {
+    if (d->type == RS_F32) {
+        if (d->centres) store_floats_as(RS_F32, true, d, s, bytes, dst);
+        else store_floats_as(RS_F32, false, d, s, bytes, dst);
+    } else {
+        if (d->centres) store_floats_as(RS_F16, true, d, s, bytes, dst);
+        else store_floats_as(RS_F16, false, d, s, bytes, dst);
+    }
+}
+
+KERNEL void store_last_floats(const rs_destination *d, const uint8_t *bytes, uint8_t *dst) {
+    const store_steps s = store_steps_of(d, rs_cpu_tuning.stores_ahead);
+    store_float_block(d, &s, bytes, dst);
 }
 
 KERNEL void fill_border(const rs_destination *d, uint8_t *run, int64_t pixels) {
-    const store_steps s = store_steps_of(d, rs_cpu_tuning.loads_ahead); /* as in fill.inc */
+    const store_steps s = store_steps_of(d, rs_cpu_tuning.stores_ahead);
     if (pixels >= BLOCK) {
-        OVERLAPPING_STEPS(x, pixels, BLOCK) store_border_block(d, &s, run + x * s.pixel_step);
+        if (d->type == RS_F32) OVERLAPPING_STEPS(x, pixels, BLOCK) store_border_block(4, d, &s, run + x * s.pixel_step);
+        else if (d->type == RS_F16)
+            OVERLAPPING_STEPS(x, pixels, BLOCK) store_border_block(2, d, &s, run + x * s.pixel_step);
+        else OVERLAPPING_STEPS(x, pixels, BLOCK) store_border_block(1, d, &s, run + x * s.pixel_step);
         return;
     }
     const int64_t bytes = pixels * s.pixel_step, held = d->interleaved ? sizeof d->border : RS_BORDER_BYTES;
@@ -229,61 +265,122 @@ KERNEL void fill_border(const rs_destination *d, uint8_t *run, int64_t pixels) {
 
 /* The loop */
 
-INLINE void start_row(rs_pass_kind how, const rs_columns *c, const rs_pass_row *row, sampler *s) {
-    const int sign = how == RS_BLEND_COARSE || how == RS_BLEND_DECODE ? WEIGHT_SIGN : 1;
+/* How a step's bytes are stored. */
+typedef struct {
+    bool from_interleaved, to_interleaved, flips;
+    int64_t from_step, to_step; /* from one step of a block to the next: in samples of a dense row, and in bytes */
+} byte_stores;
+
+/* What one specialization of the kernel is compiled for. */
+typedef struct {
+    rs_pass_kind kind;
+    int windows; /* of all its lookups; or 0, if it reads their numbers at run time */
+    bool to_floats;
+} pass_form;
+
+INLINE void start_row(pass_form f, const rs_columns *c, const rs_pass_row *row, sampler *s) {
+    const int sign = f.kind == RS_BLEND_COARSE || f.kind == RS_BLEND_DECODE ? WEIGHT_SIGN : 1;
     s->main = c->main, s->chroma = c->chroma, s->high = c->high;
+    if (f.windows) s->main.windows = s->chroma.windows = f.windows;
     EACH(tap, 2) s->row_weight[tap] = w_splat(sign * row->weight[tap]);
 }
 
-INLINE void single_pass(rs_pass_kind how, const rs_columns *c, const rs_destination *d, const rs_pass_row *row,
-                        int64_t rows) {
-    _Alignas(VEC) uint8_t bytes[3 * BLOCK]; /* on their way to floats */
-    const bool from_interleaved = how < RS_PICK_DECODE && c->interleaved, to_interleaved = d->interleaved;
-    const bool to_bytes = d->type == RS_U8;
-    const store_steps steps = store_steps_of(d, rs_cpu_tuning.stores_ahead);
-    const int64_t last = c->pixels - BLOCK;
-    const vec flip = v_splat(d->flip * UINT64_C(0x0101010101010101));
-    sampler s = {.vector_step = c->vector_step, .paired = c->paired, .gains = gains_of(c->matrix)};
-    s.black = v_splat((uint64_t)c->matrix.black * UINT64_C(0x0101010101010101));
-    if (how == RS_BLEND_FINE || how == RS_DECODE_BLEND) s.to_low = c->low - c->high;
-    assert(last >= 0);
-    for (const rs_pass_row *end = row + rows; row < end; row++) {
-        const int64_t last_of_border = row->border_pixels - BLOCK;
-        start_row(how, c, row, &s);
-        for (int64_t x = 0;; x = rs_min(x + BLOCK, last)) {
-            uint8_t *const dst = row->dst + x * steps.pixel_step;
-            _Pragma("GCC unroll 1") for (int i = 0; i < BLOCK; i += VEC) {
-                vec v[1][3];
-                sample_step(how, &s, row->from, (x + i) * (from_interleaved ? 3 : 1), v);
-                if (to_bytes) {
-                    EACH(k, 3) v[0][k] ^= flip, prefetch_write(dst + k * steps.part_step, steps.ahead, 1);
-                    store_step(from_interleaved, to_interleaved, dst + i * steps.pixel_step, steps.part_step, *v);
-                } else {
-                    store_step(from_interleaved, to_interleaved, bytes + (to_interleaved ? 3 * i : i), BLOCK, *v);
-                }
-            }
-            if (!to_bytes)
-                EACH(part, 3) store_as_floats(d, part, bytes + part * BLOCK, dst + part * steps.part_step, steps.ahead);
-            if (x <= last_of_border) store_border_block(d, &steps, row->border + x * steps.pixel_step);
-            if (x == last) break;
+/* Makes the three vectors at `sample` of a row. They go `to` the result, or to a buffer if they are to become floats.
+ */
+INLINE void make_step(pass_form f, const byte_stores *b, const store_steps *steps, sampler *s, const rs_tap_rows *from,
+                      int64_t sample, uint8_t *to) {
+    vec v[1][3];
+    sample_next(f.kind, s, from, sample, v);
+    if (!f.to_floats) {
+        EACH(k, 3) prefetch_write(to + k * steps->part_step, steps->ahead, 1);
+        if (b->flips) {
+            keep_branch();
+            EACH(k, 3) v[0][k] = v_flip_top_bits(v[0][k]);
         }
-        /* The loop has written the whole blocks of the border that lie beside blocks of the row. */
-        const int64_t done = row->border_pixels >= c->pixels ? c->pixels : row->border_pixels / BLOCK * BLOCK;
-        if (done < row->border_pixels) fill_border(d, row->border + done * steps.pixel_step, row->border_pixels - done);
     }
+    store_step(b->from_interleaved, b->to_interleaved, to, f.to_floats ? BLOCK : steps->part_step, *v);
 }
 
-/* clang-format off */
-#define PASS_KINDS(X) \
-    X(RS_COPY) X(RS_BLEND_WIDE) X(RS_PICK) X(RS_MEAN_OF_FOUR) X(RS_BLEND_COARSE) X(RS_BLEND_FINE) \
-    X(RS_PICK_DECODE) X(RS_BLEND_DECODE) X(RS_DECODE_BLEND)
-#define DEFINE_SINGLE_PASS(how) \
-    KERNEL void single_pass_##how(const rs_columns *c, const rs_destination *d, const rs_pass_row *row, int64_t rows) { \
-        single_pass(how, c, d, row, rows); \
+/* The loop over a block's steps is unrolled only where a step's code is short. */
+INLINE void make_block(pass_form f, const byte_stores *b, const store_steps *steps, sampler *s, const rs_tap_rows *from,
+                       int64_t sample, uint8_t *to) {
+    if (f.windows || f.kind <= RS_BLEND_WIDE) {
+        EACH(i, BLOCK / VEC) make_step(f, b, steps, s, from, sample + i * b->from_step, to + i * b->to_step);
+        return;
     }
-#define LIST_SINGLE_PASS(how) [how] = single_pass_##how,
+    _Pragma("GCC unroll 1") for (int i = 0; i < BLOCK / VEC; i++, to += b->to_step)
+        make_step(f, b, steps, s, from, 0, to);
+}
 
-PASS_KINDS(DEFINE_SINGLE_PASS)
+/* A block becomes floats only after the next has been sampled. The two then have no chain of instructions in common,
+ * and a processor runs them side by side. */
+INLINE void single_pass(pass_form f, const rs_columns *c, const rs_destination *d, const rs_pass_row *row,
+                        int64_t rows) {
+    _Alignas(VEC) uint8_t bytes[2][3 * BLOCK];
+    const store_steps steps = store_steps_of(d, rs_cpu_tuning.stores_ahead);
+    const bool from_interleaved = f.kind < RS_PICK_DECODE && c->interleaved;
+    const int64_t sample_step = from_interleaved ? 3 : 1, last = c->pixels - BLOCK, last_at = last * steps.pixel_step;
+    const byte_stores b = {from_interleaved, d->interleaved, d->flips, sample_step * VEC,
+                           d->interleaved ? 3 * VEC : VEC};
+    sampler s = {.vector_step = c->vector_step, .paired = c->paired, .gains = gains_of(c->matrix)};
+    s.black = v_splat((uint64_t)c->matrix.black * UINT64_C(0x0101010101010101));
+    if (f.kind == RS_BLEND_FINE || f.kind == RS_DECODE_BLEND) s.to_low = c->low - c->high;
+    assert(last >= 0 && rows > 0 && f.to_floats == (d->type != RS_U8));
+    uint8_t *fresh = bytes[0], *waiting = bytes[1], *waiting_dst = NULL;
+    for (const rs_pass_row *end = row + rows; row < end; row++) {
+        /* Registers can hold the rows of one plane, but not those of three. */
+        const rs_tap_rows held = *row->from, *from = f.kind < RS_PICK_DECODE ? &held : row->from;
+        uint8_t *const dst = row->dst, *const border = row->border;
+        if (d->left) fill_border(d, dst - d->left * steps.pixel_step, d->left);
+        start_row(f, c, row, &s);
+        for (int64_t at = 0, sample = 0;; sample = rs_min(sample + BLOCK * sample_step, last * sample_step)) {
+            uint8_t *to = f.to_floats ? fresh : dst + at;
+            make_block(f, &b, &steps, &s, from, sample, to);
+            if (f.to_floats) {
+                if (waiting_dst) store_float_block(d, &steps, waiting, waiting_dst);
+                waiting_dst = dst + at, fresh = waiting, waiting = to;
+            }
+            if (border) {
+                if (!f.to_floats) store_border_block(1, d, &steps, border + at);
+                else if (d->type == RS_F32) store_border_block(4, d, &steps, border + at);
+                else store_border_block(2, d, &steps, border + at);
+            }
+            if (at == last_at) break;
+            at = rs_min(at + BLOCK * steps.pixel_step, last_at);
+        }
+        if (d->right) fill_border(d, dst + c->pixels * steps.pixel_step, d->right);
+    }
+    if (f.to_floats) store_last_floats(d, waiting, waiting_dst);
+}
 
-static const rs_single_pass_kernels single_pass_kernels = {{PASS_KINDS(LIST_SINGLE_PASS)}, fill_border, WEIGHT_SIGN};
+/* Each kind has a form for any number of windows. With vectors of 16 bytes, testing that number takes much of the loop,
+ * so NEON also has forms for the numbers that cameras' ratios need. On x86 those gain only a hundredth. */
+
+/* clang-format off */
+#if VEC == 16
+#define FIXED_PASS_FORMS(X) \
+    X(RS_PICK, 3) X(RS_MEAN_OF_FOUR, 2) X(RS_BLEND_COARSE, 2) X(RS_BLEND_FINE, 1) X(RS_BLEND_FINE, 2) X(RS_BLEND_DECODE, 1)
+#else
+#define FIXED_PASS_FORMS(X)
+#endif
+#define PASS_FORMS(X) \
+    X(RS_COPY, 0) X(RS_BLEND_WIDE, 0) X(RS_PICK, 0) X(RS_MEAN_OF_FOUR, 0) X(RS_BLEND_COARSE, 0) X(RS_BLEND_FINE, 0) \
+    X(RS_PICK_DECODE, 0) X(RS_BLEND_DECODE, 0) X(RS_DECODE_BLEND, 0) FIXED_PASS_FORMS(X)
+#define DEFINE_PASS_TO(kind, windows, to_floats) \
+    KERNEL void pass_##kind##_##windows##_##to_floats(const rs_columns *c, const rs_destination *d, const rs_pass_row *row, int64_t rows) { \
+        single_pass((pass_form){kind, windows, to_floats}, c, d, row, rows); \
+    }
+#define DEFINE_PASS(kind, windows) DEFINE_PASS_TO(kind, windows, 0) DEFINE_PASS_TO(kind, windows, 1)
+#define LIST_PASS(kind, windows) [kind][windows] = {pass_##kind##_##windows##_0, pass_##kind##_##windows##_1},
+
+PASS_FORMS(DEFINE_PASS)
+
+static rs_single_pass_kernel *const passes[RS_PASS_KINDS][RS_MOST_PASS_WINDOWS + 1][2] = {PASS_FORMS(LIST_PASS)};
 /* clang-format on */
+
+static rs_single_pass_kernel *find_pass(rs_pass_kind kind, const rs_columns *c, bool to_floats) {
+    const int windows = c->chroma.windows && c->chroma.windows != c->main.windows ? 0 : c->main.windows;
+    return passes[kind][passes[kind][windows][to_floats] ? windows : 0][to_floats];
+}
+
+static const rs_single_pass_kernels single_pass_kernels = {find_pass, fill_border, WEIGHT_SIGN};

@@ -19,6 +19,7 @@ typedef struct {
     rs_scaling axis[2];    /* These are the scalings of the box. */
     rs_stage *last;        /* Its rows are dense, and are numbered as those of the scaled box. */
     bool keeps_subnormals; /* It keeps them even while the job takes them for zero: see ../subnormals.h. */
+    bool has_single_pass_sink;
 } rs_pipeline;
 
 /* Writes `count` rows from y, in order. Each may overrun its end by RS_OVERRUN bytes. */

@@ -157,6 +157,7 @@ static rs_row_source *open_pipeline(const rs_producer *producer, rs_row_context 
                                     const rs_item_extent *extent) {
     const rs_resizing *resizing = (const rs_resizing *)producer;
     rs_pipeline *pipeline = rs_new_pipeline(context);
+    pipeline->has_single_pass_sink = extent->find_writer != NULL;
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
         const rs_box_side box = resizing->sides[2 * item + side];
         pipeline->box_start[side] = box.start;

@@ -5,20 +5,30 @@
 typedef struct {
     rs_stage stage;
     rs_row_writer writer;
-    rs_single_pass_kernel *kernel;
+    rs_single_pass_kernel *kernel[2]; /* to bytes, and to floats */
     rs_columns columns;
     rs_axis_taps rows;
     int64_t rows_ahead;   /* from the row that is made to that whose source is prefetched */
     int64_t rows_at_once; /* for which the input holds all that they need */
-    int64_t low[2];       /* where the tables' offsets start, in the rows of `main` and of `chroma` */
-    rs_plane plane[3];    /* of a frame, with U and V exchanged for BGR */
-    rs_picks printed;
+    int64_t low;          /* where the tables' offsets start in a row of the input */
+    rs_yuv frame;         /* without an input: the box's rows, whose planes start where the tables' offsets do */
+    rs_picks printed;     /* only for rs_print_picks */
 } single_pass;
+
+static bool can_read_planes(const rs_pipeline *pipeline) {
+    const rs_image *image = &pipeline->context->image;
+    if (image->encoding != &rs_yuv_samples || image->yuv->extra_bits || !rs_box_lies_inside(pipeline)) return false;
+    const rs_plane *plane = image->yuv->plane;
+    for (int k = 0; k < 3; k++)
+        if (rs_plane_is_transposed(plane[k])) return false;
+    return plane[1].step[RS_HORIZONTAL] == plane[2].step[RS_HORIZONTAL];
+}
 
 bool rs_suits_single_pass(const rs_pipeline *pipeline) {
     const rs_row_context *context = pipeline->context;
     const int64_t width = pipeline->axis[RS_HORIZONTAL].count;
     if (context->image.itemsize != 1 || context->image.channels * context->image.planes != 3) return false;
+    if (!pipeline->has_single_pass_sink && !can_read_planes(pipeline)) return false;
     return rs_single_pass_kernels_for(context->kernels, width) && rs_fits_single_pass(pipeline->axis);
 }
 
@@ -57,37 +67,44 @@ static void write_from_input(const rs_row_writer *writer, int64_t y, int64_t cou
         for (int64_t i = 0; i < rows; i++) {
             const row_indices r = find_rows(self, y + i, row + i);
             for (int tap = 0; tap < 2; tap++) {
-                row[i].from->row[tap] = in.data + self->low[0] + (r.now[tap] - top) * in.pitch;
-                row[i].from->later[tap] = rs_beyond(in.data + self->low[0], (r.later[tap] - top) * in.pitch);
+                row[i].from->row[tap] = in.data + self->low + (r.now[tap] - top) * in.pitch;
+                row[i].from->later[tap] = rs_beyond(in.data + self->low, (r.later[tap] - top) * in.pitch);
             }
         }
-        self->kernel(&self->columns, destination, row, rows);
+        self->kernel[destination->type != RS_U8](&self->columns, destination, row, rows);
     }
 }
 
-RS_INLINE void find_plane_rows(const single_pass *self, int64_t row, const uint8_t **y, const uint8_t **u,
+RS_INLINE void find_plane_rows(const rs_yuv *frame, int64_t row, const uint8_t **y, const uint8_t **u,
                                const uint8_t **v) {
-    const rs_pipeline *pipeline = self->stage.pipeline;
-    const rs_yuv *yuv = pipeline->context->image.yuv;
-    const int64_t luma = rs_luma_index(yuv, RS_VERTICAL, pipeline->box_start[RS_VERTICAL] + row);
-    const int64_t chroma = rs_chroma_index(yuv, RS_VERTICAL, luma);
-    *y = self->plane[0].data + luma * self->plane[0].step[RS_VERTICAL] + self->low[0];
-    *u = self->plane[1].data + chroma * self->plane[1].step[RS_VERTICAL] + self->low[1];
-    *v = self->plane[2].data + chroma * self->plane[2].step[RS_VERTICAL] + self->low[1];
+    const int64_t luma = rs_luma_index(frame, RS_VERTICAL, row), chroma = rs_chroma_index(frame, RS_VERTICAL, luma);
+    *y = frame->plane[0].data + luma * frame->plane[0].step[RS_VERTICAL];
+    *u = frame->plane[1].data + chroma * frame->plane[1].step[RS_VERTICAL];
+    *v = frame->plane[2].data + chroma * frame->plane[2].step[RS_VERTICAL];
 }
 
 static void write_from_planes(const rs_row_writer *writer, int64_t y, int64_t count, const rs_destination *destination,
                               rs_pass_row *row) {
     const single_pass *self = stage_of(writer);
+    const rs_yuv frame = self->frame;
     for (int64_t i = 0; i < count; i++) {
         rs_tap_rows *from = row[i].from;
         const row_indices r = find_rows(self, y + i, row + i);
         for (int tap = 0; tap < taps_of(self->rows); tap++) {
-            find_plane_rows(self, r.now[tap], &from[0].row[tap], &from[1].row[tap], &from[2].row[tap]);
-            find_plane_rows(self, r.later[tap], &from[0].later[tap], &from[1].later[tap], &from[2].later[tap]);
+            find_plane_rows(&frame, r.now[tap], &from[0].row[tap], &from[1].row[tap], &from[2].row[tap]);
+            find_plane_rows(&frame, r.later[tap], &from[0].later[tap], &from[1].later[tap], &from[2].later[tap]);
         }
     }
-    self->kernel(&self->columns, destination, row, count);
+    self->kernel[destination->type != RS_U8](&self->columns, destination, row, count);
+}
+
+/* Each row prefetches the source of a later one, so nothing else prefetches the first few. That matters for a small
+ * box. */
+static void prefetch_first_rows(const rs_stage *source, int64_t rows) {
+    enum { MOST_BYTES = 8 << 10 };
+    for (int64_t y = 0; y < rows && (y + 1) * source->format.bytes <= MOST_BYTES; y++)
+        for (int64_t x = 0; x < source->format.bytes + RS_CACHE_LINE; x += RS_CACHE_LINE)
+            prefetch_later(rs_row_at(source->held, 0, y), x);
 }
 
 static void begin_single_pass(rs_stage *stage, int64_t first, int64_t end) {
@@ -95,6 +112,8 @@ static void begin_single_pass(rs_stage *stage, int64_t first, int64_t end) {
     const int64_t shown = stage->pipeline->axis[RS_VERTICAL].first, taps = taps_of(rows);
     if (!stage->input) return;
     rs_begin_rows(stage->input, rows.index[(first - shown) * taps], rows.index[(end - shown) * taps - 1] + 1);
+    const rs_stage *source = stage->input->input ? stage->input->input : stage->input;
+    if (!source->make) prefetch_first_rows(source, rs_min(source->limit - source->first, 16));
 }
 
 static void make_single_pass(rs_stage *stage, int64_t y, int64_t count, rs_rows out) {
@@ -104,7 +123,7 @@ static void make_single_pass(rs_stage *stage, int64_t y, int64_t count, rs_rows 
     rs_pass_row row[RS_WRITTEN_ROWS];
     for (int64_t done = 0; done < count; done += RS_WRITTEN_ROWS) {
         const int64_t rows = rs_min(count - done, RS_WRITTEN_ROWS);
-        for (int64_t i = 0; i < rows; i++) row[i].dst = rs_row_at(out, 0, done + i), row[i].border_pixels = 0;
+        for (int64_t i = 0; i < rows; i++) row[i].dst = rs_row_at(out, 0, done + i), row[i].border = NULL;
         writer->write(writer, y + done - stage->pipeline->axis[RS_VERTICAL].first, rows, &bytes, row);
     }
 }
@@ -199,7 +218,7 @@ static void list_bytes(const table_maker *m, wanted_bytes w, int64_t low, int32_
     }
 }
 
-/* False if no windows cover the bytes. Else their offsets count from `*low`. */
+/* Returns false if too many windows are needed. The windows' offsets count from `*low`. */
 static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *lookups, int64_t *low) {
     const rs_kernels *kernels = m->kernels;
     const rs_range row = readable_range(m, w);
@@ -275,7 +294,8 @@ static single_pass *new_single_pass(rs_pipeline *pipeline, rs_stage *input, cons
     self->stage.picks = &self->printed;
     self->printed = (rs_picks){.kernels = kernels, .windows = columns.main.windows};
     self->writer.write = input ? write_from_input : write_from_planes;
-    self->kernel = kernels->single_pass->by_kind[kind];
+    for (int floats = 0; floats < 2; floats++)
+        self->kernel[floats] = kernels->single_pass->find(kind, &columns, floats);
     self->columns = columns;
     self->rows = rows;
     self->rows_ahead = rs_rows_ahead(&self->stage);
@@ -290,7 +310,7 @@ static int32_t bits_off_half(const int32_t *weight, int64_t outputs) {
     return bits;
 }
 
-/* The cheapest that gives the same bytes. */
+/* Gives the cheapest kind of pass that makes the right bytes. */
 static rs_pass_kind kind_for(const rs_pipeline *pipeline, rs_axis_taps rows, rs_axis_taps columns) {
     if (!columns.weight) return RS_PICK;
     const int32_t bits = bits_off_half(columns.weight, pipeline->axis[RS_HORIZONTAL].count);
@@ -329,7 +349,7 @@ rs_stage *rs_single_pass_of_rows(rs_stage *source, rs_axis_taps rows, rs_axis_ta
         if (kind >= RS_BLEND_COARSE) c.high = make_weights(&m, columns.weight, false, &layout, 1);
         if (kind == RS_BLEND_FINE) c.low = make_weights(&m, columns.weight, true, &layout, 1);
         single_pass *self = new_single_pass(pipeline, source, kernels, kind, c, rows);
-        self->low[0] = low;
+        self->low = low;
         return &self->stage;
     }
     return NULL;
@@ -342,15 +362,6 @@ rs_stage *rs_single_pass_of_wide_rows(rs_stage *wide, rs_axis_taps rows) {
     hold_rows(wide, rows);
     c.vector_step = c.interleaved ? kernels->vector * wide->format.itemsize : wide->held.plane_step;
     return &new_single_pass(pipeline, wide, kernels, RS_BLEND_WIDE, c, rows)->stage;
-}
-
-static bool can_read_planes(const rs_pipeline *pipeline) {
-    const rs_image *image = &pipeline->context->image;
-    if (image->encoding != &rs_yuv_samples || image->yuv->extra_bits || !rs_box_lies_inside(pipeline)) return false;
-    const rs_plane *plane = image->yuv->plane;
-    for (int k = 0; k < 3; k++)
-        if (rs_plane_is_transposed(plane[k])) return false;
-    return plane[1].step[RS_HORIZONTAL] == plane[2].step[RS_HORIZONTAL];
 }
 
 rs_stage *rs_single_pass_of_planes(rs_pipeline *pipeline, rs_pass_kind kind, rs_axis_taps rows, rs_axis_taps columns) {
@@ -371,8 +382,9 @@ rs_stage *rs_single_pass_of_planes(rs_pipeline *pipeline, rs_pass_kind kind, rs_
     }
     step_layout layout[2];
     const bool decodes_taps = kind == RS_DECODE_BLEND, blends_planes = kind == RS_BLEND_DECODE;
-    const wanted_bytes wanted[] = {{&layout[0], luma, taps, decodes_taps, blends_planes, .together = blends_planes ? 2 : 1},
-                                   {&layout[1], chroma, taps, decodes_taps, blends_planes, .together = 2}};
+    const wanted_bytes wanted[] = {
+        {&layout[0], luma, taps, decodes_taps, blends_planes, .together = blends_planes ? 2 : 1},
+        {&layout[1], chroma, taps, decodes_taps, blends_planes, .together = 2}};
     for (const rs_kernels *kernels = widest_kernels(pipeline); kernels->single_pass; kernels = kernels->narrower) {
         const table_maker m = table_maker_for(pipeline, kernels);
         lay_out_planes(kernels->vector, 1, &layout[0]);
@@ -383,8 +395,10 @@ rs_stage *rs_single_pass_of_planes(rs_pipeline *pipeline, rs_pass_kind kind, rs_
         if (columns.weight) c.high = make_weights(&m, columns.weight, false, layout, blends_planes ? 2 : 1);
         if (decodes_taps) c.low = make_weights(&m, columns.weight, true, layout, 1);
         single_pass *self = new_single_pass(pipeline, NULL, kernels, kind, c, rows);
-        memcpy(self->low, low, sizeof low);
-        self->plane[0] = yuv->plane[0], self->plane[1] = u, self->plane[2] = c.paired ? u : v;
+        self->frame = *yuv;
+        self->frame.first[RS_VERTICAL] = rs_luma_index(yuv, RS_VERTICAL, pipeline->box_start[RS_VERTICAL]);
+        self->frame.plane[1] = u, self->frame.plane[2] = c.paired ? u : v;
+        for (int k = 0; k < 3; k++) self->frame.plane[k].data += low[k > 0];
         return &self->stage;
     }
     return NULL;

@@ -10,7 +10,7 @@ RS_INLINE bool rs_fits_single_pass(const rs_scaling *axis) {
     return rs_max(axis[RS_VERTICAL].count, axis[RS_HORIZONTAL].count) <= 1 << 13;
 }
 
-/* Whether the pipeline's image, size and kernels allow such a stage. */
+/* Whether to try such a stage. Without the single-pass sink, it pays only where it also decodes. */
 bool rs_suits_single_pass(const rs_pipeline *pipeline);
 
 /* Each of these gives NULL if the taps lie too far apart. The taps of the rows count from the box's top. */

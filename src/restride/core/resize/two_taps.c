@@ -183,7 +183,8 @@ rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
         at_once && rule != RS_OVERLAPS && has_even_ratio(vertical) && has_even_ratio(pipeline->axis[RS_HORIZONTAL]);
     rs_stage *source = source_for(pipeline, columns);
     if (source->make && vertical.from <= 2 * vertical.to) rs_batch_short_rows(source);
-    if (single_pass && at_once && (last = rs_single_pass_of_rows(source, rows, columns))) return last;
+    const bool writes = single_pass && pipeline->has_single_pass_sink;
+    if (writes && at_once && (last = rs_single_pass_of_rows(source, rows, columns))) return last;
     blending *first = at_once
                           ? blending_stage(source, halves ? "mean_of_four" : "blend", make_blend_both, 1, &rule)
                           : blending_stage(source, "blend_horizontal", make_blend_horizontal, sizeof(uint16_t), NULL);
@@ -193,7 +194,7 @@ rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
     if (at_once) return &first->stage;
 
     rs_batch_short_rows(&first->stage);
-    if (single_pass) return rs_single_pass_of_wide_rows(&first->stage, rows);
+    if (writes) return rs_single_pass_of_wide_rows(&first->stage, rows);
     return &blending_stage(&first->stage, "blend_vertical", make_blend_vertical, 1, &rule)->stage;
 }
 
