@@ -75,31 +75,55 @@ void rs_pack_row(const rs_kernels *kernels, const rs_yuv *frame, const rs_planar
     move_row(kernels, PACK, frame, row);
 }
 
-static bool lacks_padding(const rs_yuv *frame) {
-    return frame->plane[0].step[RS_VERTICAL] == frame->length[RS_HORIZONTAL];
+/* Copies `bytes` from the start of each of a plane's rows that belongs to these rows of the frame. Memory is
+ * faster with one plane at a time than with all by turns. */
+static void copy_plane(const rs_kernels *kernels, const rs_repacking *r, int plane, int64_t bytes, rs_range rows) {
+    const int shift = plane ? r->dst->shift[RS_VERTICAL] : 0;
+    const int64_t first = (rows.first + shift) >> shift, count = ((rows.end + shift) >> shift) - first;
+    const int64_t src_pitch = r->src->plane[plane].step[RS_VERTICAL],
+                  dst_pitch = r->dst->plane[plane].step[RS_VERTICAL];
+    if (!count) return;
+    const int64_t joined = src_pitch == bytes && dst_pitch == bytes ? count : 1;
+    kernels->rows(&(rs_loop2d){rs_sample_of_pixel(r->src, plane, first << shift, 0),
+                               rs_sample_of_pixel(r->dst, plane, first << shift, 0), joined * bytes, 1, 1,
+                               count / joined, src_pitch, dst_pitch, .itemsize = 1});
 }
 
-/* Memory is faster with one plane at a time than with all by turns. */
-static void copy_luma(const rs_kernels *kernels, const rs_repacking *r, int64_t first, int64_t end) {
-    const int64_t joined = lacks_padding(r->src) && lacks_padding(r->dst) ? end - first : 1;
-    kernels->rows(&(rs_loop2d){rs_sample_of_pixel(r->src, 0, first, 0), rs_sample_of_pixel(r->dst, 0, first, 0),
-                               joined * r->dst->length[RS_HORIZONTAL], 1, 1, (end - first) / joined,
-                               r->src->plane[0].step[RS_VERTICAL], r->dst->plane[0].step[RS_VERTICAL], .itemsize = 1});
+static bool is_dense_in_both(const rs_repacking *r, int plane) {
+    return rs_has_dense_samples(r->src, plane) && rs_has_dense_samples(r->dst, plane);
 }
 
-/* Where either frame's samples are dense, they serve as the row's own, and are moved only once. */
-static void repack_rows(void *context, int64_t first, int64_t end, rs_worker worker) {
-    const rs_repacking *r = context;
-    const rs_kernels *kernels = r->kernels ? r->kernels : &rs_scalar_kernels;
+/* Copies the chroma if both frames arrange it alike, and says whether they do. */
+static bool copy_chroma(const rs_kernels *kernels, const rs_repacking *r, rs_range rows) {
+    const int shift = r->dst->shift[RS_HORIZONTAL], lead = leading_chroma(r->dst);
+    const int64_t n = (r->dst->length[RS_HORIZONTAL] + shift) >> shift;
+    if (is_dense_in_both(r, 1) && is_dense_in_both(r, 2)) {
+        for (int plane = 1; plane < 3; plane++) copy_plane(kernels, r, plane, n, rows);
+        return true;
+    }
+    if (!rs_has_chroma_pairs(r->src, 1) || !rs_has_chroma_pairs(r->dst, 1) || leading_chroma(r->src) != lead)
+        return false;
+    copy_plane(kernels, r, lead, 2 * n, rows);
+    return true;
+}
+
+/* Whether both frames have the same order of four bytes, as in YUYV, and no spare Y. */
+static bool have_same_groups(const rs_repacking *r) {
+    return chroma_after_luma(r->dst) && chroma_after_luma(r->src) == chroma_after_luma(r->dst) &&
+           leading_chroma(r->src) == leading_chroma(r->dst) && r->dst->length[RS_HORIZONTAL] % 2 == 0;
+}
+
+/* Moves the planes of `wanted`, which are Y, or U and V, or all three. Where either frame's samples are dense, they
+ * serve as the row's own, and are moved only once. */
+static void rearrange(const rs_kernels *kernels, const rs_repacking *r, rs_range wanted, rs_range rows,
+                      rs_worker worker) {
     const int64_t width = r->dst->length[RS_HORIZONTAL];
     uint8_t (*const held)[RS_PACKED_PIXELS] = worker.scratch;
-    const bool luma_apart = rs_has_dense_samples(r->src, 0) && rs_has_dense_samples(r->dst, 0);
-    if (luma_apart) copy_luma(kernels, r, first, end);
-    for (int64_t y = first; y < end; y++) {
-        const int planes = y & r->dst->shift[RS_VERTICAL] ? 1 : 3;
-        for (int64_t x = 0; luma_apart < planes && x < width; x += RS_PACKED_PIXELS) {
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        const int64_t end = y & r->dst->shift[RS_VERTICAL] ? 1 : wanted.end;
+        for (int64_t x = 0; wanted.first < end && x < width; x += RS_PACKED_PIXELS) {
             rs_planar_row row = {y, x, rs_min(RS_PACKED_PIXELS, width - x), .pairs = held[3]};
-            for (int k = luma_apart; k < planes; k++) {
+            for (int k = (int)wanted.first; k < end; k++) {
                 const rs_yuv *dense = rs_has_dense_samples(r->src, k) ? r->src : r->dst;
                 row.plane[k] = rs_has_dense_samples(dense, k) ? rs_sample_of_pixel(dense, k, y, x) : held[k];
             }
@@ -107,6 +131,21 @@ static void repack_rows(void *context, int64_t first, int64_t end, rs_worker wor
             move_row(kernels, PACK, r->dst, &row);
         }
     }
+}
+
+static void repack_rows(void *context, int64_t first, int64_t end, rs_worker worker) {
+    const rs_repacking *r = context;
+    const rs_kernels *kernels = r->kernels ? r->kernels : &rs_scalar_kernels;
+    const rs_range rows = {first, end};
+    const int64_t width = r->dst->length[RS_HORIZONTAL];
+    if (have_same_groups(r)) {
+        copy_plane(kernels, r, chroma_after_luma(r->dst) > 0 ? 0 : leading_chroma(r->dst), 2 * width, rows);
+        return;
+    }
+    const bool copies_luma = is_dense_in_both(r, 0);
+    if (copies_luma) copy_plane(kernels, r, 0, width, rows);
+    const bool copied_chroma = copy_chroma(kernels, r, rows);
+    rearrange(kernels, r, (rs_range){copies_luma ? 1 : 0, copied_chroma ? 1 : 3}, rows, worker);
 }
 
 double rs_repacking_cost(const rs_repacking *r) {
