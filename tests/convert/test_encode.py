@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 from support import EMULATED, colour_oracle
-from support.colours import RESULT_ARENAS, SOURCE_ARENAS, GuardedFrame, check_encode, check_repack, draw_sharing
+from support.colours import RESULT_ARENAS, GuardedFrame, check_encode, check_planes, check_repack
 from support.memory import assert_same
 from support.plans import VECTOR_ISAS, settled_job, texts_of, working_memory
 
@@ -116,6 +116,18 @@ def test_a_source_may_overlap_the_frame():
         assert_planes(converter(memory, out=frame), colour_oracle.samples(RGB))
 
 
+@pytest.mark.parametrize("format", ["NV12", "I420", "YUYV", "UYVY"])
+@pytest.mark.parametrize("size", [(1100, 1900), (1101, 1899)])
+def test_threads_copy_a_frame_to_another_pitch(format, size):
+    src = rs.Yuv(np.random.default_rng(3).bytes(4 * 1101 * 1900), format, size)
+    out, threads = rs.Yuv(bytearray(1101 * 8000), format, size, pitch=4000), rs.get_num_threads()
+    rs.set_num_threads(3)
+    try:
+        assert_planes(rs.copy(src, out=out), src.planes)
+    finally:
+        rs.set_num_threads(threads)
+
+
 def test_a_frame_is_repacked_in_its_own_memory():
     memory = RGB.ravel().copy()
     src = rs.Yuv(memory, "I420", (8, 160))
@@ -137,27 +149,18 @@ def smooth_frame(size, format, **colour):
 
 
 def test_fast_linear_resizes_the_planes_of_like_frames(isa):
-    for seed in range(25):
-        r = random.Random(seed)
-        sizes = [(2 * r.randint(2, 20), 2 * r.randint(2, 70)) for _ in range(2)]
-        src = GuardedFrame(r, SOURCE_ARENAS, sizes[0], draw_sharing(r), {})
-        out = GuardedFrame(r, RESULT_ARENAS, sizes[1], draw_sharing(r), {})
-        turns = r.choice([0, 0, 1, 2])
-        wanted = [
-            rs.convert(np.rot90(plane, turns), "HW", resize=rs.Resize(target.shape, "fast-linear"))
-            for plane, target in zip(src.planes, out.planes)
-        ]
-        converter = rs.Converter(resize=rs.Resize(sizes[1], "fast-linear"))
-        out.check(partial(converter, src.frame.rot90(turns)), wanted)
+    for seed in range(25 if EMULATED else 60):
+        check_planes(seed, 6000)
 
 
-def test_resized_planes_are_near_the_exact_result():
+@pytest.mark.parametrize(("size", "fit"), [((50, 160), "stretch"), ((80, 160), "pad"), ((60, 100), "crop")])
+def test_resized_planes_are_near_the_exact_result(size, fit):
     src = smooth_frame((120, 320), "NV12")
     fast, exact = (
-        rs.convert(src, resize=rs.Resize((50, 160), method), out=new_frame((50, 160), "I420"))
+        rs.convert(src, resize=rs.Resize(size, method, fit=fit), fill=(200, 9, 99), out=new_frame(size, "I420"))
         for method in ("fast-linear", "opencv-linear")
     )
-    assert all(np.abs(np.int16(a) - b).mean() <= 0.7 for a, b in zip(fast.planes, exact.planes))
+    assert all(0 < np.abs(np.int16(a) - b).mean() <= 0.7 for a, b in zip(fast.planes, exact.planes))
 
 
 @pytest.mark.parametrize(
@@ -169,10 +172,11 @@ def test_resized_planes_are_near_the_exact_result():
         (smooth_frame((20, 50), "NV12")[:, -2:0:-1], (8, 160), {}),
         (smooth_frame((20, 50), "NV12")[..., ::-1], (8, 160), {}),
         (smooth_frame((20, 50), "NV12"), (7, 160), {}),
-        (smooth_frame((20, 50), "NV12"), (8, 160), {"fit": "pad"}),
-        (smooth_frame((20, 50), "NV12"), (8, 160), {"fit": "crop"}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"fit": (1, 0, 41, 8)}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"fit": (0, -2, 40, 5)}),
+        (smooth_frame((20, 50), "NV12"), (7, 160), {"fit": (0, 0, 40, 8), "pad": {"H": (0, 1)}}),
         (smooth_frame((20, 50), "NV12"), (8, 160), {"normalize": rs.Norm(divide=2)}),
-        (smooth_frame((20, 50), "NV12"), (8, 160), {"pad": {"H": (2, 0)}}),
+        (smooth_frame((20, 50), "NV12"), (8, 160), {"pad": {"H": (1, 1)}}),
         (rs.Yuv(RGB.ravel(), "P010", (20, 50)), (8, 160), {}),
     ],
 )
@@ -241,6 +245,7 @@ def test_the_source_of_a_copy_may_be_read_only():
         (partial(rs.convert, RGB, above=3), TypeError, "above gives bool"),
         (partial(rs.convert, RGB, boxes=[(0, 0, 160, 8)]), ValueError, "holds one image"),
         (partial(rs.convert, [RGB]), ValueError, "holds one image"),
+        (partial(rs.strided_slice, RGB, [0], [8], [1]), TypeError, "encodes"),
         (partial(rs.copy, RGB), TypeError, "use convert"),
         (partial(rs.copy, new_frame((8, 150))), ValueError, "resize"),
         (partial(rs.copy, new_frame(format="YUYV")), ValueError, "subsampling"),

@@ -186,6 +186,33 @@ def check_encode(seed, elements=20000):
     return out.check(partial(converter, src, warp=warp), wanted)
 
 
+def check_planes(seed, elements=20000):
+    """Between frames of one matrix and range, "fast-linear" must give what it gives for each plane as an image."""
+    r = random.Random(seed)
+    longest, colour = max(int(elements**0.5), 50) // 2, draw_colour(r)
+    size, canvas = ((2 * r.randint(1, longest), 2 * r.randint(1, 2 * longest)) for _ in range(2))
+    corner = [2 * r.choice([0, 0, r.randint(-n // 2, n // 2)]) for n in canvas]
+    scaled = [r.choice([n, n, 2 * r.randint(1, n)]) for n in canvas]
+    pad = {a: (2 * r.choice([0, 0, 0, 1]), 2 * r.choice([0, 0, 0, 2])) for a in "HW"}
+    fill, turns = r.choice([None, 77, (9, 99, 200)]), r.choice([0, 0, 1, 2])
+    src = GuardedFrame(r, SOURCE_ARENAS, size, draw_sharing(r), colour)
+    for plane in src.planes:
+        plane[...] = draw_pixels(r, plane.shape, "uint8")
+    out = GuardedFrame(r, RESULT_ARENAS, [n + sum(pad[a]) for n, a in zip(canvas, "HW")], draw_sharing(r), colour)
+
+    def options(steps):
+        (h, w), (y, x), (down, across) = (np.array(pair) // steps for pair in (canvas, corner, scaled))
+        resize = rs.Resize((h, w), "fast-linear", fit=(x, y, x + across, y + down))
+        return {"resize": resize, "pad": {a: np.array(pad[a]) // step for a, step in zip("HW", steps)}}
+
+    border = colour_oracle.samples(np.full((1, 1, 3), fill or 0), (1, 1), **colour)
+    wanted = [
+        rs.convert(np.rot90(plane, turns), "HW", fill=sample.item(), **options(steps))
+        for plane, sample, steps in zip(src.planes, border, ((1, 1), out.shared, out.shared))
+    ]
+    out.check(partial(rs.Converter(fill=fill, **options((1, 1))), src.frame.rot90(turns)), wanted)
+
+
 def check_repack(seed, elements=20000):
     r = random.Random(seed)
     longest = max(int(elements**0.5), 50)
@@ -201,4 +228,4 @@ def check_repack(seed, elements=20000):
     out.check(partial(rs.copy, src.frame), src.planes)
 
 
-CHECKS = {"gray": check_gray, "encode": check_encode, "repack": check_repack}
+CHECKS = {"gray": check_gray, "encode": check_encode, "planes": check_planes, "repack": check_repack}

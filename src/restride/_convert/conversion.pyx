@@ -13,8 +13,8 @@ from .._engine.core cimport (
     rs_keep_interior, rs_request, rs_request_begin, rs_resizing, rs_source, rs_spacing, rs_warping,
 )
 from .._engine.engine cimport (
-    READING, RESIZER, WARPER, duplicate, leaves_few_values, may_overlap, may_overlap_frame, prepare_conversion,
-    prepare_mask, run_conversion, set_side,
+    READING, RESIZER, WARPER, duplicate, encode_colour, leaves_few_values, may_overlap, may_overlap_frame,
+    prepare_conversion, prepare_mask, run_conversion, set_side,
 )
 from .._layout.layouts cimport (
     MAX_RANK, RS_BF16, RS_F32, RS_F64, RS_SWAPPED, RS_TYPE_COUNT, RS_U8, Axes, Element, Scalar, View, add_overflows,

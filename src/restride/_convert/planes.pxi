@@ -1,16 +1,11 @@
 # "fast-linear" from one frame to another, which resizes each plane on its own, and decodes nothing.
-# Prepared and prepare come from prepare.pxi, Call from operands.pxi, and run from run.pxi.
+# Prepared comes from prepare.pxi, Call from operands.pxi, and spacing_of from canvas.pxi.
 
 
-cdef bint only_stretches(const Prepared* p, const Call* call) noexcept:
-    """Whether the whole source fills the whole result, with no value step."""
+cdef bint keeps_colours(const Prepared* p, const Call* call) noexcept:
+    """Whether the source's three channels reach the result as they are, and any border has one colour."""
     cdef const rs_conversion* c = &p.conversion
-    for side in range(2):
-        if p.placement[side].corner or p.placement[side].scaled != call.out.shape[side]:
-            return False
-        if c.request.axis[side].length != call.out.shape[side]:
-            return False
-    return not c.formula and not call.gray and call.source.shape[2] == 3
+    return not c.formula and not call.gray and call.source.shape[2] == 3 and c.request.border_axis in (RS_NO_AXIS, 2)
 
 
 cdef bint has_whole_chroma(const rs_yuv* yuv) noexcept:
@@ -21,9 +16,14 @@ cdef bint has_whole_chroma(const rs_yuv* yuv) noexcept:
     return not yuv.interlaced_chroma[0] and not yuv.interlaced_chroma[1]
 
 
-cdef bint planes_correspond(const rs_yuv* src, const rs_yuv* dst) noexcept:
+cdef bint planes_correspond(const Prepared* p, const rs_yuv* src, const rs_yuv* dst) noexcept:
+    """The edges of the picture, and of the canvas, must lie between the result's chroma samples."""
     if src.standard != dst.standard or src.matrix.black != dst.matrix.black or src.extra_bits or src.step[2] < 0:
         return False
+    for side in range(2):
+        axis, box = p.conversion.request.axis[side], p.placement[side]
+        if dst.shift[side] and (box.corner | box.scaled | axis.before | axis.length) & 1:
+            return False
     return has_whole_chroma(src) and has_whole_chroma(dst)
 
 
@@ -43,30 +43,46 @@ cdef void view_of_channel(const rs_yuv* yuv, int plane, View* view) noexcept:
     view.ndim, view.shape[2], view.strides[2] = 3, 1, 1
 
 
-cdef int resize_samples(const View* src, const View* dst) except -1:
-    cdef Call call
-    cdef Prepared prepared
-    call.source, call.out, call.has_out = src[0], dst[0], True
-    call.yuv, call.frame, call.mode, call.gray = NULL, NULL, PLAIN, RS_NO_GRAY
-    cdef Resize resize = Resize((dst.shape[0], dst.shape[1]), "fast-linear")
-    read_items(None, None, resize, &call)
-    prepare(&prepared, &call, find_geometry("HWC", src, "", dst, ""), None, no_steps(), None, None, resize, None)
-    run(&prepared, &call, None, None)
-    return 0
+cdef int resize_samples(const Prepared* p, const View* src, const View* dst, const uint8_t* border) except -1:
+    """Runs the frame's conversion at the scale of one plane. `border` has a sample for each channel."""
+    cdef rs_conversion c
+    cdef rs_resizing resizing = p.resizing
+    cdef rs_box_side placement[2]
+    rs_request_begin(&c.request, 3, 1, 1)
+    for side in range(2):
+        axis, box = p.conversion.request.axis[side], p.placement[side]
+        step = 1 if dst.shape[side] == rs_full_length(&axis) else 2
+        placement[side] = rs_box_side(0, src.shape[side], box.scaled // step, box.corner // step)
+        c.request.axis[side] = rs_axis(axis.length // step, axis.before // step, axis.after // step, [0, 0])
+        c.side_axis[side], c.image.length[side], c.image.spacing[side] = side, src.shape[side], spacing_of(src, side)
+    c.request.axis[2], c.spacing[2] = rs_axis(src.shape[2], 0, 0, [0, 0]), spacing_of(src, 2)
+    set_side(&c.request, RS_DST, dst, NULL)
+    if src.shape[2] > 1:
+        c.request.border_axis, c.request.border_stride = 2, 1
+    resizing.sides = placement
+    c.producer, c.formula, c.border, c.encodes = &resizing.producer, NULL, border, False
+    c.item_axis = c.fill_axis = RS_NO_AXIS
+    c.image.itemsize, c.image.fill, c.image.gray = 1, border, RS_NO_GRAY
+    prepare_conversion(&c, False)
+    cdef rs_source source = rs_source(&c, c.producer, <const uint8_t*>src.data, NULL, NULL)
+    return run_conversion(&source, 1, <uint8_t*>dst.data)
 
 
-cdef int resize_planes(const rs_yuv* src, const rs_yuv* dst) except -1:
+cdef int resize_planes(const Prepared* p, const rs_yuv* src, const rs_yuv* dst) except -1:
     """U and V go together if they take turns in the source, so that it is read only once."""
     cdef View read, written, second_read, second_written
+    cdef uint8_t border[3]
+    encode_colour(dst, p.conversion.border, p.conversion.request.border_stride, border)
     view_of_channel(src, 0, &read)
     view_of_channel(dst, 0, &written)
-    resize_samples(&read, &written)
+    resize_samples(p, &read, &written, border)
     cdef int first = 1 if <size_t>dst.plane[1].data < <size_t>dst.plane[2].data else 2
+    border[1], border[2] = border[first], border[3 - first]
     view_of_channel(src, first, &read)
     view_of_channel(dst, first, &written)
     view_of_channel(src, 3 - first, &second_read)
     view_of_channel(dst, 3 - first, &second_written)
     if not (join_chroma(&read, &second_read, True) and join_chroma(&written, &second_written, False)):
         read.shape[2] = 1
-        resize_samples(&second_read, &second_written)
-    return resize_samples(&read, &written)
+        resize_samples(p, &second_read, &second_written, border + 2)
+    return resize_samples(p, &read, &written, border + 1)

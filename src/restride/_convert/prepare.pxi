@@ -147,7 +147,7 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
         owner = choose_outside(p, steps, g, &call.source)
 
     if call.frame and call.yuv and resize is not None:
-        p.may_resize_planes = resize.name == "fast-linear" and only_stretches(p, call)
+        p.may_resize_planes = resize.name == "fast-linear" and keeps_colours(p, call)
     if resize is not None and only_places(p, call, made):
         pad_in_place_of_resizing(p)
     if c.producer:

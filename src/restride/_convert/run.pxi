@@ -82,8 +82,8 @@ cdef object run(const Prepared* p, const Call* call, Warp warp, object out):
     cdef rs_source source = source_of(p, call)
     if p.needs_opaque or p.outside_is_true:
         check_pixels(p, call, warp)
-    if p.may_resize_planes and planes_correspond(call.yuv, call.frame):
-        resize_planes(call.yuv, call.frame)
+    if p.may_resize_planes and planes_correspond(p, call.yuv, call.frame):
+        resize_planes(p, call.yuv, call.frame)
         return out
     if call.kind == BOXES:
         resizing = p.resizing

@@ -197,6 +197,7 @@ cdef extern from "core/source/writing.h" nogil:
         const rs_yuv* src
         const rs_yuv* dst
 
+    void rs_encode_colour(const rs_yuv* frame, const uint8_t* rgb, int64_t step, uint8_t* samples)
     double rs_repacking_cost(const rs_repacking*)
     void rs_repack(const rs_repacking*, rs_worker)
 

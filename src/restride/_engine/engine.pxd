@@ -49,6 +49,7 @@ cdef object keep_apart(View* src, const View* dst)
 
 cdef bint may_overlap_frame(const View* view, const rs_yuv* frame) except -1
 cdef list keep_frames_apart(rs_yuv* src, const rs_yuv* dst)
+cdef void encode_colour(const rs_yuv* frame, const uint8_t* rgb, int64_t step, uint8_t* samples) noexcept
 cdef int run_repacking(const rs_yuv* src, const rs_yuv* dst) except -1
 
 

@@ -22,6 +22,10 @@ cdef list keep_frames_apart(rs_yuv* src, const rs_yuv* dst):
     return owners
 
 
+cdef void encode_colour(const rs_yuv* frame, const uint8_t* rgb, int64_t step, uint8_t* samples) noexcept:
+    core.rs_encode_colour(frame, rgb, step, samples)
+
+
 cdef void repack(void* repacking, core.rs_worker worker, core.rs_text* _text) noexcept nogil:
     core.rs_repack(<core.rs_repacking*>repacking, worker)
 

@@ -13,6 +13,8 @@ static const rs_yuv_weights WEIGHTS[][2] = {
                    {{{8608, 22217, 1943}, 0}, {{-4575, 16384}, {16384, -1318}}}},
 };
 
+static rs_yuv_weights weights_for(const rs_yuv *frame) { return WEIGHTS[frame->standard][!frame->matrix.black]; }
+
 static bool kernels_can_write(const rs_yuv *frame) {
     const bool dense_chroma = rs_has_dense_samples(frame, 1) && rs_has_dense_samples(frame, 2);
     return rs_has_dense_samples(frame, 0) && (dense_chroma || rs_has_chroma_pairs(frame, 1));
@@ -56,8 +58,7 @@ static void encode_and_pack(const rs_kernels *kernels, const rs_yuv *frame, int6
 void rs_encode_rows(const rs_kernels *kernels, const rs_yuv *frame, int64_t y, int64_t count, rs_rgb_rows rgb,
                     rs_worker worker) {
     const bool in_place = kernels_can_write(frame);
-    rs_rgb_to_yuv e = {WEIGHTS[frame->standard][!frame->matrix.black], rgb, frame->length[RS_HORIZONTAL],
-                       .shared = frame->shift[RS_HORIZONTAL]};
+    rs_rgb_to_yuv e = {weights_for(frame), rgb, frame->length[RS_HORIZONTAL], .shared = frame->shift[RS_HORIZONTAL]};
     assert(y % 2 == 0 && (count % 2 == 0 || y + count == frame->length[RS_VERTICAL]));
     for (int64_t i = 0; i < count; i += e.rows) {
         e.rows = rs_min(1 + frame->shift[RS_VERTICAL], count - i);
@@ -65,6 +66,11 @@ void rs_encode_rows(const rs_kernels *kernels, const rs_yuv *frame, int64_t y, i
         if (in_place) encode_in_place(kernels, frame, y + i, &e);
         else encode_and_pack(kernels, frame, y + i, e, worker);
     }
+}
+
+void rs_encode_colour(const rs_yuv *frame, const uint8_t *rgb, int64_t step, uint8_t *samples) {
+    rs_scalar_kernels.encode(&(rs_rgb_to_yuv){
+        weights_for(frame), {rgb, .colour_step = step}, 1, 1, .y = samples, .chroma = {samples + 1, samples + 2}});
 }
 
 void rs_print_encoder(const rs_kernels *kernels, const rs_yuv *frame, rs_text *text) {

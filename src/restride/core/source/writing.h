@@ -10,6 +10,9 @@
  * worker's scratch memory. */
 void rs_encode_rows(const rs_kernels *, const rs_yuv *frame, int64_t y, int64_t count, rs_rgb_rows rgb, rs_worker);
 
+/* Gives the Y, U and V that the frame would have for one colour, whose bytes lie `step` apart. */
+void rs_encode_colour(const rs_yuv *frame, const uint8_t *rgb, int64_t step, uint8_t *samples);
+
 /* As "encode[avx2]", with "+pack" if the kernel cannot write the frame's arrangement itself. */
 void rs_print_encoder(const rs_kernels *, const rs_yuv *frame, rs_text *text);
 
@@ -21,7 +24,7 @@ enum { RS_PACKED_PIXELS = 4096 };
 /* Some pixels of one row, with each plane's samples dense. */
 typedef struct {
     int64_t y, x, n;   /* x is even, and n is at most RS_PACKED_PIXELS */
-    uint8_t *plane[3]; /* U and V are NULL if the row leaves its chroma to another. Dense luma may be left out too */
+    uint8_t *plane[3]; /* NULL for dense luma that is left out, and for U and V if the row has none to move */
     uint8_t *pairs;    /* room for RS_PACKED_PIXELS bytes */
 } rs_planar_row;
 
