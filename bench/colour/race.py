@@ -21,14 +21,14 @@ FAST = "fast-linear"
 TOLERANCE = 0.6  # the most that any sample of restride's may differ from its real value
 
 
+def source(job: ColourJob, x: Array) -> Array | rs.Yuv:
+    if job.format == "bgr":
+        return cut(x, job.crops[0])[..., ::-1]
+    return x if job.format == "float" else rs.Yuv(x, job.format)
+
+
 def conversion(job: ColourJob, x: Array, out: Array, method: str) -> Run:
-    src = (
-        x
-        if job.format == "float"
-        else cut(x, job.crops[0])[..., ::-1]
-        if job.format == "bgr"
-        else rs.Yuv(x, job.format)
-    )
+    src = source(job, x)
     resize = rs.Resize(job.size, method) if job.size != job.frame else None
     if job.target == "gray":
         gray, norm = "opencv" if job.format == "bgr" else "luma", rs.Norm(job.mean, job.std, job.divide)

@@ -217,7 +217,7 @@ PLANE = np.zeros((4, 6), np.uint8)
         (lambda: rs.copy(FRAME), TypeError, "convert"),
         (lambda: rs.strided_slice(FRAME, [0], [1]), TypeError, "convert"),
         (lambda: np.asarray(FRAME), TypeError, "convert"),
-        (lambda: rs.convert(np.zeros((8, 8, 3), np.uint8), out=FRAME), TypeError, "Yuv"),
+        (lambda: rs.convert(np.zeros((8, 8, 3), np.uint8), out=FRAME), ValueError, "read-only"),
         (lambda: pickle.dumps(FRAME), TypeError, "does not pickle"),
     ],
 )

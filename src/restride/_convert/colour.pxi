@@ -18,7 +18,8 @@ cdef rs_gray read_gray(object gray) except? RS_NO_GRAY:
 cdef int find_colour_axis(str letters) except -1:
     if "C" not in letters:
         have = f'has axes "{letters}"' if letters else "has no letters"
-        raise ValueError(f'gray needs an axis named C, of length 3, but src {have}; name them, as in "HWC->CHW"')
+        hint = "leave gray out if src is gray already" if letters else 'name them, as in "HWC->CHW"'
+        raise ValueError(f"gray needs an axis named C, of length 3, but src {have}; {hint}")
     return letters.index("C")
 
 
@@ -41,7 +42,7 @@ cdef int make_gray(Call* call, Geometry g) except -1:
     cdef View* src = &call.source
     cdef int axis = find_colour_axis(g.src_letters)
     if call.gray == core.RS_LUMA_GRAY and not call.yuv:
-        raise TypeError('gray="luma" reads the Y of a Yuv, but src is none; for RGB values, pass "opencv" or "pillow"')
+        raise TypeError('gray="luma" reads the Y of a Yuv, but src is not one; for RGB values, pass "opencv" or "pillow"')
     if src.shape[axis] != 3:
         hint = "; to leave out alpha, pass np.asarray(src)[..., :3]" if src.shape[axis] == 4 == 2 + axis else ""
         raise ValueError(f"gray needs three channels, but src has shape {shape_of(src)}, with {src.shape[axis]}{hint}")
@@ -64,8 +65,8 @@ cdef inline bint needs_reader(const Call* call) noexcept:
     return call.yuv != NULL or call.gray != RS_NO_GRAY or (call.frame != NULL and call.source.block_axis >= 0)
 
 
-cdef int see_colours(Call* call, Geometry g) except -1:
-    """Checks a call that has `gray` or writes a frame, and changes its source to what the core is to see."""
+cdef int prepare_colours(Call* call, Geometry g) except -1:
+    """Checks a call that has `gray` or writes a frame. A single block becomes a plain axis, and gray one channel."""
     cdef View* src = &call.source
     if call.mode == OTHER_COLOURS:
         raise ValueError('src is a Pillow image whose channels are not red, green and blue; pass its convert("RGB")')

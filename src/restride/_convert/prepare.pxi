@@ -120,7 +120,7 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
     cdef Call seen
     if call.gray or call.frame:
         seen = call[0]
-        see_colours(&seen, g)
+        prepare_colours(&seen, g)
         call = &seen
     cdef const View* made = &call.source
     cdef str changed_by = changer_of(call, resize)

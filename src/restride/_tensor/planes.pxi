@@ -39,7 +39,9 @@ cdef int check_plain_view(const rs_yuv* yuv, str name) except -1:
     if yuv.length[2] != 3:
         raise ValueError(f"{name} is a Yuv with {yuv.length[2]} of its channels, but must have all three")
     if yuv.step[2] < 0:
-        raise ValueError(f"{name} is a Yuv with its channels reversed, but must be RGB; reverse the source's instead")
+        raise ValueError(
+            f"{name} is a Yuv with its channels reversed, but must be RGB; for BGR, pass bgr[..., ::-1] to convert"
+        )
     if yuv.transposed or yuv.step[0] < 0 or yuv.step[1] < 0:
         raise ValueError(
             f"{name} is a reversed or turned view of a Yuv, but must lie as its frame does; reverse or turn the source "

@@ -244,7 +244,10 @@ cdef class Yuv(Holder):
         return part
 
     def __array__(self, dtype=None, copy=None):
-        raise TypeError("a Yuv has no RGB values in memory to view or move; convert(frame) decodes them")
+        raise TypeError(
+            "a Yuv has no RGB values in memory to view or move; convert(frame) decodes them, and "
+            "convert(rgb, out=frame) encodes them"
+        )
 
     def __reduce__(self):
         raise TypeError("a Yuv is a view and does not pickle; send its bytes, or share its memory")

@@ -15,13 +15,13 @@ static rs_rgb_rows layout_of_source(const rs_conversion *c, const rs_item *item)
     const rs_axis *axis = c->request.axis;
     if (!c->producer)
         return (rs_rgb_rows){item->source->data, axis[COLUMNS].stride[RS_SRC], axis[COLOURS].stride[RS_SRC],
-                             axis[ROWS].stride[RS_SRC]};
+                             .pitch = axis[ROWS].stride[RS_SRC]};
     const int64_t size = c->request.itemsize[RS_SRC];
     return (rs_rgb_rows){NULL, c->image.channels * size, c->image.planes > 1 ? item->row_block.plane_step : size,
-                         item->row_block.pitch};
+                         .pitch = item->row_block.pitch};
 }
 
-/* An even number. */
+/* The rows that are staged at a time, which are whole pairs. */
 static int64_t staged_rows(const rs_conversion *c, const rs_item *item) {
     /* Staged rows stay in the L1 cache, but a job should be worth starting. A transposed source needs whole squares. */
     enum { STAGED_BYTES = 12 << 10, TRANSPOSED_ROWS = 32 };
@@ -37,8 +37,8 @@ static rs_rgb_rows layout_of_staging(const rs_conversion *c, const rs_item *item
     const rs_rgb_rows source = layout_of_source(c, item);
     const int64_t width = rs_full_length(&c->request.axis[COLUMNS]), size = c->request.itemsize[RS_SRC];
     if (source.pixel_step == 3 * size && rs_abs(source.colour_step) == size)
-        return (rs_rgb_rows){NULL, 3, source.colour_step < 0 ? -1 : 1, 3 * width};
-    return (rs_rgb_rows){NULL, 1, rs_round_up(staged_rows(c, item) * width, RS_CACHE_LINE), width};
+        return (rs_rgb_rows){NULL, 3, source.colour_step < 0 ? -1 : 1, .pitch = 3 * width};
+    return (rs_rgb_rows){NULL, 1, rs_round_up(staged_rows(c, item) * width, RS_CACHE_LINE), .pitch = width};
 }
 
 static bool can_encode_in_place(const rs_conversion *c, const rs_item *item, rs_settings settings) {
@@ -78,7 +78,7 @@ double rs_prepare_yuv_sink(const rs_conversion *c, rs_item *item, rs_settings se
     return cost;
 }
 
-/* One cut of the frame, on its way. */
+/* What one thread needs to write its rows of the frame. */
 typedef struct {
     const rs_sink_args *args;
     const rs_yuv *frame;
@@ -101,7 +101,7 @@ static void stage_rows(const writer *w, int job, const uint8_t *src, int64_t y, 
     if ((y + count) % 2 && y + count < w->frame->length[RS_VERTICAL]) return;
     rs_rgb_rows staged = w->staging;
     if (src && !w->args->row_source) {
-        /* Memory would be idle while rows are encoded from the cache, so the source's next ones are asked for. */
+        /* Memory would be idle while rows are encoded from the cache, so the source's next rows are prefetched. */
         const uintptr_t next = (uintptr_t)src + (uintptr_t)(count * request->axis[ROWS].stride[RS_SRC]);
         staged.ahead = (intptr_t)(next - (uintptr_t)staged.red);
         staged.ahead_step = request->axis[COLOURS].stride[RS_SRC] - staged.colour_step;

@@ -13,15 +13,15 @@ typedef struct {
     rs_row_context *context;
     int64_t count;
     rs_row_source *colours; /* NULL if they are read where they lie */
-    rs_rows held;           /* the row that it makes */
+    rs_rows held;           /* one row of those colours */
     rs_rgb_rows rgb;
     int64_t left;        /* in place: the bytes to the first column */
-    int64_t row, before; /* that was read last, and the one before it */
+    int64_t row, before; /* the last two rows that were read, or -1 */
     int64_t pairs_ahead; /* as for rs_samples */
 } gray_reader;
 
-/* Has the readers of an image see three colours, as pixels or as planes. */
-static void see_colours(rs_image *image, bool interleaved) {
+/* Changes a gray image so that its readers give its three colours, interleaved or planar. */
+static void read_in_colour(rs_image *image, bool interleaved) {
     image->encoding = rs_encoding_for(image->yuv != NULL, RS_NO_GRAY);
     image->channels = interleaved ? 3 : 1;
     image->planes = interleaved ? 1 : 3;
@@ -42,7 +42,7 @@ static void weigh_in_place(rs_row_source *reader, int64_t y, int64_t count, rs_r
     const rs_image *image = &self->context->image;
     rs_rgb_rows rgb = self->rgb;
     for (int64_t i = 0; i < count; i++) {
-        /* Rows are wanted singly or in pairs, at even distances. Either way, two steps are like the last two. */
+        /* A resize reads single rows or pairs at regular distances, so the last two steps predict the next two. */
         rgb.ahead = (self->before < 0 ? 2 : y + i - self->before) * self->pairs_ahead * rgb.pitch;
         self->before = self->row;
         self->row = y + i;
@@ -55,7 +55,7 @@ static void read_and_weigh(rs_row_source *reader, int64_t y, int64_t count, rs_r
     const gray_reader *self = (gray_reader *)reader;
     rs_image *image = &self->context->image;
     const rs_image gray = *image;
-    see_colours(image, self->rgb.pixel_step > 1);
+    read_in_colour(image, self->rgb.pixel_step > 1);
     for (int64_t i = 0; i < count; i++) {
         self->colours->make(self->colours, y + i, 1, self->held);
         weigh(self->context->kernels, gray.gray, self->rgb, self->count, rs_row_at(out, 0, i));
@@ -85,9 +85,9 @@ static void open_colours(gray_reader *self, const int64_t *column, int64_t rows)
     const bool interleaved = !gray.yuv && rs_abs(gray.colour_step) < rs_abs(gray.spacing[RS_HORIZONTAL].stride);
     const int64_t plane_step = rs_round_up(self->count + RS_OVERRUN, RS_CACHE_LINE);
     self->held = (rs_rows){rs_arena_alloc(&context->arena, 3, plane_step), 0, plane_step};
-    self->rgb = (rs_rgb_rows){self->held.data, interleaved ? 3 : 1, interleaved ? 1 : plane_step};
+    self->rgb = (rs_rgb_rows){self->held.data, interleaved ? 3 : 1, .colour_step = interleaved ? 1 : plane_step};
     self->reader.make = read_and_weigh;
-    see_colours(&context->image, interleaved);
+    read_in_colour(&context->image, interleaved);
     self->colours = context->image.encoding->open(context, column, self->count, rows);
     context->image = gray;
 }
@@ -98,7 +98,7 @@ static rs_row_source *open_gray(rs_row_context *context, const int64_t *column, 
     const int64_t step = image->spacing[RS_HORIZONTAL].stride;
     gray_reader *self = rs_arena_alloc(&context->arena, 1, sizeof *self);
     *self = (gray_reader){{NULL, weigh_in_place, print_gray}, context, count, .row = -1, .before = -1};
-    self->rgb = (rs_rgb_rows){NULL, step, image->colour_step, image->spacing[RS_VERTICAL].stride};
+    self->rgb = (rs_rgb_rows){NULL, step, image->colour_step, .pitch = image->spacing[RS_VERTICAL].stride};
     if (can_read_in_place(context, self->rgb, column, count)) {
         self->left = column[0] * step;
         self->pairs_ahead = rs_min(rs_cpu_tuning.loads_ahead / (count * step) + 1, MOST_PAIRS_AHEAD);
@@ -113,11 +113,11 @@ static void weigh_scattered(const rs_row_context *context, const int32_t *x, con
     enum { RUN = 256 }; /* pixels at a time, on the stack */
     uint8_t planes[3 * RUN];
     rs_row_context colours = *context;
-    see_colours(&colours.image, false);
+    read_in_colour(&colours.image, false);
     for (int64_t i = 0; i < count; i += RUN) {
         const int64_t n = rs_min(RUN, count - i);
         colours.image.encoding->read_scattered(&colours, x + i, y + i, n, (rs_rows){planes, 0, RUN});
-        weigh(context->kernels, context->image.gray, (rs_rgb_rows){planes, 1, RUN}, n, row.data + i);
+        weigh(context->kernels, context->image.gray, (rs_rgb_rows){planes, 1, .colour_step = RUN}, n, row.data + i);
     }
 }
 
