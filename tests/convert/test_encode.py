@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 from support import EMULATED, colour_oracle
-from support.colours import RESULT_ARENAS, GuardedFrame, check_encode, check_planes, check_repack
+from support.colours import RESULT_ARENAS, SOURCE_ARENAS, GuardedFrame, check_encode, check_planes, check_repack
 from support.memory import assert_same
 from support.plans import VECTOR_ISAS, settled_job, texts_of, working_memory
 
@@ -116,11 +116,11 @@ def test_a_source_may_overlap_the_frame():
         assert_planes(converter(memory, out=frame), colour_oracle.samples(RGB))
 
 
-@pytest.mark.parametrize("format", ["NV12", "I420", "YUYV", "UYVY"])
-@pytest.mark.parametrize("size", [(1100, 1900), (1101, 1899)])
-def test_threads_copy_a_frame_to_another_pitch(format, size):
-    src = rs.Yuv(np.random.default_rng(3).bytes(4 * 1101 * 1900), format, size)
-    out, threads = rs.Yuv(bytearray(1101 * 8000), format, size, pitch=4000), rs.get_num_threads()
+@pytest.mark.parametrize("formats", ["NV12 NV12", "I420 YV12", "I420 NV21", "NV12 I420", "YUYV YUYV", "UYVY UYVY"])
+@pytest.mark.parametrize(("size", "pitch"), [((1100, 1900), None), ((1100, 1900), 4000), ((1101, 1899), None)])
+def test_threads_share_a_copy(formats, size, pitch):
+    src = rs.Yuv(np.random.default_rng(3).bytes(2 * 1101 * 1900), formats[:4], size)
+    out, threads = rs.Yuv(bytearray(1101 * 8000), formats[5:], size, pitch=pitch), rs.get_num_threads()
     rs.set_num_threads(3)
     try:
         assert_planes(rs.copy(src, out=out), src.planes)
@@ -151,6 +151,17 @@ def smooth_frame(size, format, **colour):
 def test_fast_linear_resizes_the_planes_of_like_frames(isa):
     for seed in range(25 if EMULATED else 60):
         check_planes(seed, 6000)
+
+
+@pytest.mark.parametrize("width", [2, 46, 48, 50, 94, 96, 98, 190, 192, 194, 450])
+def test_a_halved_frame_has_the_means_of_four(isa, width):
+    r = random.Random(width)
+    src = GuardedFrame(r, SOURCE_ARENAS, (8, 2 * width), (2, 2), {})
+    for plane in src.planes:
+        plane[...] = np.random.default_rng(width).integers(0, 256, plane.shape)
+    wanted = [np.uint8(plane.reshape(len(plane) // 2, 2, -1, 2).sum((1, 3)) + 2 >> 2) for plane in src.planes]
+    halve = partial(rs.convert, src.frame, resize=rs.Resize((4, width), "fast-linear"))
+    GuardedFrame(r, RESULT_ARENAS, (4, width), (2, 2), {}).check(halve, wanted)
 
 
 @pytest.mark.parametrize(("size", "fit"), [((50, 160), "stretch"), ((80, 160), "pad"), ((60, 100), "crop")])

@@ -16,8 +16,7 @@ static const rs_yuv_weights WEIGHTS[][2] = {
 static rs_yuv_weights weights_for(const rs_yuv *frame) { return WEIGHTS[frame->standard][!frame->matrix.black]; }
 
 static bool kernels_can_write(const rs_yuv *frame) {
-    const bool dense_chroma = rs_has_dense_samples(frame, 1) && rs_has_dense_samples(frame, 2);
-    return rs_has_dense_samples(frame, 0) && (dense_chroma || rs_has_chroma_pairs(frame, 1));
+    return rs_has_dense_samples(frame, 0) && (rs_has_dense_chroma(frame) || rs_has_chroma_pairs(frame, 1));
 }
 
 /* The portable kernel takes the pixels at the end that the others cannot. */

@@ -75,35 +75,52 @@ void rs_pack_row(const rs_kernels *kernels, const rs_yuv *frame, const rs_planar
     move_row(kernels, PACK, frame, row);
 }
 
-/* Copies `bytes` from the start of each of a plane's rows that belongs to these rows of the frame. Memory is
- * faster with one plane at a time than with all by turns. */
+/* The rows of a plane that belong to these rows of a frame. A row of chroma belongs to the first that shares it. */
+static rs_range rows_of_plane(const rs_yuv *frame, int plane, rs_range rows) {
+    const int shift = plane ? frame->shift[RS_VERTICAL] : 0;
+    return (rs_range){(rows.first + shift) >> shift, (rows.end + shift) >> shift};
+}
+
+static int64_t pitch_of(const rs_yuv *frame, int plane) { return frame->plane[plane].step[RS_VERTICAL]; }
+
+static uint8_t *row_of_plane(const rs_yuv *frame, int plane, int64_t row) {
+    return rs_sample_of_pixel(frame, plane, 0, 0) + row * pitch_of(frame, plane);
+}
+
+/* Copies `bytes` from the start of each row. Memory is faster with one plane at a time than with all by turns. */
 static void copy_plane(const rs_kernels *kernels, const rs_repacking *r, int plane, int64_t bytes, rs_range rows) {
-    const int shift = plane ? r->dst->shift[RS_VERTICAL] : 0;
-    const int64_t first = (rows.first + shift) >> shift, count = ((rows.end + shift) >> shift) - first;
-    const int64_t src_pitch = r->src->plane[plane].step[RS_VERTICAL],
-                  dst_pitch = r->dst->plane[plane].step[RS_VERTICAL];
+    const rs_range own = rows_of_plane(r->dst, plane, rows);
+    const int64_t count = own.end - own.first, src_pitch = pitch_of(r->src, plane), dst_pitch = pitch_of(r->dst, plane);
     if (!count) return;
     const int64_t joined = src_pitch == bytes && dst_pitch == bytes ? count : 1;
-    kernels->rows(&(rs_loop2d){rs_sample_of_pixel(r->src, plane, first << shift, 0),
-                               rs_sample_of_pixel(r->dst, plane, first << shift, 0), joined * bytes, 1, 1,
-                               count / joined, src_pitch, dst_pitch, .itemsize = 1});
+    kernels->rows(&(rs_loop2d){row_of_plane(r->src, plane, own.first), row_of_plane(r->dst, plane, own.first),
+                               joined * bytes, 1, 1, count / joined, src_pitch, dst_pitch, .itemsize = 1});
 }
 
-static bool is_dense_in_both(const rs_repacking *r, int plane) {
-    return rs_has_dense_samples(r->src, plane) && rs_has_dense_samples(r->dst, plane);
+/* Moves rows of n pairs, between a frame that has those and one that has planes of U and V. */
+static void move_chroma_pairs(const rs_kernels *kernels, direction way, const rs_repacking *r, int64_t n,
+                              rs_range rows) {
+    const rs_yuv *paired = way == PACK ? r->dst : r->src, *planar = way == PACK ? r->src : r->dst;
+    const rs_range own = rows_of_plane(r->dst, 1, rows);
+    const int lead = leading_chroma(paired);
+    const bool padded = pitch_of(paired, 1) != 2 * n || pitch_of(planar, 1) != n || pitch_of(planar, 2) != n;
+    const int64_t joined = padded ? 1 : own.end - own.first;
+    for (int64_t row = own.first; row < own.end; row += joined)
+        move_pairs(kernels, way, row_of_plane(paired, lead, row), row_of_plane(planar, lead, row),
+                   row_of_plane(planar, 3 - lead, row), joined * n);
 }
 
-/* Copies the chroma if both frames arrange it alike, and says whether they do. */
-static bool copy_chroma(const rs_kernels *kernels, const rs_repacking *r, rs_range rows) {
+/* Moves the chroma if that takes only one pass, and says whether it does. */
+static bool move_chroma_directly(const rs_kernels *kernels, const rs_repacking *r, rs_range rows) {
     const int shift = r->dst->shift[RS_HORIZONTAL], lead = leading_chroma(r->dst);
     const int64_t n = (r->dst->length[RS_HORIZONTAL] + shift) >> shift;
-    if (is_dense_in_both(r, 1) && is_dense_in_both(r, 2)) {
-        for (int plane = 1; plane < 3; plane++) copy_plane(kernels, r, plane, n, rows);
-        return true;
-    }
-    if (!rs_has_chroma_pairs(r->src, 1) || !rs_has_chroma_pairs(r->dst, 1) || leading_chroma(r->src) != lead)
-        return false;
-    copy_plane(kernels, r, lead, 2 * n, rows);
+    const bool from_pairs = rs_has_chroma_pairs(r->src, 1), to_pairs = rs_has_chroma_pairs(r->dst, 1);
+    const bool from_planes = rs_has_dense_chroma(r->src), to_planes = rs_has_dense_chroma(r->dst);
+    if (from_planes && to_planes) copy_plane(kernels, r, 1, n, rows), copy_plane(kernels, r, 2, n, rows);
+    else if (from_pairs && to_pairs && leading_chroma(r->src) == lead) copy_plane(kernels, r, lead, 2 * n, rows);
+    else if (from_planes && to_pairs) move_chroma_pairs(kernels, PACK, r, n, rows);
+    else if (from_pairs && to_planes) move_chroma_pairs(kernels, UNPACK, r, n, rows);
+    else return false;
     return true;
 }
 
@@ -142,10 +159,11 @@ static void repack_rows(void *context, int64_t first, int64_t end, rs_worker wor
         copy_plane(kernels, r, chroma_after_luma(r->dst) > 0 ? 0 : leading_chroma(r->dst), 2 * width, rows);
         return;
     }
-    const bool copies_luma = is_dense_in_both(r, 0);
+    const bool copies_luma = rs_has_dense_samples(r->src, 0) && rs_has_dense_samples(r->dst, 0);
     if (copies_luma) copy_plane(kernels, r, 0, width, rows);
-    const bool copied_chroma = copy_chroma(kernels, r, rows);
-    rearrange(kernels, r, (rs_range){copies_luma ? 1 : 0, copied_chroma ? 1 : 3}, rows, worker);
+    const bool moved_chroma = move_chroma_directly(kernels, r, rows);
+    const rs_range left = {copies_luma ? 1 : 0, moved_chroma ? 1 : 3};
+    if (left.first < left.end) rearrange(kernels, r, left, rows, worker);
 }
 
 double rs_repacking_cost(const rs_repacking *r) {

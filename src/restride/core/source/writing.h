@@ -51,6 +51,10 @@ RS_INLINE bool rs_has_dense_samples(const rs_yuv *frame, int plane) {
     return frame->plane[plane].step[RS_HORIZONTAL] == 1;
 }
 
+RS_INLINE bool rs_has_dense_chroma(const rs_yuv *frame) {
+    return rs_has_dense_samples(frame, 1) && rs_has_dense_samples(frame, 2);
+}
+
 /* Whether U and V take turns at even distances of `apart` bytes, in either order. */
 RS_INLINE bool rs_has_chroma_pairs(const rs_yuv *frame, int64_t apart) {
     const int64_t *u = frame->plane[1].step, *v = frame->plane[2].step;
