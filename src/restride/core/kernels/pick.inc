@@ -87,12 +87,36 @@ INLINE void blend_row(int windows, const rs_blend *blend, const uint8_t *row, in
     } while (take_next_pair(windows, true, &p));
 }
 
+/* Halves adjacent bytes four vectors at a time, which takes half the instructions. It leaves at least one pair of
+ * vectors of the `bytes`, and gives the number that it has read. */
+INLINE int64_t halve_adjacent(const uint8_t *upper, const uint8_t *lower, int64_t bytes, int64_t ahead, uint8_t *dst) {
+    const int64_t body = rs_max(bytes - 2 * VEC, 0) / (4 * VEC) * (4 * VEC), stores_ahead = rs_cpu_tuning.stores_ahead;
+    for (const uint8_t *const end = upper + body; upper < end; upper += 4 * VEC, lower += 4 * VEC, dst += 2 * VEC) {
+        vec above[4], below[4], mean[2];
+        EACH(line, 4 * VEC / CACHE_LINE) {
+            prefetch_later(upper + line * CACHE_LINE, ahead);
+            prefetch_later(lower + line * CACHE_LINE, ahead);
+        }
+        v_load_many(4, upper, above);
+        v_load_many(4, lower, below);
+        EACH(k, 4) above[k] = w_add_pairs(above[k], below[k]);
+        EACH(k, 2) mean[k] = w_quarters_to_bytes(above[2 * k], above[2 * k + 1]);
+        prefetch_write(dst, stores_ahead, 2 * VEC);
+        v_store_many(2, dst, mean);
+    }
+    return body;
+}
+
 INLINE void blend_two_rows(int windows, bool halves, const rs_blend *blend, const rs_row_pair rows, uint8_t *dst) {
     const vec upper_weight = w_splat(rows.upper_weight), lower_weight = w_splat(rows.lower_weight);
     const int64_t stores_ahead = rs_cpu_tuning.stores_ahead;
     const uint8_t *upper = row_start(windows, &blend->pairs, rows.upper),
                   *lower = row_start(windows, &blend->pairs, rows.lower);
     progress p = start_of_blend(blend);
+    if (halves && windows == RS_ADJACENT) {
+        p.at = halve_adjacent(upper, lower, p.bytes, rows.ahead, dst);
+        dst += p.at / 2;
+    }
     for (bool more = true; more; dst += VEC) {
         vec sum[2];
         prefetch_pair(windows, &p, rs_beyond(upper, rows.ahead));
