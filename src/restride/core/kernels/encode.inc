@@ -27,11 +27,12 @@ INLINE void load_colours(int step, const uint8_t *p, rs_rgb_rows rgb, vec *colou
 INLINE void gray_row(int step, const rs_luma_weights *weights, const rs_rgb_rows rgb, int64_t n, uint8_t *dst) {
     const split_weights w = weights_in_order(*weights, RS_GRAY_BITS, rgb);
     const uint8_t *const src = first_byte(rgb);
-    const int64_t last = n - VEC;
+    const int64_t last = n - VEC, stores_ahead = rs_cpu_tuning.stores_ahead;
     for (int64_t next = 0; next < n; next += VEC) {
         const int64_t i = rs_min(next, last);
         vec colour[4];
         load_colours(step, src + i * step, rgb, colour);
+        prefetch_write(dst + i, stores_ahead, VEC);
         v_store(dst + i, v_weigh_colours(&w, RS_GRAY_BITS, colour));
     }
 }
@@ -45,11 +46,12 @@ KERNEL void gray(const rs_luma_weights *weights, const rs_rgb_rows *rgb, int64_t
 
 KERNEL void stretch_luma(const uint8_t *src, int64_t n, int64_t ahead, uint8_t *dst) {
     const vec black = v_splat(RS_LIMITED_BLACK * UINT64_C(0x0101010101010101));
-    const int64_t last = n - VEC;
+    const int64_t last = n - VEC, stores_ahead = rs_cpu_tuning.stores_ahead;
     assert(n >= VEC);
     for (int64_t next = 0; next < n; next += VEC) {
         const int64_t i = rs_min(next, last);
         prefetch_later(src + i, ahead);
+        prefetch_write(dst + i, stores_ahead, VEC);
         v_store(dst + i, v_scale_bytes(v_subtract_or_zero(v_load(src + i), black), RS_STRETCH_GAIN));
     }
 }
