@@ -42,7 +42,7 @@ cdef int make_gray(Call* call, Geometry g) except -1:
     cdef View* src = &call.source
     cdef int axis = find_colour_axis(g.src_letters)
     if call.gray == core.RS_LUMA_GRAY and not call.yuv:
-        raise TypeError('gray="luma" reads the Y of a Yuv, but src is not one; for RGB values, pass "opencv" or "pillow"')
+        raise TypeError('gray="luma" reads the Y of a Yuv, which src is not; for RGB, pass "opencv" or "pillow"')
     if src.shape[axis] != 3:
         hint = "; to leave out alpha, pass np.asarray(src)[..., :3]" if src.shape[axis] == 4 == 2 + axis else ""
         raise ValueError(f"gray needs three channels, but src has shape {shape_of(src)}, with {src.shape[axis]}{hint}")
@@ -66,7 +66,7 @@ cdef inline bint needs_reader(const Call* call) noexcept:
 
 
 cdef int prepare_colours(Call* call, Geometry g) except -1:
-    """Checks a call that has `gray` or writes a frame. A single block becomes a plain axis, and gray one channel."""
+    """Checks a call that has `gray` or writes a frame, and gives its source the axes that the core reads."""
     cdef View* src = &call.source
     if call.mode == OTHER_COLOURS:
         raise ValueError('src is a Pillow image whose channels are not red, green and blue; pass its convert("RGB")')
