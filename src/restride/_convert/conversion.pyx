@@ -90,7 +90,7 @@ def convert(
     fill:   the border as a source value, or one for each channel, which goes through the steps.
             Without it, the result has zero, the zero point or false there.
             Outside the source, a box or a warp then reads the value that stands for 0.
-    out:    may also be a Yuv, into which a uint8 result with axes "HWC", in RGB order, is encoded.
+    out:    may also be a Yuv, into which a uint8 result with axes "HWC", in RGB order, is converted.
 
     The steps run in this order, each operation in float32, with the same bits on every CPU. The
     `quant` of a Tensor acts as `dequantize` for `src` and as `quantize` for `out`.

@@ -135,7 +135,7 @@ class Yuv(Holder):
         """
     @property
     def shape(self) -> tuple[int, int, int]:
-        """That of the decoded frame: (height, width, 3), unless channels are sliced off."""
+        """That of the RGB image: (height, width, 3), unless channels are sliced off."""
     @property
     def luma(self) -> NDArray[Any]:
         """The Y plane of this view, as it is stored: an array of (height, width) that shares the memory."""
@@ -152,7 +152,7 @@ class Yuv(Holder):
     def bits(self) -> int:
         """The bits of a sample, as `from_planes` takes them: 8 for bytes, and 16 for P010."""
     def rot90(self, k: SupportsIndex = 1) -> Self:
-        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
+        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` rotates the RGB image."""
     def __getitem__(self, index: slice | EllipsisType | tuple[slice | EllipsisType, ...], /) -> Self:
         """A view of some rows, columns or channels. Steps are 1 or -1."""
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn: ...

@@ -179,7 +179,7 @@ cdef class Yuv(Holder):
 
     @property
     def shape(self):
-        """That of the decoded frame: (height, width, 3), unless channels are sliced off."""
+        """That of the RGB image: (height, width, 3), unless channels are sliced off."""
         self.held()
         return as_tuple(self.yuv.length, 3)
 
@@ -222,7 +222,7 @@ cdef class Yuv(Holder):
         return view
 
     def rot90(self, k=1):
-        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` turns the decoded image."""
+        """A view that is rotated `k` quarters counter-clockwise, as `np.rot90` rotates the RGB image."""
         cdef Yuv rotated = self.same_view()
         for _ in range(<int>(integer(k, "k") % 4)):
             mirror(&rotated.yuv, 1)

@@ -17,7 +17,7 @@ class Yuv(tensor.Yuv):
     matrix:        "bt601", "bt709" or "bt2020"; `full_range` if black is 0, not 16.
 
     `rot90`, and slices with steps of 1 or -1, give views, at any origin; `frame[..., ::-1]` is BGR.
-    A frame of bytes may also be the `out` of `convert`, which encodes it, or of `copy` from another frame.
+    A frame of bytes may also be the `out` of `convert`, or of `copy` from another frame.
 
     >>> frame = Yuv(bytes([120, 120, 120, 120, 90, 180]), "NV12", (2, 2))
     >>> convert(frame[1:, 1:]).tolist()
