@@ -85,6 +85,14 @@ def test_a_logit_passes_just_if_its_score_is_above(above):
     assert 0 < len(passed) < logits.size or above == 1
 
 
+@pytest.mark.parametrize(("dtype", "quant"), [("float32", None), ("int8", rs.Quant(0.5, 9))])
+def test_a_low_threshold_still_holds_among_the_top(isa, dtype, quant):
+    logits = np.float32([-30, -8, np.nan if quant is None else -30, -6.5, 2, -7]).reshape(1, 2, 3)
+    outputs = [logits if quant is None else quant.quantize(logits, dtype), np.ones((1, 2, 4))]
+    decode = rs.BoxDecoder("rt-detr", STRETCH, classes=3, above=0.001, top=6, dequantize=[quant, None])
+    assert decode(outputs, (9, 9)).classes.tolist() == [1, 0]
+
+
 @pytest.mark.parametrize("format", ["end-to-end", "rt-detr"])
 def test_a_box_that_is_not_finite_leaves_its_place_among_the_top(isa, format):
     scores, boxes = np.linspace(0.9, 0.3, 50).reshape(1, -1, 1), np.tile([0.0, 0, 9, 9], (1, 50, 1))

@@ -23,14 +23,19 @@ static rs_hits find_in_head(rs_call *call, const rs_head *head, bool best_class,
     if (best_class && rs_scan_planes(call, &reader, threshold, &hits)) {
         if (head->shape[RS_HEAD_C] > 1) keep_best_class(call, &hits, head->shape[RS_HEAD_C]);
     } else if (!rs_scan_column(call, &reader, threshold, &hits)) {
+        /* `find` comes to a top sooner with no threshold than with one that most pass, as with logits this low. */
+        const float low_logit = -6;
+        const bool filters_later = top != RS_NO_TOP && above < low_logit;
         rs_find_request find = {.source = head->tensor,
                                 .max_over = (uint32_t)best_class << RS_HEAD_C,
-                                .has_threshold = true,
+                                .has_threshold = !filters_later,
                                 .above = above,
                                 .top = top};
         free(hits.hit);
         rs_list_hits(call, &find);
         hits = (rs_hits){find.hits, find.count, find.count};
+        while (filters_later && hits.count && !(rs_real_value(&reader, hits.hit[hits.count - 1].score) > above))
+            hits.count--;
     }
     for (int64_t k = 0; k < hits.count && reader.as_stored && head->tensor.scales; k++)
         hits.hit[k].score = rs_real_value(&reader, hits.hit[k].score);
