@@ -9,7 +9,7 @@ from support.plans import VECTOR_ISAS, settled_job
 import restride as rs
 
 FRAME = np.zeros((360, 600, 3), np.uint8)
-NARROW, RGBA = FRAME[:, :576], np.zeros((360, 600, 4), np.uint8)
+RGBA = np.zeros((360, 600, 4), np.uint8)
 NV12, I420, YUYV = (rs.Yuv(bytes(432000), format, (360, 600)) for format in ("NV12", "I420", "YUYV"))
 P010, I010 = (rs.Yuv(bytes(648000), format, (360, 600)) for format in ("P010", "I010"))
 IMAGENET = rs.Norm((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), 255)
@@ -18,20 +18,21 @@ PICKED_SAMPLES = "pick_y[windows]+pick_uv[windows]"
 NARROWED = "narrow_y[best]+narrow_u[best]+narrow_v[best]"
 PICKED_WORDS = "+".join(f"pick_{plane}[windows]+narrow_{plane}[best]" for plane in ("y", "uv"))
 ROTATED = "transpose_y[alone]+transpose_u[shared]+transpose_v[shared]"
-HALVED = "single_pass_mean_of_four[best, windows]"
+HALVED, WIDENED = "single_pass_mean_of_four[best, windows]", "blend_horizontal[best, windows]"
 
 # "best" is the instruction set in use, and "windows" any vector kernel that picks by a table.
 RESIZES = [
     # Three channels of bytes get the single pass.
-    (NARROW[..., ::-1], (120, 192), "opencv-linear", "in_place+single_pass_pick[best, windows]"),
-    (FRAME, (100, 192), "pillow-nearest", "in_place+single_pass_pick[best, windows]"),
-    (NARROW[:, :512], (180, 256), "opencv-linear", "in_place+single_pass_mean_of_four[best, windows]"),
-    (NARROW[:, :384], (60, 64), "opencv-linear", "in_place+single_pass_mean_of_four[best, windows]"),
-    (NARROW[:, :512], (180, 256), "opencv-area", "in_place+single_pass_mean_of_four[best, windows]"),
-    (FRAME[:, ::-1], (100, 190), "opencv-linear", "in_place+single_pass_blend[best, windows]"),
-    (FRAME, (100, 190), "fast-linear", "in_place+single_pass_blend_coarse[best, windows]"),
-    (NARROW, (100, 256), "opencv-linear", "in_place+single_pass_blend_coarse[best, windows]"),
-    (FRAME, (400, 700), "opencv-linear", "in_place+blend_horizontal[best, windows]+single_pass_blend_vertical[best]"),
+    (FRAME[:, :192, ::-1], (120, 64), "opencv-linear", "in_place+single_pass_pick[best, windows]"),
+    (FRAME[:, :200], (100, 64), "pillow-nearest", "in_place+single_pass_pick[best, windows]"),
+    (FRAME[:, :128], (180, 64), "opencv-linear", f"in_place+{HALVED}"),
+    (FRAME[:, :384], (60, 64), "opencv-linear", f"in_place+{HALVED}"),
+    (FRAME[:, :128], (180, 64), "opencv-area", f"in_place+{HALVED}"),
+    (FRAME[:, 199::-1], (100, 61), "opencv-linear", "in_place+single_pass_blend[windows]"),
+    (FRAME[:, :200], (100, 61), "fast-linear", "in_place+single_pass_blend_coarse[windows]"),
+    (FRAME[:, :200], (100, 64), "opencv-linear", "in_place+single_pass_blend_coarse[best, windows]"),
+    (FRAME[:, :50], (400, 64), "opencv-linear", f"in_place+{WIDENED}+single_pass_blend_vertical[best]"),
+    (FRAME, (100, 112), "opencv-linear", "in_place+blend[best, windows]"),  # too much of its last block would overlap
     (RGBA[..., ::-1], (120, 200), "opencv-linear", "in_place+pick[best, windows]"),
     (RGBA, (180, 300), "opencv-linear", "in_place+mean_of_four[best, windows]"),
     (RGBA[:, ::-1], (100, 170), "opencv-linear", "in_place+blend[best, windows]"),
@@ -48,10 +49,10 @@ RESIZES = [
     (FRAME[:, ::3], (100, 170), "pillow12-box", f"gather[best, windows]+{FILTERS}"),
     (FRAME, (100, 170), "linear", "in_place+lerp_horizontal[windows]+lerp_vertical[best]"),
     # A range of columns is decoded whole, unless few of them are wanted.
-    (NV12, (200, 250), "opencv-linear", "decode[best, shared pairs]+single_pass_blend[best, windows]"),
-    (I420, (200, 250), "opencv-linear", "decode[best, shared chroma]+single_pass_blend[best, windows]"),
-    (NV12, (100, 128), "opencv-linear", "single_pass_decode_blend[best, windows]"),
-    (NV12[:, :576], (120, 192), "opencv-linear", "single_pass_pick_decode[best, windows]"),
+    (NV12[:, :150], (200, 64), "opencv-linear", "decode[best, shared pairs]+single_pass_blend_coarse[best, windows]"),
+    (I420[:, :150], (200, 64), "opencv-linear", "decode[best, shared chroma]+single_pass_blend_coarse[best, windows]"),
+    (NV12[:, :300], (100, 64), "opencv-linear", "single_pass_decode_blend[best, windows]"),
+    (NV12[:, :192], (120, 64), "opencv-linear", "single_pass_pick_decode[best, windows]"),
     *((frame, (200, 250), "fast-linear", "single_pass_blend_decode[best, windows]") for frame in (NV12, I420, YUYV)),
     (P010, (200, 250), "fast-linear", "blend_planes"),
     (NV12, None, None, "decode[best, shared pairs]"),
@@ -61,7 +62,7 @@ RESIZES = [
     (P010, None, None, "narrow_y[best]+narrow_uv[best]+decode[best, shared pairs]"),
     (I010, None, None, f"{NARROWED}+decode[best, shared chroma]"),
     (P010, (120, 200), "opencv-linear", f"{PICKED_WORDS}+decode[best, own pairs]+pick_rows[best]"),
-    (NV12.rot90(), (300, 180), "opencv-linear", f"{ROTATED}+decode[best, shared chroma]+{HALVED}"),
+    (NV12[:128].rot90(), (300, 64), "opencv-linear", f"{ROTATED}+decode[best, shared chroma]+{HALVED}"),
     (NV12.rot90(-1), None, None, f"{ROTATED}+decode[best, shared chroma]"),
     (I420.rot90(), None, None, "transpose_y[alone]+transpose_u[alone]+transpose_v[alone]+decode[best, shared chroma]"),
 ]
@@ -102,12 +103,20 @@ def test_sinks(vectors):
         resize = rs.Resize(size, "opencv-linear", fit="pad")
         return settled_job(lambda: rs.convert(src, pattern, resize=resize, **steps), vectors).kernels
 
+    small = FRAME[:100, :200]
     # The single pass needs no job, for the values or for the border.
-    assert kernels(FRAME, "HWC->CHW", 256, normalize=IMAGENET) == ["in_place+single_pass_blend_coarse"]
-    assert kernels(FRAME, "HWC", 256) == ["in_place+single_pass_blend_coarse"]
-    assert kernels(FRAME, "HWC", 256, fill=114) == ["in_place+single_pass_blend_coarse"]
+    assert kernels(small, "HWC->CHW", 64, normalize=IMAGENET) == ["in_place+single_pass_blend_coarse"]
+    assert kernels(small, "HWC", 64) == ["in_place+single_pass_blend_coarse"]
+    assert kernels(small, "HWC", 64, fill=114) == ["in_place+single_pass_blend_coarse"]
     # A border that dwarfs the picture gets a job of its own, which Ctrl-C can stop.
-    assert kernels(FRAME, "HWC", (2000, 256)) == ["in_place+blend"]
+    assert kernels(small, "HWC", (2000, 64)) == ["in_place+blend"]
     assert kernels(RGBA, "HWC->CHW", 200, normalize=rs.Norm(divide=255)) == ["value_to_planar", "in_place+pick"]
     assert kernels(RGBA, "HWC", 200) == ["in_place+pick"]
     assert kernels(FRAME, "HWC", 600) == ["rows", "fill", "fill"]
+
+
+@pytest.mark.parametrize("vectors", VECTOR_ISAS)
+@pytest.mark.parametrize("src", [FRAME, NV12])
+def test_long_rows_get_the_single_pass_except_on_neon(src, vectors):
+    job = settled_job(lambda: rs.convert(src, "HWC->CHW", resize=rs.Resize((100, 256), "opencv-linear")), vectors)
+    assert ("single_pass" in job.kernels[-1]) == vectors.startswith("avx")

@@ -354,12 +354,12 @@ INLINE void single_pass(pass_form f, const rs_columns *c, const rs_destination *
 }
 
 /* Each kind has a form for any number of windows. With vectors of 16 bytes, testing that number takes much of the loop,
- * so NEON also has forms for the numbers that cameras' ratios need. On x86 those gain only a hundredth. */
+ * so NEON also has forms for moderate shrinking of pixels and of planes. On x86 those gain only a hundredth. */
 
 /* clang-format off */
 #if VEC == 16
 #define FIXED_PASS_FORMS(X) \
-    X(RS_PICK, 3) X(RS_MEAN_OF_FOUR, 2) X(RS_BLEND_COARSE, 2) X(RS_BLEND_FINE, 1) X(RS_BLEND_FINE, 2) X(RS_BLEND_DECODE, 1)
+    X(RS_BLEND_COARSE, 2) X(RS_BLEND_DECODE, 1)
 #else
 #define FIXED_PASS_FORMS(X)
 #endif

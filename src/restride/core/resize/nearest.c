@@ -77,7 +77,7 @@ static rs_axis_taps list_taps(rs_pipeline *pipeline, rs_nearest_rule rule, int s
 rs_stage *rs_nearest_stages(rs_pipeline *pipeline, rs_nearest_rule rule) {
     const rs_scaling horizontal = pipeline->axis[RS_HORIZONTAL], vertical = pipeline->axis[RS_VERTICAL];
     /* Rows that repeat are cheaper to copy than to pick again. */
-    const bool single_pass = vertical.from > vertical.to && rs_suits_single_pass(pipeline);
+    const bool single_pass = vertical.from > vertical.to && rs_suits_single_pass(pipeline, false);
     const rs_axis_taps columns = list_taps(pipeline, rule, RS_HORIZONTAL);
     const rs_axis_taps rows = single_pass ? list_taps(pipeline, rule, RS_VERTICAL) : (rs_axis_taps){0};
     rs_stage *last = single_pass ? rs_single_pass_of_planes(pipeline, RS_PICK_DECODE, rows, columns) : NULL;

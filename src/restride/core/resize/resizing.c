@@ -140,8 +140,10 @@ static rs_item_extent describe(const rs_producer *producer, const rs_row_context
     if (!extent.length[RS_VERTICAL] || !extent.length[RS_HORIZONTAL]) return (rs_item_extent){0};
     const algorithm r = choose_algorithm(resizing, axis, context->plain);
     extent.batch = r.kind == FILTER && rs_ends_horizontally(&r.passes) ? context->kernels->block : 1;
-    extent.find_writer =
-        (r.kind == NEAREST || r.kind == BLEND) && rs_fits_single_pass(axis) ? rs_find_single_pass : NULL;
+    const bool planes_first = r.kind == BLEND && rs_prefers_planes_first(&context->image, axis, r.blend);
+    const bool single_pass =
+        (r.kind == NEAREST || r.kind == BLEND) && rs_fits_single_pass(context->kernels, axis, planes_first);
+    extent.find_writer = single_pass ? rs_find_single_pass : NULL;
     extent.opening_cost =
         RS_OPENING_COST + RS_TAPS_COST * (double)(axis[RS_VERTICAL].count + axis[RS_HORIZONTAL].count);
     const double made = (double)axis[RS_VERTICAL].count * (double)axis[RS_HORIZONTAL].count;

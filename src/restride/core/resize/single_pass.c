@@ -24,12 +24,25 @@ static bool can_read_planes(const rs_pipeline *pipeline) {
     return plane[1].step[RS_HORIZONTAL] == plane[2].step[RS_HORIZONTAL];
 }
 
-bool rs_suits_single_pass(const rs_pipeline *pipeline) {
+bool rs_fits_single_pass(const rs_kernels *kernels, const rs_scaling *axis, bool planes_first) {
+    /* The stage keeps the taps of every row, and makes several rows without asking whether to stop. No model's input is
+     * larger than this. */
+    enum { LONGEST_SIDE = 1 << 13 };
+    /* With NEON's vectors of 16 bytes, separate stages run up to a fifth fewer instructions. The exceptions are rows so
+     * short that calls count, and blending planes. Whether the overlap would repay that has not been timed on ARM. */
+    enum { LONGEST_NEON_ROW = 64 };
+    const int64_t width = axis[RS_HORIZONTAL].count;
+    if (kernels->vector == RS_BLOCK128 && width > LONGEST_NEON_ROW && !planes_first) return false;
+    return rs_max(axis[RS_VERTICAL].count, width) <= LONGEST_SIDE;
+}
+
+bool rs_suits_single_pass(const rs_pipeline *pipeline, bool planes_first) {
     const rs_row_context *context = pipeline->context;
     const int64_t width = pipeline->axis[RS_HORIZONTAL].count;
     if (context->image.itemsize != 1 || context->image.channels * context->image.planes != 3) return false;
     if (!pipeline->has_single_pass_sink && !can_read_planes(pipeline)) return false;
-    return rs_single_pass_kernels_for(context->kernels, width) && rs_fits_single_pass(pipeline->axis);
+    return rs_single_pass_kernels_for(context->kernels, width) &&
+           rs_fits_single_pass(context->kernels, pipeline->axis, planes_first);
 }
 
 /* Running */

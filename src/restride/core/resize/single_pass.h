@@ -4,14 +4,18 @@
 
 #include "pipeline.h"
 
-/* The stage keeps the taps of every row, and makes several rows without asking whether to stop. No model's input is
- * larger than this. */
-RS_INLINE bool rs_fits_single_pass(const rs_scaling *axis) {
-    return rs_max(axis[RS_VERTICAL].count, axis[RS_HORIZONTAL].count) <= 1 << 13;
+/* Whether Y, U and V are blended before they are decoded, if the box lies inside the frame. This is part of the
+ * published arithmetic of "fast-linear", which then decodes the fewer pixels. */
+RS_INLINE bool rs_prefers_planes_first(const rs_image *image, const rs_scaling *axis, rs_two_tap_rule rule) {
+    const bool shrinks = axis[0].to * axis[1].to < axis[0].from * axis[1].from;
+    return rule == RS_COARSE_CENTRES && image->encoding == &rs_yuv_samples && shrinks;
 }
 
-/* Whether to try such a stage. Without the single-pass sink, it pays only where it also decodes. */
-bool rs_suits_single_pass(const rs_pipeline *pipeline);
+/* Whether a job's size and instruction set suit such a stage. */
+bool rs_fits_single_pass(const rs_kernels *kernels, const rs_scaling *axis, bool planes_first);
+
+/* Whether to try one. Without the single-pass sink, it pays only where it also decodes. */
+bool rs_suits_single_pass(const rs_pipeline *pipeline, bool planes_first);
 
 /* Each of these gives NULL if the taps lie too far apart. The taps of the rows count from the box's top. */
 

@@ -148,15 +148,6 @@ static rs_stage *source_for(rs_pipeline *pipeline, rs_axis_taps columns) {
 
 static bool has_even_ratio(rs_scaling axis) { return axis.from % (2 * axis.to) == 0; }
 
-/* This is part of the published arithmetic of "fast-linear". It then decodes the fewer pixels, and it never needs the
- * Y, U and V of a fill. */
-static bool blends_planes_first(const rs_pipeline *pipeline, rs_two_tap_rule rule) {
-    const rs_scaling *axis = pipeline->axis;
-    const bool shrinks = axis[0].to * axis[1].to < axis[0].from * axis[1].from;
-    return rule == RS_COARSE_CENTRES && pipeline->context->image.encoding == &rs_yuv_samples && shrinks &&
-           rs_box_lies_inside(pipeline);
-}
-
 /* Whether to decode each output's four taps, and not whole rows. A pixel of those costs less, since it needs no picking
  * and shares its chroma, and two outputs may share a row. */
 static bool decodes_each_tap(const rs_pipeline *pipeline) {
@@ -167,7 +158,10 @@ static bool decodes_each_tap(const rs_pipeline *pipeline) {
 
 rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
     const rs_scaling vertical = pipeline->axis[RS_VERTICAL];
-    const bool single_pass = rs_suits_single_pass(pipeline), planes_first = blends_planes_first(pipeline, rule);
+    /* A fill has no Y, U and V, so a box that reaches outside the frame is decoded first. */
+    const bool planes_first =
+        rs_prefers_planes_first(&pipeline->context->image, pipeline->axis, rule) && rs_box_lies_inside(pipeline);
+    const bool single_pass = rs_suits_single_pass(pipeline, planes_first);
     const rs_axis_taps columns = list_taps(pipeline, rule, RS_HORIZONTAL, NULL);
     const rs_axis_taps rows = single_pass ? list_taps(pipeline, rule, RS_VERTICAL, NULL) : (rs_axis_taps){0};
     rs_stage *last = NULL;
