@@ -21,7 +21,8 @@ DETECTOR_SIDE, MESH_SIDE = 128, 192  # of the models' inputs
 # averages them, weighted by their scores, so its boxes differ a little.
 OVERLAP = 0.3
 MARGIN = 1.5  # the mesh model was trained on squares this much larger than the detector's box
-LETTERBOX = rs.Resize(DETECTOR_SIDE, "opencv-linear", fit="pad")
+MIDDLES = np.array([(0, MESH_SIDE / 2), (MESH_SIDE, MESH_SIDE / 2)])  # of a crop's left and right sides
+LETTERBOX = rs.Resize(DETECTOR_SIDE, "fast-linear", fit="pad")  # finding a face needs no library's exact bytes
 TO_DETECTOR = rs.Converter("->NHWC", resize=LETTERBOX, fill=0, normalize=rs.Norm(127.5, 127.5))
 TO_MESHER = rs.Converter("->NHWC", normalize=rs.Norm(divide=255))
 
@@ -65,8 +66,7 @@ def upright(box: list[float], eyes: list[list[float]]) -> rs.Warp:
     angle = math.atan2(right_y - left_y, right_x - left_x)
     dx, dy = half * MARGIN * math.cos(angle), half * MARGIN * math.sin(angle)
     middles = [(x - dx, y - dy), (x + dx, y + dy)]
-    targets = [(0, MESH_SIDE / 2), (MESH_SIDE, MESH_SIDE / 2)]
-    return rs.Warp.from_points(middles, targets, MESH_SIDE, "opencv4-linear", kind="similarity", border="edge")
+    return rs.Warp.from_points(middles, MIDDLES, MESH_SIDE, "opencv4-linear", kind="similarity", border="edge")
 
 
 def find_meshes(detector: Model, mesher: Model, frame: rs.Yuv) -> list[np.ndarray]:

@@ -88,7 +88,7 @@ def face_program(height: int, clock: ModelClock) -> Program:
         return face_mesh.find_meshes(detector, mesher, rs.Yuv.from_av(frame))
 
     def agree(usual: list[np.ndarray], meshes: list[np.ndarray]) -> bool:
-        """FFmpeg decodes colours a level or two differently, which moves the points a little."""
+        """FFmpeg's colours and "fast-linear" both differ a little from OpenCV's bytes, which moves the points."""
         return len(usual) == len(meshes) == 1 and np.abs(usual[0] - meshes[0]).mean() < height / 500
 
     ways = peers.FaceMesh(*interpreters), tuned.FaceMesh(*interpreters), ours
