@@ -97,7 +97,7 @@ static double bytes_of_pixel(const rs_image *image) {
 static void count_picking(const algorithm *r, const rs_scaling *axis, const rs_image *image, rs_item_extent *extent) {
     double read = 1;
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++)
-        read *= (double)axis[side].count * fmin((double)axis[side].from / (double)axis[side].to, 2);
+        read *= (double)axis[side].count * (double)rs_min(axis[side].from, 2 * axis[side].to) / (double)axis[side].to;
     extent->image_cost += read * image->encoding->pixel_cost;
     if (r->kind != NEAREST || r->nearest != RS_PILLOW_NEAREST_RULE) return;
     extent->opening_cost += (double)axis[RS_HORIZONTAL].first * RS_SKIPPED_OUTPUT_COST;
