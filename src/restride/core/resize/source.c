@@ -156,6 +156,7 @@ static int64_t list_distinct(int64_t box_start, int64_t *column, int64_t count, 
 static bool should_read_all(const rs_pipeline *pipeline, const int64_t *column, int64_t count) {
     const double listed_factor = pipeline->context->image.encoding->listed_factor;
     if (!listed_factor || pipeline->context->plain) return false;
+    if (column[count - 1] - column[0] < count) return true; /* The taps then skip hardly any column. */
     int64_t distinct = 1;
     for (int64_t i = 1, highest = column[0]; i < count; i++) {
         distinct += column[i] > highest;

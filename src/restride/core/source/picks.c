@@ -10,14 +10,25 @@ static void list_pixel(const rs_picks *picks, int32_t *within) {
 /* Four at a time, which compilers keep in a vector. */
 typedef int32_t four __attribute__((vector_size(16), aligned(4)));
 
-/* The offset of every byte of the result, which goes on with copies of the last to `bytes`. Two taps are of bytes. */
-static void list_bytes(const rs_picks *picks, const int32_t *within, int64_t bytes, int32_t *wanted) {
+/* `listed` is the bytes of a pixel, or a few more. */
+RS_INLINE void list_pixels(const rs_picks *picks, const int32_t *restrict within, int64_t listed,
+                           int32_t *restrict wanted) {
     const int64_t pixel = picks->bytes / picks->pixels, taps = picks->taps, pixels = picks->pixels;
+    const int64_t *offset = picks->offset;
     for (int64_t x = 0; x < pixels; x++) {
-        const int32_t left = (int32_t)picks->offset[x * taps], right = (int32_t)picks->offset[x * taps + taps - 1];
-        for (int64_t i = 0; i < pixel; i += 4)
+        const int32_t left = (int32_t)offset[x * taps], right = (int32_t)offset[x * taps + taps - 1];
+        for (int64_t i = 0; i < listed; i += 4)
             *(four *)(wanted + x * pixel + i) = *(const four *)(within + i) + (four){left, right, left, right};
     }
+}
+
+/* The offset of every byte of the result, which goes on with copies of the last to `bytes`. Two taps are of bytes. */
+static void list_bytes(const rs_picks *picks, const int32_t *within, int64_t bytes, int32_t *wanted) {
+    const int64_t pixel = picks->bytes / picks->pixels;
+    /* The usual pixels need no inner loop, which would be a tenth of a small crop's instructions. */
+    if (pixel <= 4) list_pixels(picks, within, 4, wanted);
+    else if (pixel <= 8) list_pixels(picks, within, 8, wanted);
+    else list_pixels(picks, within, pixel, wanted);
     for (int64_t i = picks->bytes; i < bytes; i++) wanted[i] = wanted[picks->bytes - 1];
 }
 
@@ -99,15 +110,24 @@ rs_blend rs_make_blend(rs_picks pairs, uint8_t *high, uint8_t *low) {
     return (rs_blend){pairs, high, low};
 }
 
+/* Gives one bit field of each weight, with each pixel's pair repeated for all its channels. */
+static uint8_t *weight_table(rs_arena *arena, const rs_picks *pairs, const int32_t *restrict weight, int shift,
+                             int mask) {
+    const int64_t pixels = pairs->pixels, channels = pairs->channels;
+    uint8_t *restrict once = rs_arena_alloc(arena, 2 * pixels + RS_OVERRUN, 1);
+    for (int64_t i = 0; i < 2 * pixels; i++) once[i] = (uint8_t)(weight[i] >> shift & mask);
+    if (channels == 1) return once;
+    uint8_t *table = rs_arena_alloc(arena, pairs->bytes + RS_OVERRUN, 1);
+    if (channels <= 4) /* which takes one store, and no inner loop */
+        for (int64_t x = 0; x < pixels; x++) rs_repeat_pair(table + 2 * x * channels, 4, once + 2 * x);
+    else
+        for (int64_t x = 0; x < pixels; x++) rs_repeat_pair(table + 2 * x * channels, channels, once + 2 * x);
+    return table;
+}
+
 rs_blend rs_blend_with_weights(rs_arena *arena, rs_picks pairs, const int32_t *weight) {
-    uint8_t *high = rs_arena_alloc(arena, pairs.bytes + RS_OVERRUN, 1),
-            *low = rs_arena_alloc(arena, pairs.bytes + RS_OVERRUN, 1);
-    for (int64_t x = 0; x < pairs.pixels; x++) {
-        const int left = weight[2 * x], right = weight[2 * x + 1];
-        rs_repeat_pair(high + 2 * x * pairs.channels, pairs.channels, left >> 4, right >> 4);
-        rs_repeat_pair(low + 2 * x * pairs.channels, pairs.channels, left & 15, right & 15);
-    }
-    return rs_make_blend(pairs, high, low);
+    return rs_make_blend(pairs, weight_table(arena, &pairs, weight, 4, 255),
+                         weight_table(arena, &pairs, weight, 0, 15));
 }
 
 void rs_print_picks(const char *name, const rs_picks *picks, rs_text *text) {

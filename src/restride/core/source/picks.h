@@ -8,12 +8,10 @@
 rs_picks rs_make_picks(rs_row_context *context, rs_picks picks, int64_t readable, int64_t rows);
 
 /* Writes two bytes for each of `channels`, and up to six more. */
-RS_INLINE void rs_repeat_pair(uint8_t *out, int64_t channels, int left, int right) {
-    const union {
-        uint8_t bytes[8];
-        uint64_t word;
-    } lefts = {{1, 0, 1, 0, 1, 0, 1, 0}}, rights = {{0, 1, 0, 1, 0, 1, 0, 1}};
-    const uint64_t four = (uint64_t)left * lefts.word + (uint64_t)right * rights.word;
+RS_INLINE void rs_repeat_pair(uint8_t *out, int64_t channels, const uint8_t *pair) {
+    uint16_t both;
+    memcpy(&both, pair, sizeof both);
+    const uint64_t four = both * UINT64_C(0x0001000100010001);
     for (int64_t c = 0; c < channels; c += 4) memcpy(out + 2 * c, &four, sizeof four);
 }
 

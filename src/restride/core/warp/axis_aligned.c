@@ -64,7 +64,7 @@ static void open_blend(rs_axis_aligned *self, int64_t rows) {
     for (int64_t x = 0; x < self->width; x++) {
         const taps t = taps_at(self, RS_X, self->left + x, 0);
         memcpy(offset + 2 * x, t.index, sizeof t.index);
-        rs_repeat_pair(high + 2 * x * channels, channels, RS_WHOLE - t.fraction, t.fraction);
+        rs_repeat_pair(high + 2 * x * channels, channels, (uint8_t[]){RS_WHOLE - t.fraction, t.fraction});
     }
     const bool in_place = rs_is_strided(image);
     if (!in_place) open_reader(self, offset, rows);
