@@ -35,14 +35,15 @@ STEPS = [
 
 @pytest.mark.parametrize(("flushes", "steps"), STEPS)
 @pytest.mark.parametrize("resize", [None, rs.Resize((333, 64), "linear")], ids=["", "resized"])
-def test_tiny_values(flushes, steps, resize, isa):
+def test_subnormal_values(flushes, steps, resize, isa):
     # Neither a float result nor a call of a few elements flushes anything.
     floats = rs.convert(MASK, "HW", resize=resize)
     wanted = np.vstack([rs.convert(row[None], "HW", **steps) for row in floats])
     results = []
     (text,) = texts_of(lambda: results.append(rs.convert(MASK, "HW", resize=resize, **steps))) or [""]
     assert_same(results[0], wanted)
-    assert ("flushes subnormals" in text) == flushes
+    if not (resize and "above" in steps):  # An enlarged mask's steps are the resizer's, and not the job's.
+        assert ("flushes subnormals" in text) == flushes
     assert np.float32(1e-40) * np.float32(2) > 0, "the thread's mode is put back"
 
 
@@ -58,6 +59,21 @@ def test_the_mode_is_set(resize):
         return bool(libc.fetestexcept(X86_UNDERFLOW))
 
     assert (leaves_flag(3e5), leaves_flag(3e4)) == (True, False)
+
+
+@pytest.mark.skipif(not IS_X86_64, reason="knows x86's flags only")
+@pytest.mark.parametrize("size", [(160, 64), (1440, 640)])
+def test_the_mode_is_set_for_an_enlarged_mask(size):
+    noise = np.random.default_rng(0).choice(np.float32([1, 1e-40, -3e-40]), MASK.shape)
+
+    def leaves_flag(above):
+        to_mask = rs.Converter("HW", resize=rs.Resize(size, "linear"), denormalize=rs.Norm(0, 0.3), above=above)
+        to_mask(noise)
+        libc.feclearexcept(X86_UNDERFLOW)
+        to_mask(noise)
+        return bool(libc.fetestexcept(X86_UNDERFLOW))
+
+    assert (leaves_flag(0), leaves_flag(0.1)) == (True, False)
 
 
 def test_a_signal_handler_keeps_tiny_values():
