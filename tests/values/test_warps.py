@@ -119,6 +119,14 @@ def test_to_source(draw):
     assert_same(rs.Warp(matrices[3], (50, 60), LINEAR).to_source(points[3, 1]), wanted[3, 1])
 
 
+def test_to_source_reads_float32_rows_however_they_lie():
+    mesh = np.random.default_rng(0).uniform(-20, 90, (9, 3)).astype(np.float32)
+    unaligned = np.frombuffer(b"-" + mesh.tobytes(), np.float32, offset=1).reshape(9, 3)
+    warp = rs.Warp(SHIFT, 8, LINEAR)
+    for rows in (mesh, mesh[::-2, ::-1], mesh[:0], np.asfortranarray(mesh), mesh.astype(">f4"), unaligned):
+        assert_same(warp.to_source(rows[:, :2]), (rows[:, :2].astype(np.float64) - (2, 3)).astype(np.float32))
+
+
 def second(matrix):
     return [np.eye(len(matrix), 3), matrix]
 

@@ -102,6 +102,17 @@ cdef cnp.ndarray real_array(object given, str name):
     return reals
 
 
+cdef cnp.ndarray rows_as_float64(cnp.ndarray rows):
+    """For a model's points, as 2-D float32 with any strides. With cold caches, NumPy's cast takes long to start."""
+    cdef cnp.ndarray wide = cnp.PyArray_EMPTY(2, cnp.PyArray_DIMS(rows), cnp.NPY_DOUBLE, 0)
+    cdef double* written = <double*>cnp.PyArray_DATA(wide)
+    cdef Py_ssize_t columns = cnp.PyArray_DIM(rows, 1)
+    for i in range(cnp.PyArray_DIM(rows, 0) if columns else 0):
+        for k in range(columns):
+            written[i * columns + k] = (<const float*>cnp.PyArray_GETPTR2(rows, i, k))[0]
+    return wide
+
+
 cdef cnp.ndarray read_reals(object given, str name):
     """As a dense float64 array, which may be `given` itself."""
     if cnp.PyArray_CheckExact(given) and cnp.PyArray_TYPE(given) == cnp.NPY_DOUBLE and cnp.PyArray_ISCARRAY_RO(given):
@@ -111,6 +122,9 @@ cdef cnp.ndarray read_reals(object given, str name):
     _owner = hold(given)
     cdef rs_fpmode mode = rs_fpmode_enter()
     try:
+        if cnp.PyArray_TYPE(given) == cnp.NPY_FLOAT and cnp.PyArray_NDIM(given) == 2:
+            if cnp.PyArray_ISBEHAVED_RO(given):  # aligned, and in the CPU's byte order
+                return rows_as_float64(given)
         return cnp.PyArray_FROM_OTF(given, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST)
     finally:
         rs_fpmode_leave(mode)
