@@ -16,7 +16,7 @@ import restride.typing
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need other libraries, so tests/interop runs them.
-INTEROP_PAGES = [RECIPES, ROOT / "docs/start.md", ROOT / "docs/colour.md"]
+INTEROP_PAGES = [RECIPES, ROOT / "docs/start.md"]
 MEMBERS = {
     f"{name}.{member}": inspect.getattr_static(getattr(rs, name), member)
     for name in rs.__all__
