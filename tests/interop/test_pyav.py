@@ -292,7 +292,8 @@ def test_make_writable_leaves_a_yuv_its_own_pixels_or_a_clear_error(format, filt
     assert_same(rs.convert(rs.Yuv.from_av(decoded)[1:]), wanted)
 
 
-def test_a_write_to_a_decoded_frame_does_not_reach_later_frames():
+@pytest.mark.parametrize("clears_type", [False, True])
+def test_a_write_to_a_decoded_frame_does_not_reach_later_frames(clears_type):
     file, black = io.BytesIO(), np.zeros((16, 16, 3), np.uint8)
     with av.open(file, "w", "mp4") as container:
         stream = container.add_stream("libx264", rate=30, height=64, width=64, options={"bf": "0"})
@@ -302,6 +303,8 @@ def test_a_write_to_a_decoded_frame_does_not_reach_later_frames():
     corners = []
     with av.open(io.BytesIO(file.getvalue())) as container:
         for decoded in container.decode(video=0):
+            if clears_type:
+                decoded.pict_type = 0  # as a transcoder does, so that the encoder chooses its own
             frame = rs.Yuv.from_av(decoded)
             before = rs.convert(frame)[0, 0, 0]
             assert not frame.luma.flags.writeable
@@ -310,6 +313,21 @@ def test_a_write_to_a_decoded_frame_does_not_reach_later_frames():
             rs.convert(black, out=rs.Yuv.from_av(decoded, writable=True)[:16, :16])
             corners.append((before, decoded.to_ndarray(format="rgb24")[0, 0, 0]))
     assert corners == [(200, 0)] * 4
+
+
+def test_a_forced_key_frame_is_written_without_a_copy():
+    frame = av.VideoFrame(16, 16, "yuv420p")
+    frame.pict_type, address = 1, frame.planes[0].buffer_ptr
+    rs.convert(np.full((16, 16, 3), 255, np.uint8), out=rs.Yuv.from_av(frame, writable=True))
+    assert frame.planes[0].buffer_ptr == address
+    assert (frame.to_ndarray()[:16] == 235).all()
+
+
+def test_writable_names_the_release_of_pyav_that_it_needs():
+    frame = av.VideoFrame(16, 16, "yuv420p")
+    old = SimpleNamespace(**{name: getattr(frame, name) for name in ("planes", "format", "colorspace", "color_range")})
+    with pytest.raises(TypeError, match=r"PyAV 12\.3"):
+        rs.Yuv.from_av(old, writable=True)
 
 
 def test_a_read_only_frame_stays_read_only():

@@ -49,7 +49,10 @@ cdef object display_matrix_of(object frame):
 
 cdef bint is_decoded(object frame) except -1:
     """A decoder may predict later frames from this one's pixels. PyAV does not say whether it still shares them."""
-    return int(getattr(frame, "pict_type", 0)) != 0
+    if int(getattr(frame, "pict_type", 0)):
+        return True
+    # Transcoders clear the type. Only a decoder sets the first of these timestamps, which older releases lack.
+    return getattr(frame, "best_effort_timestamp", getattr(frame, "dts", None)) is not None
 
 
 cdef Yuv open_av_frame(Yuv view, object frame, bint upright, bint writable):
@@ -60,6 +63,8 @@ cdef Yuv open_av_frame(Yuv view, object frame, bint upright, bint writable):
     places, shifts, bits, matrix, full_range = describe_av_frame(frame.format.name, colorspace, frame.color_range)
     view.begin(matrix, full_range)
     if writable:
+        if not hasattr(frame, "make_writable"):
+            raise TypeError("writable needs PyAV 12.3 or later; upgrade it, or write to a new av.VideoFrame")
         frame.make_writable()
         stored = frame.planes
     view.yuv.shift[0], view.yuv.shift[1] = shifts
