@@ -74,7 +74,8 @@ class PublicTypes(ast.NodeTransformer):
         value = found and getattr(found.nodes[0], "value", None)
         if isinstance(value, (ast.Subscript, ast.BinOp)) and found.file.name != "typing.py":
             return PublicTypes(found.file).visit(copy.deepcopy(value))
-        return ast.Name(node.id.lstrip("_"))
+        name = node.id.lstrip("_")
+        return ast.Name("None" if name == "MaybeNone" else name)  # To a reader, the stubs' MaybeNone is None.
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         return node if ast.unparse(node.value) == "np" else ast.Name(node.attr)

@@ -26,8 +26,9 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 @ON_X86
-def test_getting_started():
-    assert run_examples(ROOT / "docs/start.md")
+def test_getting_started(capsys):
+    run_examples(ROOT / "docs/start.md")
+    assert capsys.readouterr().out == "True\n"
 
 
 @ON_X86
