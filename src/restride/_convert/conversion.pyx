@@ -19,9 +19,10 @@ from .._engine.engine cimport (
 from .._layout.layouts cimport (
     MAX_RANK, RS_BF16, RS_F32, RS_F64, RS_SWAPPED, RS_TYPE_COUNT, RS_U8, Axes, Element, Scalar, View, add_overflows,
     characters, count_elements, dtype_of, encode, find_axis, hold, hold_rows, in_default_mode, integer, integers,
-    is_float, is_plain_integer, letters_of_side, load, make_dense, numpy_element, parse_pattern, position, read_dtype,
-    read_result_dtype, read_threshold, remember, rs_float_bits, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_info,
-    rs_type, rs_widen, same_dtype, shape_of, widened,
+    is_float, is_plain_integer, letters_of_side, load, make_dense, numpy_element, parse_pattern, position,
+    read_axes_text, read_dtype, read_result_dtype, read_threshold, refuse_change, refuse_uninitialised, remember,
+    rs_float_bits, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_info, rs_type, rs_widen, same_dtype, same_shape,
+    shape_of, widened,
 )
 from .._layout.threads cimport HAS_GIL, defer_counting, threads_own
 from .._tensor.tensor cimport (
@@ -29,9 +30,9 @@ from .._tensor.tensor cimport (
     move_samples, open_out, open_samples_to_write, open_source, quant_of, rs_yuv, view_of_plane, view_of_samples,
 )
 from .._values.values cimport (
-    LONGEST_SIDE, RS_FLOAT_LINEAR, RS_OPENCV_NEAREST, RS_PILLOW, RS_PILLOW_12, RS_PILLOW_NEAREST, Column, Norm, Quant,
-    Resize, Warp, as_norm, as_quant, as_resize, as_warp, count_boxes, find_quant_axis, place_boxes, read_boxes,
-    refuse_change, rs_box_side, rs_map, rs_method, RS_FLOAT_TORCH, RS_TORCH,
+    LONGEST_SIDE, RS_FLOAT_LINEAR, RS_FLOAT_TORCH, RS_OPENCV_NEAREST, RS_PILLOW, RS_PILLOW_12, RS_PILLOW_NEAREST,
+    RS_TORCH, Column, Norm, Quant, Resize, Warp, as_norm, as_quant, as_resize, as_warp, count_boxes, find_quant_axis,
+    place_boxes, read_boxes, rs_box_side, rs_map, rs_method,
 )
 
 import sys
@@ -113,7 +114,7 @@ def convert(
             above=above, pad=pad, fill=fill, gray=gray, resize=resize,
         )
         return convert_list(converter, tuple(src), boxes, warp, out)
-    pattern = read_pattern(axes)
+    pattern = read_axes_text(axes, "HWC->NCHW")
     steps = read_steps(dequantize, denormalize, normalize, quantize, above, quant_of(src), quant_of(out))
     checked_resize = None if resize is None else as_resize(resize)
     return convert_once(src, pattern, dtype, steps, pad, fill, gray, checked_resize, boxes, warp, out)

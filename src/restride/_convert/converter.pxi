@@ -94,7 +94,7 @@ above=None, pad=None, fill=None, gray=None, resize=None)
     ):
         cdef Element element
         cdef Axes src_named, out_named
-        cdef str pattern = read_pattern(axes)
+        cdef str pattern = read_axes_text(axes, "HWC->NCHW")
         cdef Steps steps = read_steps(dequantize, denormalize, normalize, quantize, above, None, None)
         cdef Resize checked_resize = None if resize is None else as_resize(resize)
         cdef rs_gray method = RS_NO_GRAY if gray is None else read_gray(gray)
@@ -136,7 +136,7 @@ above=None, pad=None, fill=None, gray=None, resize=None)
         with cython.critical_section(self):
             kept = self.kept
         if kept is None:
-            raise ValueError(f"this {type(self).__name__} was never initialised")
+            refuse_uninitialised(self)
         return kept
 
     cdef Preparation preparation_for(self, Call* call, object src, object warp, object out):

@@ -5,12 +5,6 @@ cdef str DROP_ALPHA = '; for RGB, pass rgba[..., :3] or bgra[..., 2::-1], or ima
 cdef dict known_geometries = {}  # the last Geometry of each pattern
 
 
-cdef inline str read_pattern(object axes):
-    if axes is not None and not isinstance(axes, str):
-        raise TypeError(f'axes must be a string such as "HWC->NCHW", not {type(axes).__name__}')
-    return axes if axes is None or type(axes) is str else str.__str__(axes)  # str() gives an enum member's name
-
-
 cdef Geometry find_geometry(str pattern, const View* src, str src_own, const View* out, str out_own):
     """From the pattern, and the letters that Tensors have of their own. `out` may be NULL."""
     cdef dict known = <dict>threads_own("restride.geometries", known_geometries)

@@ -13,10 +13,7 @@ cdef int check_list(tuple sources, object boxes, object warp) except -1:
 
 
 cdef int check_same_result(const View* result, const View* first) except -1:
-    cdef bint same = result.ndim == first.ndim and same_dtype(&result.element, &first.element)
-    for i in range(result.ndim):
-        same = same and result.shape[i] == first.shape[i]
-    if not same:
+    if not same_shape(result, first) or not same_dtype(&result.element, &first.element):
         raise ValueError(
             f"it gives {dtype_of(&result.element)} of shape {shape_of(result)}, but src[0] gives "
             f"{dtype_of(&first.element)} of shape {shape_of(first)}; give all one size with resize, the same channels, "

@@ -31,7 +31,6 @@ cdef extern from "core/detect/detect.h" nogil:
 
     ctypedef enum rs_mistake_kind:
         RS_NO_MISTAKE, RS_WRONG_SHAPES, RS_WRONG_BATCH, RS_NOT_PLAIN_BOXES, RS_SCORE_TOO_HIGH, RS_UNKNOWN_CLASS
-        RS_WRONG_UNITS
 
     ctypedef struct rs_mistake:
         rs_mistake_kind kind

@@ -7,8 +7,8 @@ from libc.stdint cimport int8_t, int64_t, uint8_t, uintptr_t
 from libc.string cimport memcpy
 
 from .._layout.layouts cimport (
-    RS_F32, RS_I8, RS_U8, Scalar, View, as_tuple, axis_offset, checked_index, encode, load, rs_widen,
-    without_leading_zeros,
+    RS_F32, RS_I8, RS_U8, Scalar, View, as_tuple, axis_offset, checked_index, encode, load, refuse_uninitialised,
+    rs_widen, without_leading_zeros,
 )
 from .._layout.threads cimport HAS_GIL
 from .._tensor.tensor cimport Tensor
@@ -83,7 +83,7 @@ cdef class FeatureReader:
 
     cdef inline int check(self) except -1:
         if self.tensor is None:
-            raise ValueError(f"this {type(self).__name__} was never initialised")
+            refuse_uninitialised(self)
         if self.tensor.owner is None:
             self.tensor.held()
         return 0

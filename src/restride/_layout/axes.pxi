@@ -46,9 +46,7 @@ cdef Axes read_axes(str text):
 
 cpdef Axes parse_axes(object text):
     """No letters, for None."""
-    if text is not None and not isinstance(text, str):
-        raise TypeError(f'axes must be a string such as "NHWC", not {type(text).__name__}')
-    text = "" if text is None else str.__str__(text)  # an enum member's value, where str() gives its name
+    text = read_axes_text(text, "NHWC") or ""
     cdef dict known = <dict>threads_own("restride.axes", known_axes)
     axes = known.get(text)
     return remember(known, text, read_axes(text)) if axes is None else axes

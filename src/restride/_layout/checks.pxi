@@ -1,4 +1,4 @@
-# Checks of the integers and sequences that any function takes.
+# Checks of the integers and sequences that any function takes, and the errors that all compiled classes share.
 # `hold` comes from owners.pxi, and in_default_mode from element.pxi.
 
 RANK_LIMIT = MAX_RANK
@@ -91,3 +91,11 @@ cdef double read_threshold(object above) except? -1:
     if threshold != threshold:
         raise ValueError("above is NaN, which nothing is greater than; for no threshold, pass None")
     return threshold
+
+
+cdef int refuse_change(object value) except -1:
+    raise TypeError(f"{type(value).__name__} is immutable")
+
+
+cdef int refuse_uninitialised(object value) except -1:
+    raise ValueError(f"this {type(value).__name__} was never initialised")

@@ -1,6 +1,7 @@
 # What other folders use of this one.
 
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
+from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport strchr
 
@@ -25,6 +26,14 @@ cdef bint read_flag(object flag, str name) except -1
 cdef double read_number(object value, str name) except? -1
 cdef double read_threshold(object above) except? -1
 cdef Py_ssize_t sequence_length(object values, str name) except -1
+cdef int refuse_change(object value) except -1
+cdef int refuse_uninitialised(object value) except -1
+
+
+cdef inline object new_instance(type base, type kind):
+    """An instance of `kind`, a subclass of the compiled class `base`. It is made without running a subclass's code."""
+    cdef tuple no_arguments = ()
+    return (<PyTypeObject*>base).tp_new(kind, <PyObject*>no_arguments, NULL)
 
 
 cdef inline bint is_plain_integer(object value, int64_t* number) except -1:
@@ -55,7 +64,7 @@ cdef extern from "core/fpmode.h" nogil:
 
 cdef extern from "core/types.h" nogil:
     ctypedef enum rs_type:
-        RS_U8, RS_I8, RS_U16, RS_I16, RS_I32, RS_U32, RS_I64, RS_U64, RS_BOOL, RS_F16, RS_BF16, RS_F32, RS_F64
+        RS_U8, RS_I8, RS_U16, RS_I16, RS_I32, RS_I64, RS_BOOL, RS_F16, RS_BF16, RS_F32, RS_F64
         RS_TYPE_COUNT, RS_SWAPPED
 
     ctypedef struct rs_type_info:
@@ -127,6 +136,15 @@ cdef extern from "Python.h":
     const char* characters "PyUnicode_AsUTF8" (str text) except NULL
 
 
+cdef inline str read_axes_text(object axes, str example):
+    """The argument `axes` as a plain str, or None."""
+    if axes is None or type(axes) is str:
+        return axes
+    if not isinstance(axes, str):
+        raise TypeError(f'axes must be a string such as "{example}", not {type(axes).__name__}')
+    return str.__str__(axes)  # an enum member's value, where str() gives its name
+
+
 cdef inline int position(const char* letters, char letter) noexcept:
     """Where a letter stands, or -1."""
     cdef const char* found = strchr(letters, letter)
@@ -167,6 +185,15 @@ cdef int64_t element_offset(const View* view, tuple index) except? -1
 
 cdef inline tuple shape_of(const View* view):
     return as_tuple(view.shape, view.ndim)
+
+
+cdef inline bint same_shape(const View* a, const View* b) noexcept nogil:
+    if a.ndim != b.ndim:
+        return False
+    for i in range(a.ndim):
+        if a.shape[i] != b.shape[i]:
+            return False
+    return True
 
 
 cdef inline tuple strides_of(const View* view):

@@ -1,5 +1,5 @@
 # From the ways in which vendors describe a buffer to strides and sizes.
-# It gets integers from checks.pxi, dtypes from element.pxi, letters from axes.pxi, and sizes from layouts.pyx.
+# It gets checks from checks.pxi, dtypes from element.pxi, letters from axes.pxi, and sizes from layouts.pyx.
 
 # A number for some of the axes.
 cdef struct ByAxis:
@@ -126,11 +126,11 @@ cdef class Layout:
             if self.names is None:
                 self.view, self.start, self.end, self.size, self.names = view, offset, span, size, names
                 return
-        raise TypeError(f"{type(self).__name__} is immutable")
+        refuse_change(self)
 
     cdef const View* checked(self) except NULL:
         if self.names is None:
-            raise ValueError(f"this {type(self).__name__} was never initialised")
+            refuse_uninitialised(self)
         return &self.view
 
     @property

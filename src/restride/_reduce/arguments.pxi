@@ -47,15 +47,12 @@ cdef int describe(View* view, core.rs_tensor* source, str name) except -1:
     return 0
 
 
-cdef tuple sides_of(object axes):
+cdef tuple sides_of(str pattern):
     """The Axes of the source, and those of the result or None."""
-    if axes is not None and not isinstance(axes, str):
-        raise TypeError(f'axes must be a string such as "NCHW", not {type(axes).__name__}')
     cdef dict known = <dict>threads_own("restride.patterns", known_patterns)
-    sides = known.get(axes)
+    sides = known.get(pattern)
     if sides is not None:
         return sides
-    pattern = None if axes is None else str.__str__(axes)
     src_named, result_named = parse_pattern(pattern)
     return remember(known, pattern, (src_named, result_named if pattern and "->" in pattern else None))
 
@@ -63,9 +60,9 @@ cdef tuple sides_of(object axes):
 cdef Source open_named(object src, object axes, object dequantize, core.rs_tensor* source):
     cdef Source s = Source.__new__(Source)
     cdef Axes named
-    named, s.result = sides_of(axes)
+    cdef str pattern = read_axes_text(axes, "NCHW")
+    named, s.result = sides_of(pattern)
     s.owner = open_source(src, &s.view, "src")
-    pattern = axes if axes is None or type(axes) is str else str.__str__(axes)
     s.letters = letters_of_side(named, &s.view, letters_of(src), "src", pattern)
     if not s.letters:
         raise ValueError(f'src has shape {shape_of(&s.view)} and no letters; give each axis one, as in "NCHW"')

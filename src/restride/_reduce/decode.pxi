@@ -133,7 +133,7 @@ logits=False, keypoints=0, rotated=False, anchors=None, dequantize=None)
 
         with cython.critical_section(self):
             if self.format is not None:
-                raise TypeError("BoxDecoder is immutable")
+                refuse_change(self)
             self.settings, self.resize, self.result_type, self._centres = s, resize, result_type, centres
             self.classes, self.keypoints, self.above, self.iou = s.classes, s.keypoints, above, iou
             self.by_class, self.normalized, self.logits, self.rotated = s.by_class, s.normalized, s.logits, s.rotated
@@ -144,7 +144,7 @@ logits=False, keypoints=0, rotated=False, anchors=None, dequantize=None)
         cdef detect.rs_decode_request request
         cdef double cycles = 0
         if self.format is None:
-            raise ValueError(f"this {type(self).__name__} was never initialised")
+            refuse_uninitialised(self)
         cdef bint listed = is_list_of_sources(source)
         if listed and tiles is not None:
             raise ValueError("tiles are cut from one source, but source is a list of them")
@@ -173,7 +173,7 @@ logits=False, keypoints=0, rotated=False, anchors=None, dequantize=None)
             PyMem_Free(request.results)
 
     cdef Detections wrap(self, detect.rs_image_result* result, int64_t height, int64_t width):
-        cdef Detections found = (<PyTypeObject*>Detections).tp_new(self.result_type, <PyObject*>NO_ARGUMENTS, NULL)
+        cdef Detections found = new_instance(Detections, self.result_type)
         cdef cnp.npy_intp[3] shape = [result.count, 4, 2]
         found.source_size = height, width
         found.boxes = copy_to_array(result.boxes, 2, shape, cnp.NPY_FLOAT32)
@@ -296,9 +296,6 @@ cdef list open_outputs(object outputs, object dequantize, detect.rs_decode_reque
 
 
 # The call's results
-
-cdef tuple NO_ARGUMENTS = ()
-
 
 cdef cnp.ndarray copy_to_array(const void* data, int ndim, cnp.npy_intp* shape, int dtype):
     cdef cnp.ndarray array = cnp.PyArray_EMPTY(ndim, shape, dtype, 0)

@@ -12,7 +12,6 @@ cdef int check_dtype(const View* src, const View* dst, str name) except -1:
 
 
 cdef int check_out(const View* src, str letters, Quant quant, const View* dst, object out) except -1:
-    cdef bint same = src.ndim == dst.ndim
     check_dtype(src, dst, "out")
     if isinstance(out, Tensor):
         if letters and letters_of(out) not in ("", letters):
@@ -24,10 +23,6 @@ cdef int check_out(const View* src, str letters, Quant quant, const View* dst, o
                 f"out has {out.quant}, but the source has {quant}{quant_of(out).difference(quant)}; "
                 "use convert to requantize"
             )
-    for i in range(src.ndim):
-        same = same and src.shape[i] == dst.shape[i]
-    if not same:
-        raise ValueError(
-            f"out has shape {shape_of(dst)}, but the result has shape {shape_of(src)}"
-        )
+    if not same_shape(src, dst):
+        raise ValueError(f"out has shape {shape_of(dst)}, but the result has shape {shape_of(src)}")
     return 0

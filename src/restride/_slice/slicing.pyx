@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from .._engine.engine cimport keep_apart, keep_frames_apart, may_skip_planning, run_move, run_repacking
 from .._layout.layouts cimport (
-    MAX_RANK, RS_I32, View, check_native, count_elements, dtype_of, integer, load, read_integer, same_dtype,
+    MAX_RANK, RS_I32, View, check_native, count_elements, dtype_of, integer, load, read_integer, same_dtype, same_shape,
     sequence_length, shape_of,
 )
 from .._layout.threads cimport HAS_GIL, defer_counting

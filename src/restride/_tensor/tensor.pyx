@@ -13,10 +13,10 @@ from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy, strcmp
 
 from .._layout.layouts cimport (
-    RS_BF16, RS_U8, RS_U16, Axes, Element, Layout, Scalar, as_tuple, axes_text, axis_offset, bfloat16, characters,
+    RS_BF16, RS_U16, RS_U8, Axes, Element, Layout, Scalar, as_tuple, axes_text, axis_offset, bfloat16, characters,
     check_native, check_unmasked, checked_index, comes_from, count_blocks, count_elements, dtype_of, element_of,
-    element_offset, encode, find_reach, hold, integer, integers, is_one_to_one, load, make_dense, numpy_element,
-    parse_axes, read_flag, shape_of, strides_of, without_leading_zeros,
+    element_offset, encode, find_reach, hold, integer, integers, is_one_to_one, load, make_dense, new_instance,
+    numpy_element, parse_axes, read_flag, shape_of, strides_of, without_leading_zeros,
 )
 from .._layout.threads cimport HAS_GIL
 from .._values.values cimport as_quant

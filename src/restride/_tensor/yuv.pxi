@@ -14,11 +14,10 @@ cdef dict MATRICES = {
     ("bt709", True): (1, 0, 1048576, 1651297, -196424, -490864, 1945738),
     ("bt2020", True): (2, 0, 1048576, 1546230, -172546, -599107, 1972791),
 }
-cdef tuple NO_ARGUMENTS = ()
 
 
 cdef Yuv new_frame(type kind):
-    return (<PyTypeObject*>Yuv).tp_new(kind, <PyObject*>NO_ARGUMENTS, NULL)
+    return new_instance(Yuv, kind)
 
 
 cdef inline Element sample_of(const rs_yuv* yuv) noexcept:

@@ -1,5 +1,5 @@
 # What a `Resize` holds, and where it places a source on the result.
-# Its readers of arguments come from arguments.pxi and boxes.pxi, and refuse_change from values.pyx.
+# Its readers of arguments come from arguments.pxi and boxes.pxi.
 
 cdef dict FILTERS = {"bilinear": RS_TRIANGLE, "bicubic": RS_CUBIC, "lanczos": RS_LANCZOS, "box": RS_BOX}
 cdef dict METHODS = {
@@ -269,5 +269,5 @@ cdef Resize as_resize(object resize):
             f'resize must be a Resize, such as Resize((224, 224), "pillow-bilinear"), not {type(resize).__name__}'
         )
     if (<Resize>resize).name is None:
-        raise ValueError(f"this {type(resize).__name__} was never initialised")
+        refuse_uninitialised(resize)
     return <Resize>resize

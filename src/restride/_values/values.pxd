@@ -62,7 +62,6 @@ cdef class Quant:
     cdef bint equals(self, Quant other) except -1
     cdef str difference(self, Quant other)
 
-cdef int refuse_change(object value) except -1
 cdef Norm as_norm(object step, str name)
 cdef Quant as_quant(object step, str name)
 cdef int find_quant_axis(Quant passed, Quant own, const View* view, const char* letters, str name, str role) except -2

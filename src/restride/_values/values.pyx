@@ -7,14 +7,14 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.number cimport PyIndex_Check
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from cpython.object cimport PyObject, PyTypeObject
 from libc.math cimport fabs, rint
 from libc.stdint cimport INT32_MAX, INT32_MIN, INT64_MAX, UINT32_MAX, int32_t, uint32_t
 from libc.string cimport memcmp, memcpy
 
 from .._layout.layouts cimport (
-    check_unmasked, dtype_of, find_axis, hold, hold_rows, integer, integers, is_plain_integer, read_flag, rs_float_bits,
-    rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_widen, shape_of, widened,
+    check_unmasked, dtype_of, find_axis, hold, hold_rows, integer, integers, is_plain_integer, new_instance, read_flag,
+    refuse_change, refuse_uninitialised, rs_float_bits, rs_fpmode, rs_fpmode_enter, rs_fpmode_leave, rs_widen, shape_of,
+    widened,
 )
 
 import reprlib
@@ -31,17 +31,10 @@ include "placing.pxi"
 include "warp.pxi"
 
 
-cdef tuple NO_ARGUMENTS = ()
-
-
 cdef Constants built(object value, Constants part):
     if part is None:
-        raise ValueError(f"this {type(value).__name__} was never initialised")
+        refuse_uninitialised(value)
     return part
-
-
-cdef int refuse_change(object value) except -1:
-    raise TypeError(f"{type(value).__name__} is immutable")
 
 
 @cython.no_gc
@@ -217,7 +210,7 @@ cdef class Quant:
 
 cdef Quant derived_quant(Quant original, Constants scales, Constants points, object axis):
     """One of the same class and rounding, made without running a subclass's code."""
-    cdef Quant quant = (<PyTypeObject*>Quant).tp_new(type(original), <PyObject*>NO_ARGUMENTS, NULL)
+    cdef Quant quant = new_instance(Quant, type(original))
     quant.scales, quant.points, quant.along, quant.away = scales, points, axis, original.away
     return quant
 

@@ -1,5 +1,5 @@
 # What a `Warp` holds: its matrices, and their inverses.
-# Its readers of arguments come from arguments.pxi, and refuse_change from values.pyx.
+# Its readers of arguments come from arguments.pxi.
 
 cdef extern from "core/warp/fit.h":
     enum:
@@ -268,5 +268,5 @@ cdef Warp as_warp(object warp):
             f'warp must be a Warp, such as Warp(matrix, (112, 112), "opencv4-linear"), not {type(warp).__name__}'
         )
     if (<Warp>warp).entries is None:
-        raise ValueError(f"this {type(warp).__name__} was never initialised")
+        refuse_uninitialised(warp)
     return <Warp>warp

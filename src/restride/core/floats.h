@@ -1,4 +1,5 @@
-/* Conversions between float formats: binary16 and bfloat16 in portable C, and float32 whatever the caller's mode. */
+/* Small operations on floats, and conversions between their formats: binary16 and bfloat16 in portable C, and float32
+ * whatever the caller's mode. */
 #pragma once
 
 #include <math.h>
@@ -16,6 +17,10 @@ RS_INLINE float rs_bits_float(uint32_t bits) {
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+/* Unlike fminf and fmaxf, these need no library call on x86. They give `b` if either is NaN. */
+RS_INLINE float rs_lesser(float a, float b) { return a < b ? a : b; }
+RS_INLINE float rs_greater(float a, float b) { return a > b ? a : b; }
 
 /* Widens a float exactly. A cast would give 0 for a subnormal if the thread treats those as zero. */
 RS_INLINE double rs_widen(float value) {

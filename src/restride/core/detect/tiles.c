@@ -1,4 +1,5 @@
 /* Merges the detections of tiles, by SAHI's greedy non-maximum merging with intersection over the smaller area. */
+#include "../floats.h"
 #include "../reduce/tree.h"
 #include "steps.h"
 
@@ -10,9 +11,6 @@ typedef struct {
     rs_hits order;
 } tile_boxes;
 
-static float lesser(float a, float b) { return a < b ? a : b; }
-static float greater(float a, float b) { return a > b ? a : b; }
-
 /* Moves each tile's boxes into the source, and clips them to both. */
 static void collect(const rs_decode_request *request, tile_boxes *all) {
     for (int64_t tile = 0, index = 0; tile < request->images; tile++) {
@@ -23,7 +21,7 @@ static void collect(const rs_decode_request *request, tile_boxes *all) {
                 const int side = i % 2 ? RS_VERTICAL : RS_HORIZONTAL;
                 const rs_box_side *cut = &request->sides[2 * tile + side];
                 const float end = (float)rs_min(cut->start + cut->length, request->source_size[side]);
-                box[i] = lesser(greater(result->boxes[4 * k + i] + (float)cut->start, 0), end);
+                box[i] = rs_lesser(rs_greater(result->boxes[4 * k + i] + (float)cut->start, 0), end);
             }
             all->classes[index] = result->classes[k];
             all->groups[index] = request->decoder->by_class ? (uint32_t)result->classes[k] : 0;
@@ -34,9 +32,9 @@ static void collect(const rs_decode_request *request, tile_boxes *all) {
 }
 
 static bool share_half(const float *a, const float *b) {
-    const float width = greater(lesser(a[2], b[2]) - greater(a[0], b[0]), 0);
-    const float height = greater(lesser(a[3], b[3]) - greater(a[1], b[1]), 0);
-    return width * height / lesser((a[2] - a[0]) * (a[3] - a[1]), (b[2] - b[0]) * (b[3] - b[1])) >= 0.5f;
+    const float width = rs_greater(rs_lesser(a[2], b[2]) - rs_greater(a[0], b[0]), 0);
+    const float height = rs_greater(rs_lesser(a[3], b[3]) - rs_greater(a[1], b[1]), 0);
+    return width * height / rs_lesser((a[2] - a[0]) * (a[3] - a[1]), (b[2] - b[0]) * (b[3] - b[1])) >= 0.5f;
 }
 
 typedef struct {
@@ -80,7 +78,7 @@ static void merge(rs_call *call, tile_boxes *all, uint32_t *ranks, int64_t group
             const float *other = all->corners + 4 * m.removed.hit[j].flat_index;
             if (!share_half(box, other)) continue; /* once it has grown, it may no longer be the smaller */
             for (int i = 0; i < 2; i++)
-                box[i] = lesser(box[i], other[i]), box[i + 2] = greater(box[i + 2], other[i + 2]);
+                box[i] = rs_lesser(box[i], other[i]), box[i + 2] = rs_greater(box[i + 2], other[i + 2]);
         }
     }
     free(m.removed.hit);

@@ -13,11 +13,10 @@ bool rs_suits_direct_sink(const rs_conversion *c, const rs_item *item, rs_settin
 /* The item's rectangle, in the result. */
 static rs_rows rows_of_result(const rs_sink_args *args) {
     const rs_conversion *c = args->item->source->conversion;
-    const rs_axis inner = c->request.axis[c->inner_axis];
-    uint8_t *corner = args->item->operands.dst + args->origin[RS_DST] + inner.before * inner.stride[RS_DST];
+    uint8_t *corner = rs_image_in_result(args);
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++)
         corner += rs_start_in_result(args, side) * rs_canvas_side(c, side).stride[RS_DST];
-    return (rs_rows){corner, args->row_block.pitch, inner.stride[RS_DST]};
+    return (rs_rows){corner, args->row_block.pitch, c->request.axis[c->inner_axis].stride[RS_DST]};
 }
 
 /* The last rows would write beyond `end`, so they pass through the row block. */

@@ -5,8 +5,7 @@
 static rs_item_extent describe(RS_UNUSED const rs_producer *producer, const rs_row_context *context,
                                RS_UNUSED int64_t item, const int64_t *canvas) {
     const rs_image *image = &context->image;
-    const double pixel_bytes = (double)(image->channels * image->planes * image->itemsize);
-    const double pixel_cost = image->encoding->pixel_cost + pixel_bytes * RS_MADE_BYTE_COST;
+    const double pixel_cost = image->encoding->pixel_cost + (double)rs_pixel_bytes(image) * RS_MADE_BYTE_COST;
     return (rs_item_extent){.length = {canvas[RS_VERTICAL], canvas[RS_HORIZONTAL]},
                             .batch = image->channels > 1 ? 2 : 1, /* that may share their chroma */
                             .opening_cost = RS_OPENING_COST,

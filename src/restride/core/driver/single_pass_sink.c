@@ -166,9 +166,7 @@ typedef struct {
 
 static placement placement_of(const rs_sink_args *args) {
     const rs_conversion *c = args->item->source->conversion;
-    const rs_axis *channels = &c->request.axis[c->inner_axis];
-    placement p = {.data =
-                       args->item->operands.dst + args->origin[RS_DST] + channels->before * channels->stride[RS_DST]};
+    placement p = {.data = rs_image_in_result(args)};
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++) {
         const rs_axis axis = rs_canvas_side(c, side);
         p.step[side] = axis.stride[RS_DST];

@@ -67,3 +67,10 @@ double rs_prepare_yuv_sink(const rs_conversion *, rs_item *, rs_settings, rs_req
 RS_INLINE int64_t rs_start_in_result(const rs_sink_args *args, int side) {
     return rs_canvas_side(args->item->source->conversion, side).before + args->item->extent.start[side];
 }
+
+/* The address of an image's first channel in the result, at the corner of its border. */
+RS_INLINE uint8_t *rs_image_in_result(const rs_sink_args *args) {
+    const rs_conversion *c = args->item->source->conversion;
+    const rs_axis *inner = &c->request.axis[c->inner_axis];
+    return args->item->operands.dst + args->origin[RS_DST] + inner->before * inner->stride[RS_DST];
+}

@@ -89,10 +89,6 @@ static rs_scaling scaling_of(rs_box_side side, int64_t count) {
     return (rs_scaling){side.length, side.scaled, rs_max(-side.corner, 0), count};
 }
 
-static double bytes_of_pixel(const rs_image *image) {
-    return (double)(image->channels * image->planes * image->itemsize);
-}
-
 /* Adds the cost of picking one or two taps to an extent's costs, which already count making the result. */
 static void count_picking(const algorithm *r, const rs_scaling *axis, const rs_image *image, rs_item_extent *extent) {
     double read = 1;
@@ -147,7 +143,7 @@ static rs_item_extent describe(const rs_producer *producer, const rs_row_context
     extent.opening_cost =
         RS_OPENING_COST + RS_TAPS_COST * (double)(axis[RS_VERTICAL].count + axis[RS_HORIZONTAL].count);
     const double made = (double)axis[RS_VERTICAL].count * (double)axis[RS_HORIZONTAL].count;
-    extent.image_cost = made * bytes_of_pixel(&context->image) * RS_MADE_BYTE_COST;
+    extent.image_cost = made * (double)rs_pixel_bytes(&context->image) * RS_MADE_BYTE_COST;
     if (r.kind == MASK && rs_mask_skips_tiles(context, axis))
         extent.image_cost = made * (double)context->image.planes * RS_MASK_COST;
     if (r.kind == FILTER) count_filtering(&r.passes, axis, &context->image, &extent);

@@ -46,6 +46,8 @@ typedef struct {
     int64_t colour_step;
 } rs_image;
 
+RS_INLINE int64_t rs_pixel_bytes(const rs_image *image) { return image->channels * image->planes * image->itemsize; }
+
 /* What one thread makes rows from, and with. */
 typedef struct {
     rs_image image; /* its `data` and `fill` move from one image of a call to the next */

@@ -1,6 +1,7 @@
 /* The footprint is a convex quadrilateral. It is found in float32, since a line too many or too few costs only time. */
 #include "footprint.h"
 
+#include "../floats.h"
 #include "window.h"
 
 enum { CORNERS = 4, ROWS_AT_A_TIME = 64 };
@@ -12,9 +13,6 @@ typedef struct {
 } quadrilateral;
 
 typedef int32_t four_offsets __attribute__((vector_size(16), aligned(4), may_alias));
-
-RS_INLINE float least(float a, float b) { return a < b ? a : b; }
-RS_INLINE float greatest(float a, float b) { return a > b ? a : b; }
 
 bool rs_has_footprints(const rs_image *image, bool cubic) {
     enum { WIDEST_PIXEL = 16, LONGEST_PITCH = 1 << 18 }; /* so that a block's offsets fit in 32 bits */
@@ -35,8 +33,8 @@ static bool map_corners(const rs_locator *l, rs_tile block, float reach, quadril
         rs_map_point(l->inverse, l->matrix_rows, corner, q->at[i]);
         for (int k = RS_X; k <= RS_Y; k++) {
             if (!(fabsf(q->at[i][k]) < far)) return false;
-            q->low[k] = least(q->low[k], q->at[i][k] - reach);
-            q->high[k] = greatest(q->high[k], q->at[i][k] + reach);
+            q->low[k] = rs_lesser(q->low[k], q->at[i][k] - reach);
+            q->high[k] = rs_greater(q->high[k], q->at[i][k] + reach);
         }
     }
     float twice_area = 0;
@@ -60,9 +58,9 @@ static void find_spans(const quadrilateral *q, float reach, int64_t top, int cou
         const float slope = (to[RS_X] - from[RS_X]) / down, start = from[RS_X] + ((float)top - from[RS_Y]) * slope;
         const float margin = reach * (1 + fabsf(slope));
         if ((down > 0) == q->clockwise)
-            for (int y = 0; y < count; y++) right[y] = least(right[y], start + margin + (float)y * slope);
+            for (int y = 0; y < count; y++) right[y] = rs_lesser(right[y], start + margin + (float)y * slope);
         else
-            for (int y = 0; y < count; y++) left[y] = greatest(left[y], start - margin + (float)y * slope);
+            for (int y = 0; y < count; y++) left[y] = rs_greater(left[y], start - margin + (float)y * slope);
     }
 }
 
@@ -73,8 +71,8 @@ rs_prefetch_queue rs_list_footprint(const rs_image *image, const rs_locator *l, 
     const float reach = (float)rs_taps_of(cubic) / 2;
     quadrilateral q;
     if (!map_corners(l, block, reach, &q)) return (rs_prefetch_queue){0};
-    q.low[RS_X] = greatest(q.low[RS_X], 0);
-    q.high[RS_X] = least(q.high[RS_X], (float)(image->length[RS_HORIZONTAL] - 1));
+    q.low[RS_X] = rs_greater(q.low[RS_X], 0);
+    q.high[RS_X] = rs_lesser(q.high[RS_X], (float)(image->length[RS_HORIZONTAL] - 1));
     const int64_t top = rs_max((int64_t)q.low[RS_Y] + (q.low[RS_Y] > 0), 0);
     const int64_t end = rs_min((int64_t)q.high[RS_Y] + 1, image->length[RS_VERTICAL]);
     if (top >= end) return (rs_prefetch_queue){0};
