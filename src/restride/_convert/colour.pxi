@@ -44,7 +44,8 @@ cdef int make_gray(Call* call, Geometry g) except -1:
     if call.gray == core.RS_LUMA_GRAY and not call.yuv:
         raise TypeError('gray="luma" reads the Y of a Yuv, which src is not; for RGB, pass "opencv" or "pillow"')
     if src.shape[axis] != 3:
-        hint = "; to leave out alpha, pass np.asarray(src)[..., :3]" if src.shape[axis] == 4 == 2 + axis else ""
+        has_alpha_last = axis == 2 and src.shape[axis] == 4
+        hint = "; to leave out alpha, pass np.asarray(src)[..., :3]" if has_alpha_last else ""
         raise ValueError(f"gray needs three channels, but src has shape {shape_of(src)}, with {src.shape[axis]}{hint}")
     if src.element.type != RS_U8:
         raise TypeError(f"src has dtype {dtype_of(&src.element)}, but gray reads only uint8; {SCALE_TO_BYTES}")

@@ -144,20 +144,22 @@ above=None, pad=None, fill=None, gray=None, resize=None)
         cdef tuple kept = self.preparations()
         call.gray = self.gray_method
         cdef bint copies = needs_copy(call)
-        for known in () if copies else kept:
-            if (<Preparation>known).serves(call, src, out):
-                return known
+        if not copies:
+            for known in kept:
+                if (<Preparation>known).serves(call, src, out):
+                    return known
         cdef Preparation new = Preparation.__new__(Preparation)
         cdef Steps steps = read_steps(
             self.dequantize, self.denormalize, self.normalize, self.quantize, self.above, quant_of(src), quant_of(out)
         )
         geometry = geometry_of(self.axes, call, src, out)
         values = prepare(&new.prepared, call, geometry, self.dtype, steps, self.borders, self.fill, self.resize, warp)
-        if copies:
+        if copies:  # The call is valid, so copy the source, and prepare for the copy. That serves only this call.
             copied = copy_source(src, call)
-            new.owners = steps, copied, prepare(
+            values = prepare(
                 &new.prepared, call, geometry, self.dtype, steps, self.borders, self.fill, self.resize, warp
             )
+            new.owners = steps, copied, values
             return new
         new.owners = steps, values
         new.describe(call, src, out)

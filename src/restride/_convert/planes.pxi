@@ -22,7 +22,8 @@ cdef bint planes_correspond(const Prepared* p, const rs_yuv* src, const rs_yuv* 
         return False
     for side in range(2):
         axis, box = p.conversion.request.axis[side], p.placement[side]
-        if dst.shift[side] and (box.corner | box.scaled | axis.before | axis.length) & 1:
+        any_is_odd = (box.corner | box.scaled | axis.before | axis.length) & 1
+        if dst.shift[side] and any_is_odd:
             return False
     return has_whole_chroma(src) and has_whole_chroma(dst)
 
@@ -76,12 +77,14 @@ cdef int resize_planes(const Prepared* p, const rs_yuv* src, const rs_yuv* dst) 
     view_of_channel(src, 0, &read)
     view_of_channel(dst, 0, &written)
     resize_samples(p, &read, &written, border)
-    cdef int first = 1 if <size_t>dst.plane[1].data < <size_t>dst.plane[2].data else 2
-    border[1], border[2] = border[first], border[3 - first]
+    cdef int first = 1, second = 2  # U and V, in the order of the result's memory
+    if <size_t>dst.plane[1].data >= <size_t>dst.plane[2].data:
+        first, second = 2, 1
+    border[1], border[2] = border[first], border[second]
     view_of_channel(src, first, &read)
     view_of_channel(dst, first, &written)
-    view_of_channel(src, 3 - first, &second_read)
-    view_of_channel(dst, 3 - first, &second_written)
+    view_of_channel(src, second, &second_read)
+    view_of_channel(dst, second, &second_written)
     if not (join_chroma(&read, &second_read, True) and join_chroma(&written, &second_written, False)):
         read.shape[2] = 1
         resize_samples(p, &second_read, &second_written, border + 2)

@@ -78,8 +78,9 @@ cdef int prepare_result(Prepared* p, const Call* call, Geometry g, const View* m
 
 
 cdef int check_steps(const Call* call, Geometry g, Steps steps, str changed_by) except -1:
-    cdef bint only_compares = steps.compares and steps.dequantize is steps.denormalize is steps.normalize is None
-    # This spares uint8, which may be a mask of 0 and 1.
+    cdef bint has_norm = steps.denormalize is not None or steps.normalize is not None
+    cdef bint only_compares = steps.compares and steps.dequantize is None and not has_norm
+    # A uint8 source is not refused, since it may be a mask of 0 and 1.
     if only_compares and call.source.element.number == cnp.NPY_INT8 and 0 < steps.above < 1:
         raise ValueError(
             f"above is {steps.above:g}, but src has dtype int8 and no Quant, so a stored 1 would pass; for a quantized "

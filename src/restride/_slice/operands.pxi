@@ -144,7 +144,8 @@ cdef int find_selection(const Operands* o, const View* view, Selection* selectio
     if o.ellipsis_mask & (o.ellipsis_mask - 1):
         raise ValueError(f"ellipsis_mask is {o.ellipsis_mask:#b}, but may have one bit set at most")
     for i in range(o.count):
-        used += not (o.ellipsis_mask | o.new_axis_mask) >> i & 1
+        if not (o.ellipsis_mask >> i & 1 or o.new_axis_mask >> i & 1):
+            used += 1
     if used > view.ndim:
         raise RankError(f"begin, end and strides index {used} axes, but x has shape {shape_of(view)}")
     begin_selection(selection)

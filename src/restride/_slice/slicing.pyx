@@ -100,7 +100,8 @@ cdef int64_t merge_loops(const View* src, const View* dst, int64_t count, Nest* 
         if src.strides[i] == last.src_step * last.iterations and dst.strides[i] == last.dst_step * last.iterations:
             last.iterations *= src.shape[i]
         else:
-            last += last.iterations > 1
+            if last.iterations > 1:  # otherwise it is still the empty loop that the nest began with
+                last += 1
             last[0] = Loop(src.shape[i], src.strides[i], dst.strides[i])
     nest.count = max(<int>(last - nest.loop) + 1, 2)
     cdef int64_t rows = 1
@@ -133,7 +134,9 @@ cdef int move(const View* src, const View* dst, int64_t count) except -1:
     cdef bint blocked = src.block_axis >= 0 or dst.block_axis >= 0
     if count < DENSE_BYTES_A_CYCLE * PLANNING_COST and src.element.size <= 8 and not blocked and may_skip_planning():
         cost = merge_loops(src, dst, count, &nest)
-    if cost < LOOKUP_COST or not run_move(src, dst, cost if cost < PLANNING_COST else 0):
+    if cost >= PLANNING_COST:
+        run_move(src, dst, 0)
+    elif cost < LOOKUP_COST or not run_move(src, dst, cost):
         run_strided_loop(src, dst, &nest)
     return 0
 

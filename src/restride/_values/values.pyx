@@ -49,7 +49,8 @@ cdef class Norm:
         cdef Constants divisor = read_floats(divide, "divide", NOT_ZERO)
         if divisor.length != 1:
             raise ValueError(f"divide is {reprlib.repr(divide)}, but must be one number; std may be per-channel")
-        if not (means.length and stds.length) or (1 != means.length != stds.length != 1):
+        cdef bint lengths_match = means.length == stds.length or means.length == 1 or stds.length == 1
+        if not (means.length and stds.length and lengths_match):
             raise ValueError(
                 f"mean has {means.length} values and std {stds.length}, but each needs one for each channel"
             )

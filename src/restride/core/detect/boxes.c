@@ -11,6 +11,7 @@ bool rs_next_level_batch(const rs_image_context *d, const rs_candidate *list, in
         for (; k < count && n < RS_ANCHOR_BATCH; k++) {
             batch->index[n] = k;
             batch->anchor[n] = list[k].anchor - anchors.first;
+            /* The entry is kept if its anchor is in this level. A branch would often be mispredicted. */
             n += (uint64_t)batch->anchor[n] < (uint64_t)(anchors.end - anchors.first);
         }
         batch->next = k, batch->count = n;
@@ -86,6 +87,7 @@ static int64_t decode_round(const rs_image_context *d, const rs_hit *hits, rs_ra
     int64_t finite = 0;
     for (int64_t k = 0; k < count; k++) {
         const float *c = list[k].corners;
+        /* A finite number times 0 is 0, and any other gives NaN, so one comparison tests all four corners. */
         if (c[0] * 0 + c[1] * 0 + c[2] * 0 + c[3] * 0 == 0) list[finite++] = list[k];
         else if (s->rotated) s->rotated[list[k].rank] = (rs_rotated_box){0}; /* which overlaps nothing */
     }

@@ -88,15 +88,18 @@ static rs_level *expect_yolo_rows(rs_heads *h, const int *axes, int64_t fixed, b
     const int rows = expect(h, axes, 0, 1, level->anchors.end).output;
     if (has_masks && !prototypes_first) expect_prototypes(h);
     const int64_t extra = h->prototypes.count + d->rotated + d->keypoints * (keypoints_have_scores ? 3 : 2);
-    level->extra = (rs_channel_range){rows, 0, h->output[rows].length[RS_AXIS_C] = 4 + fixed + extra};
+    const int64_t channels = 4 + fixed + extra;
+    h->output[rows].length[RS_AXIS_C] = channels; /* which was not known until the prototypes were */
+    level->extra = (rs_channel_range){rows, 0, channels};
     level->box = split_off(&level->extra, 4);
     return level;
 }
 
 static void lay_out_yolov8(rs_heads *h, int variant) {
     const int64_t classes = h->request->decoder->classes;
-    rs_level *level =
-        expect_yolo_rows(h, variant < 2 ? CHANNELS_FIRST_ROWS : CHANNELS_LAST_ROWS, classes, variant % 2 == 0);
+    const int *axes = variant < 2 ? CHANNELS_FIRST_ROWS : CHANNELS_LAST_ROWS;
+    const bool keypoints_have_scores = variant % 2 == 0;
+    rs_level *level = expect_yolo_rows(h, axes, classes, keypoints_have_scores);
     level->scores = split_off(&level->extra, classes);
 }
 

@@ -58,7 +58,7 @@ static void group_axes(rs_conversion *c) {
     for (int side = RS_VERTICAL; side <= RS_HORIZONTAL; side++)
         c->side_axis[side] = or_new_axis(&c->request, c->side_axis[side]);
     c->item_axis = or_new_axis(&c->request, c->item_axis);
-    c->inner_axis = RS_NO_AXIS;
+    c->inner_axis = RS_NO_AXIS; /* so that all the other axes count as outer ones while it is chosen */
     c->inner_axis = or_new_axis(&c->request, choose_inner_axis(c));
     c->image.fill_step = c->fill_axis == c->inner_axis ? c->image.itemsize : 0;
     c->images = 1;
@@ -68,8 +68,12 @@ static void group_axes(rs_conversion *c) {
 
 void rs_prepare_conversion(rs_conversion *c) {
     if (c->formula) c->border = rs_convert_border(&c->request, c->formula, c->border, &c->border_values);
-    if (c->producer) group_axes(c);
-    else if (c->encodes) c->item_axis = or_new_axis(&c->request, RS_NO_AXIS), c->images = 1;
+    if (c->producer) {
+        group_axes(c);
+    } else if (c->encodes) {
+        c->item_axis = or_new_axis(&c->request, RS_NO_AXIS);
+        c->images = 1;
+    }
 }
 
 rs_entry *rs_choose_formula(const rs_conversion *c, int64_t sources, rs_settings settings, const rs_formula **formula) {

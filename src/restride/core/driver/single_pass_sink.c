@@ -69,7 +69,8 @@ bool rs_suits_single_pass_sink(const rs_conversion *c, const rs_item *item, rs_s
     const int64_t width = item->extent.length[RS_HORIZONTAL];
     if (!rs_single_pass_kernels_for(settings.kernels, width)) return false;
     /* The other sinks make no pixel twice, and win if even the narrowest blocks repeat more than an eighth of a row. */
-    if (8 * (-width & (RS_VALUE_BLOCK - 1)) > width) return false;
+    const int64_t repeated = rs_round_up(width, RS_VALUE_BLOCK) - width;
+    if (8 * repeated > width) return false;
     if (r->itemsize[RS_SRC] != 1 || r->axis[c->inner_axis].length != 3 || c->image.channels * c->image.planes != 3)
         return false;
     if (!is_interleaved(c) && rs_canvas_side(c, RS_HORIZONTAL).stride[RS_DST] != r->itemsize[RS_DST]) return false;

@@ -88,7 +88,8 @@ rs_stage *rs_nearest_stages(rs_pipeline *pipeline, rs_nearest_rule rule) {
     const bool shrinks = horizontal.from >= horizontal.to && vertical.from >= vertical.to && !pipeline->context->plain;
     const bool has_just_those = shrinks && source->make && source->format.pixels == horizontal.count;
     const bool writes = single_pass && pipeline->has_single_pass_sink;
-    if (writes && !has_just_those && (last = rs_single_pass_of_rows(source, rows, columns))) return last;
+    if (writes && !has_just_those) last = rs_single_pass_of_rows(source, rows, columns);
+    if (last) return last;
     return picking_stage(source, has_just_those ? NULL : columns.index, horizontal.count,
                          rs_nearest_of(rule, vertical));
 }

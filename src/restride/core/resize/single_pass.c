@@ -240,7 +240,8 @@ static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *looku
     int32_t *list = rs_arena_alloc(m->arena, bytes, sizeof *list);
     int32_t *start = rs_arena_alloc(m->arena, spans, RS_MAX_WINDOWS * sizeof *start);
     uint8_t *index = rs_arena_alloc(m->arena, bytes, 1);
-    list_bytes(m, w, *low = row.first, list);
+    *low = row.first;
+    list_bytes(m, w, row.first, list);
     const int32_t last_start = (int32_t)(row.end - row.first) - kernels->shuffle_span;
     const int windows =
         kernels->find_windows(&(rs_window_search){list, bytes, kernels->shuffle_span, last_start, start, index});

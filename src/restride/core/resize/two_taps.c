@@ -178,7 +178,8 @@ rs_stage *rs_blend_stages(rs_pipeline *pipeline, rs_two_tap_rule rule) {
     rs_stage *source = source_for(pipeline, columns);
     if (source->make && vertical.from <= 2 * vertical.to) rs_batch_short_rows(source);
     const bool writes = single_pass && pipeline->has_single_pass_sink;
-    if (writes && at_once && (last = rs_single_pass_of_rows(source, rows, columns))) return last;
+    if (writes && at_once) last = rs_single_pass_of_rows(source, rows, columns);
+    if (last) return last;
     blending *first = at_once
                           ? blending_stage(source, halves ? "mean_of_four" : "blend", make_blend_both, 1, &rule)
                           : blending_stage(source, "blend_horizontal", make_blend_horizontal, sizeof(uint16_t), NULL);
