@@ -53,11 +53,11 @@ def shrunk(frame: Array, height: int, width: int) -> Array:
 def warped(frame: Array, inverse: Array, side: int) -> Array:
     """OpenCV 4's bilinear warp, of a crop that lies inside the frame. Positions are in 32nds of a pixel."""
     y, x = np.indices((side, side, 1))[:2]
-    across, down = ((np.rint(a * x * 1024) + np.rint((b * y + c) * 1024) + 16).astype(int) >> 5 for a, b, c in inverse)
+    column, row = ((np.rint(a * x * 1024) + np.rint((b * y + c) * 1024) + 16).astype(int) >> 5 for a, b, c in inverse)
     total = 512
     for i, j in np.ndindex(2, 2):
-        weight = abs(32 * (1 - i) - down % 32) * abs(32 * (1 - j) - across % 32)
-        total += weight * frame[down[..., 0] // 32 + i, across[..., 0] // 32 + j]
+        weight = abs(32 * (1 - i) - row % 32) * abs(32 * (1 - j) - column % 32)
+        total += weight * frame[row[..., 0] // 32 + i, column[..., 0] // 32 + j]
     return np.uint8(total >> 10)
 
 

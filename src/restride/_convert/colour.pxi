@@ -1,4 +1,5 @@
-# What `gray`, and a Yuv as `out`, ask of a conversion. Call comes from operands.pxi, and Geometry from geometry.pxi.
+# Checks and prepares a conversion that has `gray`, or a Yuv as `out`. Call comes from operands.pxi, Geometry from
+# geometry.pxi, and Steps from steps.pxi.
 
 cdef dict GRAYS = {"opencv": core.RS_OPENCV_GRAY, "pillow": core.RS_PILLOW_GRAY, "luma": core.RS_LUMA_GRAY}
 cdef str SCALE_TO_BYTES = (
@@ -24,7 +25,7 @@ cdef int find_colour_axis(str letters) except -1:
 
 
 cdef int check_gray_options(str src_letters, Steps steps, dict pad, object fill) except -1:
-    """For a Converter, whose source's letters may be ""."""
+    """Checks a Converter's options against `gray`. `src_letters` is empty if only a source can tell them."""
     if src_letters:
         find_colour_axis(src_letters)
     if isinstance(fill, tuple) and len(fill) != 1 and not (pad and "C" in pad):

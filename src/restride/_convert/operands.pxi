@@ -5,7 +5,7 @@ cdef enum ItemKind:
     WHOLE  # one source, whole
     SOURCES  # a list of them
     BOXES
-    MATRIX  # one that does not count along an axis
+    MATRIX  # a single matrix, which needs no axis N
     MATRICES
 
 cdef struct Call:
@@ -14,7 +14,7 @@ cdef struct Call:
     ImageMode mode
     bint has_out
     View out  # of a Yuv, only the shape and dtype
-    const rs_yuv* frame  # that is `out`; or NULL
+    const rs_yuv* frame  # `out`, if that is a Yuv; or NULL
     rs_gray gray
     ItemKind kind
     int64_t items
@@ -100,7 +100,7 @@ cdef inline bint needs_copy(const Call* call) except -1:
 
 
 cdef object copy_source(object src, Call* call):
-    """For a source that needs it. Points `call` at a copy, and gives the owner of that."""
+    """Points `call` at a copy of its source, and gives the copy's owner. Of a Yuv, only planes in `out` are copied."""
     cdef View samples
     if not call.yuv:
         return duplicate(&call.source)

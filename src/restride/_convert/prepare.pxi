@@ -118,11 +118,11 @@ cdef object prepare(Prepared* p, const Call* call, Geometry g, dtype, Steps step
     """Fills `p`. That borrows constants from `steps`, and from the object that this gives."""
     cdef rs_conversion* c = &p.conversion
     cdef View canvas
-    cdef Call seen
+    cdef Call adjusted  # a copy, since a Converter compares later calls with the original
     if call.gray or call.frame:
-        seen = call[0]
-        prepare_colours(&seen, g)
-        call = &seen
+        adjusted = call[0]
+        prepare_colours(&adjusted, g)
+        call = &adjusted
     cdef const View* made = &call.source
     cdef str changed_by = changer_of(call, resize)
     p.needs_opaque = p.outside_is_true = p.may_resize_planes = False

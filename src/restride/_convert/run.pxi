@@ -76,7 +76,7 @@ cdef inline object run_sources(const Prepared* p, const rs_source* sources, int6
 
 
 cdef object run(const Prepared* p, const Call* call, Warp warp, object out):
-    """For one source."""
+    """Runs a conversion of one source, and gives `out` or a new array."""
     cdef rs_resizing resizing
     cdef rs_warping warping
     cdef rs_source source = source_of(p, call)

@@ -45,7 +45,7 @@ cdef void run_bound(void* context, core.rs_worker worker) noexcept nogil:
 
 
 cdef int run_in_core(Runner* runner, void* job, double cycles, bint frees_gil, bint needs_scratch) except -1:
-    """Gives the rs_outcome. A job of so many `cycles` may be stopped, and then raises what stopped it."""
+    """Gives the rs_outcome. If `cycles` is long, a signal's handler may stop the job, and its error is raised."""
     cdef void* scratch = NULL
     cdef void* memory = NULL
     cdef int outcome
@@ -57,7 +57,7 @@ cdef int run_in_core(Runner* runner, void* job, double cycles, bint frees_gil, b
         memory = PyMem_Malloc(core.RS_SCRATCH_BYTES + core.RS_CACHE_LINE)
         if memory == NULL:
             raise MemoryError
-        scratch = <char*>memory + -<uintptr_t>memory % core.RS_CACHE_LINE
+        scratch = <char*>memory + -<uintptr_t>memory % core.RS_CACHE_LINE  # the start of the next cache line
     if cycles > core.RS_LONGEST_TASK and <unsigned long>PyThread_get_thread_ident() == main_thread:
         with nogil:
             outcome = core.rs_run_job(run_bound, &bound, scratch, signal_raised)

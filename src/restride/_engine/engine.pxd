@@ -26,7 +26,7 @@ cdef inline void set_side(rs_request* request, int side, const View* view, const
 
 # ---- conversion.pxi
 
-# These are the core's own, which only this module links.
+# These point to the core's producers. Other extensions cannot name those, since only this one links the core.
 cdef const rs_producer* READING
 cdef const rs_producer* RESIZER
 cdef const rs_producer* WARPER

@@ -57,7 +57,10 @@ cdef void run_plans(void* context, core.rs_worker worker, core.rs_text* text) no
 cdef bint run_job(
     const rs_request* request, const rs_operands* on, core.rs_settings own, double unplanned_cost
 ) except -1:
-    """Writes a result that is not empty. With an `unplanned_cost` (see rs_use), False may leave that to the caller."""
+    """Writes a result that is not empty, and gives True.
+
+    If the caller can write it for an `unplanned_cost` (see rs_use), this may write nothing, and give False.
+    """
     cdef core.rs_entry* entry = core.rs_cached_job(request, on.formula, own, core.rs_use(1, unplanned_cost))
     if entry == NULL:
         raise MemoryError

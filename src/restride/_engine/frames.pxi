@@ -1,4 +1,4 @@
-# Frames that are written. None is empty. run_in_core comes from calling.pxi, and duplicate from move.pxi.
+# What writing a Yuv needs. No frame here is empty. run_in_core comes from calling.pxi, and duplicate from move.pxi.
 
 
 cdef bint may_overlap_frame(const View* view, const rs_yuv* frame) except -1:

@@ -2,7 +2,7 @@
 
 
 cdef bint run_move(const View* src, const View* dst, double unplanned_cost) except -1:
-    """As run_job, between disjoint views of one shape and dtype."""
+    """Copies between disjoint views of one shape and dtype. `unplanned_cost` and the result are as for run_job."""
     cdef rs_request request
     cdef rs_operands operands = rs_operands(<const uint8_t*>src.data, <uint8_t*>dst.data, NULL, NULL)
     rs_request_begin(&request, src.ndim, src.element.size, src.element.size)

@@ -31,7 +31,7 @@ cdef double read_fraction(object value, str name, str advice) except -1:
 
 
 cdef object read_anchors(object anchors):
-    """A dense float32 array of its own."""
+    """Gives the anchors as a new, dense float32 array."""
     centres = convert(array_of_sequence(anchors) if isinstance(anchors, (list, tuple)) else anchors, dtype=np.float32)
     if centres.ndim != 2 or centres.shape[1] != 2:
         raise ValueError(f"anchors has shape {centres.shape}, but must be (A, 2): each anchor's centre, in pixels")
@@ -154,6 +154,7 @@ logits=False, keypoints=0, rotated=False, anchors=None, dequantize=None)
         )
         request.sides, request.images = <const rs_box_side*><const char*>sides, count_boxes(sides)
         cdef list opened = open_outputs(outputs, self.dequantize, &request, &cycles)
+        # There is one result to spare, since the core needs one even for a call with no tiles.
         request.results = <detect.rs_image_result*>PyMem_Calloc(request.images + 1, sizeof(detect.rs_image_result))
         if request.results == NULL:
             raise MemoryError
@@ -247,7 +248,7 @@ cdef bytes place_sources(Resize resize, object source, bint listed, detect.rs_de
 
 
 cdef bytes place_tiles(Resize resize, object source, object tiles, detect.rs_decode_request* request):
-    """The same for tiles."""
+    """Gives two rs_box_side for each tile, and sets the request's sizes."""
     request.tiled, request.canvas = True, resize.canvas
     read_source_size(source, request.source_size)
     cdef bytes sides

@@ -20,8 +20,8 @@ enum { DEFAULT_THREADS = 4, STACK_BYTES = 1 << 20, YIELDS_BEFORE_SLEEP = 200 };
 #define SMALL_JOB_COST 2500000
 enum { LONGEST_BACKOFF = 31 };
 
-/* Asking takes the GIL, for which another thread can make the caller wait 5 ms. */
-#define SECONDS_BETWEEN_ASKING 0.1
+/* A check for interrupts takes the GIL, for which another thread can make the caller wait 5 ms. */
+#define SECONDS_BETWEEN_CHECKS 0.1
 
 /* The tasks of one rs_pool_run. */
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     int count;
     rs_worker caller;
     rs_cpus cpus;
-    atomic_int next;    /* 32-bit ARM has no wider one without a library */
-    atomic_int helpers; /* workers inside the batch; changed under the lock */
+    atomic_int next;   /* 32-bit ARM has no wider one without a library */
+    atomic_int joined; /* workers inside the batch; changed under the lock */
 } batch;
 
 /* rs_lock guards it. */
@@ -106,7 +106,7 @@ static unsigned pause_workers(rs_interrupt_check *interrupts) {
     rs_lock();
     pool.paused = true;
     interrupts->pausing = true;
-    while (pool.parked < pool.batch->helpers) rs_wait(RS_WORK_FINISHED);
+    while (pool.parked < pool.batch->joined) rs_wait(RS_WORK_FINISHED);
     const unsigned forks = pool.forks;
     rs_unlock();
     return forks;
@@ -131,12 +131,12 @@ bool rs_check_interrupt(rs_worker worker) {
     if (worker.number > 0 || interrupts->stopped) return interrupts->stopped;
     const double now = rs_seconds_now();
     if (now < interrupts->next_time) return false;
-    const unsigned forks = interrupts->has_helpers ? pause_workers(interrupts) : 0;
+    const unsigned forks = interrupts->has_workers ? pause_workers(interrupts) : 0;
     const rs_fpmode mode = rs_fpmode_enter(); /* for the program's own signal handlers: see subnormals.h */
     interrupts->stopped = interrupts->interrupted();
     rs_fpmode_leave(mode);
-    if (interrupts->has_helpers) resume_workers(interrupts, forks);
-    interrupts->next_time = rs_seconds_now() + SECONDS_BETWEEN_ASKING;
+    if (interrupts->has_workers) resume_workers(interrupts, forks);
+    interrupts->next_time = rs_seconds_now() + SECONDS_BETWEEN_CHECKS;
     return interrupts->stopped;
 }
 
@@ -152,7 +152,7 @@ static __attribute__((noinline)) bool try_job(rs_job_runner *runner, void *job, 
 static rs_outcome run_interruptibly(rs_job_runner *runner, void *job, void *scratch, bool (*interrupted)(void)) {
     const rs_fpmode mode = rs_fpmode_get();
     for (;;) {
-        rs_interrupt_check interrupts = {interrupted, .next_time = rs_seconds_now() + SECONDS_BETWEEN_ASKING};
+        rs_interrupt_check interrupts = {interrupted, .next_time = rs_seconds_now() + SECONDS_BETWEEN_CHECKS};
         atomic_int outcome = RS_DONE;
         const bool ended = try_job(runner, job, (rs_worker){0, scratch, &interrupts, &outcome});
         if (!ended) rs_fpmode_set(mode);
@@ -194,13 +194,13 @@ static void run_worker(void) {
         while (pool.openings == 0 || pool.paused) rs_wait(RS_WORK_POSTED);
         batch *b = pool.batch;
         const rs_worker worker = {pool.openings--, scratch, b->caller.interrupts, b->caller.outcome};
-        b->helpers++;
+        b->joined++;
         rs_unlock();
         move_to_cpus(&current, &b->cpus);
         work_on(b, worker);
         rs_lock();
         pool.openings = 0;
-        if (--b->helpers == 0 || pool.paused) rs_wake_one(RS_WORK_FINISHED);
+        if (--b->joined == 0 || pool.paused) rs_wake_one(RS_WORK_FINISHED);
     }
 }
 
@@ -208,33 +208,33 @@ static void forget_workers(void) { pool = (struct pool){.forks = pool.forks + 1}
 __attribute__((constructor)) static void watch_forks(void) { rs_after_fork(forget_workers); }
 
 /* Offers the batch to the workers. False if another caller has them. */
-static bool post(batch *b, int helpers) {
+static bool post(batch *b, int workers) {
     rs_get_cpus(&b->cpus);
     rs_lock();
     const bool free = pool.batch == NULL;
     if (free) {
-        while (pool.workers < helpers && rs_start_thread(run_worker, STACK_BYTES)) pool.workers++;
+        while (pool.workers < workers && rs_start_thread(run_worker, STACK_BYTES)) pool.workers++;
         pool.batch = b;
-        pool.openings = helpers;
+        pool.openings = workers;
     }
     rs_unlock();
-    for (int i = 0; free && i < helpers; i++) rs_wake_one(RS_WORK_POSTED);
+    for (int i = 0; free && i < workers; i++) rs_wake_one(RS_WORK_POSTED);
     return free;
 }
 
 /* Waits for the workers that joined, and for no others. They are within one task of the end, so a
  * short wait awake usually saves the cost of being woken. */
 static void withdraw(batch *b, rs_worker caller) {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && b->helpers > 0; i++) rs_yield();
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && b->joined > 0; i++) rs_yield();
     /* A worker's task may be long, and only the caller can stop it. */
-    while (caller.interrupts && b->helpers > 0 && !rs_must_stop(caller)) {
+    while (caller.interrupts && b->joined > 0 && !rs_must_stop(caller)) {
         rs_lock();
-        if (b->helpers > 0) rs_wait_briefly(RS_WORK_FINISHED);
+        if (b->joined > 0) rs_wait_briefly(RS_WORK_FINISHED);
         rs_unlock();
     }
     rs_lock();
     pool.openings = 0;
-    while (b->helpers > 0) rs_wait(RS_WORK_FINISHED);
+    while (b->joined > 0) rs_wait(RS_WORK_FINISHED);
     pool.batch = NULL;
     rs_unlock();
 }
@@ -247,11 +247,11 @@ void rs_pool_run(rs_task *task, void *context, int64_t units, rs_split split, rs
         return;
     }
     batch b = {task, context, units, (int)rs_min(split.tasks, units), .caller = caller};
-    const int helpers = (int)rs_min(split.threads, b.count) - 1;
-    const bool posted = helpers > 0 && post(&b, helpers);
-    if (posted && caller.interrupts) caller.interrupts->has_helpers = true;
+    const int workers = (int)rs_min(split.threads, b.count) - 1;
+    const bool posted = workers > 0 && post(&b, workers);
+    if (posted && caller.interrupts) caller.interrupts->has_workers = true;
     const int own_tasks = work_on(&b, caller);
     if (posted) note_sharing(0 < own_tasks && own_tasks < b.count);
     if (posted) withdraw(&b, caller);
-    if (posted && caller.interrupts) caller.interrupts->has_helpers = false;
+    if (posted && caller.interrupts) caller.interrupts->has_workers = false;
 }

@@ -15,8 +15,8 @@ typedef struct {
     bool (*interrupted)(void);
     double next_time;
     atomic_bool stopped;
-    atomic_bool pausing; /* the pool's threads are to wait, since the caller is about to ask */
-    bool has_helpers;    /* whether those work on this job at present */
+    atomic_bool pausing; /* the workers are to wait, since the caller is about to call `interrupted` */
+    bool has_workers;    /* whether this job has been offered to the workers at present */
     void *restart;       /* a jmp_buf */
 } rs_interrupt_check;
 

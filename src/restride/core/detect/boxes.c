@@ -94,7 +94,7 @@ static int64_t decode_round(const rs_image_context *d, const rs_hit *hits, rs_ra
     return finite;
 }
 
-/* The survivors go through `nms` again with the `count` candidates that follow them, and all stay again. */
+/* Runs `nms` on the survivors and the `count` candidates that follow them. Those are worse, so no survivor goes. */
 static void suppress(const rs_image_context *d, rs_survivors *s, int64_t count, int64_t top) {
     const int64_t n = s->count + count, groups = rs_count_groups(d->decoder);
     rs_hit *order = rs_allocate(d->call, n, sizeof *order + sizeof s->kept->corners + sizeof(uint32_t));

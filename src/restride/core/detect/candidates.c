@@ -23,7 +23,7 @@ static rs_hits find_in_head(rs_call *call, const rs_head *head, bool best_class,
     if (best_class && rs_scan_planes(call, &reader, threshold, &hits)) {
         if (head->shape[RS_HEAD_C] > 1) keep_best_class(call, &hits, head->shape[RS_HEAD_C]);
     } else if (!rs_scan_column(call, &reader, threshold, &hits)) {
-        /* `find` comes to a top sooner with no threshold than with one that most pass, as with logits this low. */
+        /* Most logits pass a threshold this low. `find` then gets the top sooner with no threshold at all. */
         const float low_logit = -6;
         const bool filters_later = top != RS_NO_TOP && above < low_logit;
         rs_find_request find = {.source = head->tensor,
@@ -69,7 +69,8 @@ static rs_hits find_in_channels(const rs_image_context *d, rs_channel_range chan
 /* The probability of the best class of a row of logits; or 0, if that is sure not to pass. */
 static float softmax_of_best(const rs_box_decoder *decoder, const float *logits, int32_t best) {
     enum { RUN = 64, SUMS = 4 }; /* with one sum, each addition would wait for the last */
-    /* The class is no likelier than if it and the one for no object were all. The margin is for rounding. */
+    /* The probability is at most what it would be if this class and "no object" were the only two. The margin of 1 is
+     * for rounding. */
     const double lead = (double)logits[best] - logits[decoder->classes],
                  greatest = logits[best] - (lead < 0 ? lead : 0);
     if (lead < decoder->logit_above - 1) return 0;

@@ -21,6 +21,7 @@ static int64_t given_length(const rs_heads *h, int output, const int *axes, int 
     return shape[position];
 }
 
+/* Each of these has the positions of N, C, H and W in an output, with -1 for an axis that it lacks. */
 static const int CHANNELS_LAST_ROWS[] = {0, 2, -1, 1}, CHANNELS_FIRST_ROWS[] = {0, 1, -1, 2};
 static const int UNBATCHED_ROWS[] = {-1, 1, -1, 0}, NCHW[] = {0, 1, 2, 3}, NHWC[] = {0, 3, 1, 2};
 
@@ -131,7 +132,7 @@ static void lay_out_dfl(rs_heads *h, int has_sums) {
     const int64_t height = h->request->canvas[RS_VERTICAL], width = h->request->canvas[RS_HORIZONTAL];
     do {
         int64_t stride = rs_max(height / rs_max(next_length(h, map_axes(h), RS_AXIS_H), 1), 1);
-        while (height % stride || width % stride) stride--; /* so that such a head does not fit */
+        while (height % stride || width % stride) stride--; /* a head of no whole stride then fails the shape check */
         rs_level *level = add_level(h, add_grid(h, stride, 1));
         level->box = expect(h, map_axes(h), 4 * DFL_BINS, height / stride, width / stride);
         level->scores = expect(h, map_axes(h), h->request->decoder->classes, height / stride, width / stride);

@@ -95,7 +95,7 @@ static rs_range next_span(const window *windows, int count, int64_t y, int64_t x
     return span;
 }
 
-/* Planes are more streams than a processor follows, so this asks for the same slice of the next row. */
+/* There are more planes than a processor's own prefetcher follows, so this prefetches the next row's same slice. */
 static void prefetch_next_row(const rs_tensor *t, const rs_slice2d *slice) {
     if (slice->horizontal.step[RS_SRC] != rs_size(t->type)) return;
     const int64_t bytes = slice->horizontal.n * rs_size(t->type), next = slice->start.offset + t->strides[RS_HEAD_H];
@@ -183,7 +183,7 @@ RS_INLINE void blend_columns(const float *restrict top, const float *restrict bo
     _Pragma("GCC unroll 1") for (int x = 0; x < COLUMNS; x++) mask[x] = top[x] + (bottom[x] - top[x]) * weight > 0;
 }
 
-/* Writes `count` rows that lie between the two stretched ones. Where those agree, so does all between them. A row's
+/* Writes `count` rows that lie between the two stretched ones. Where those agree, the rows between them do too. A row's
  * last columns run over into the next, which is written after it. */
 static void blend(const sampler *s, const float *weights, int64_t count, uint8_t *mask) {
     const stretched_row top = s->rows[0], bottom = s->rows[1];

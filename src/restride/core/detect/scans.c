@@ -2,7 +2,7 @@
 
 #include "../kernels/prefetch.h"
 
-/* These run on one thread, so they leave to `find` what is worth more. */
+/* A scan runs on one thread, so work that is worth more threads is left to `find`. */
 static bool suits_a_scan(const rs_call *call, const rs_score_reader *r, float threshold, double cycles) {
     return r->as_stored && r->source->block_axis < 0 && rs_is_threshold(threshold) &&
            rs_threads_worth(call, cycles) == 1;

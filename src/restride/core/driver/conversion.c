@@ -46,7 +46,7 @@ static int choose_inner_axis(rs_conversion *c) {
     return axis;
 }
 
-/* With a producer all axes have letters, of which there are 26, so there is room. */
+/* Gives `axis`, or else adds one of length 1. There is room, since all axes here have letters, and those are 26. */
 static int or_new_axis(rs_request *r, int axis) {
     if (axis != RS_NO_AXIS) return axis;
     assert(r->rank < RS_MAX_RANK);

@@ -3,7 +3,8 @@
 /* The item's two jobs. */
 enum { WHOLE_RUN, LAST_RUN };
 
-/* The rows that a job takes in one run. It can be moved along a blocked axis only if it has one index of it. */
+/* The rows that a job takes in one run. If H is blocked in the result, the rows are unevenly spaced, and so go one at
+ * a time. */
 static int64_t rows_of_run(const rs_conversion *c, const rs_item *item) {
     return c->request.blocks[RS_DST].axis == c->side_axis[RS_VERTICAL] ? 1 : item->block_rows;
 }

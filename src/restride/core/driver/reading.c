@@ -7,7 +7,7 @@ static rs_item_extent describe(RS_UNUSED const rs_producer *producer, const rs_r
     const rs_image *image = &context->image;
     const double pixel_cost = image->encoding->pixel_cost + (double)rs_pixel_bytes(image) * RS_MADE_BYTE_COST;
     return (rs_item_extent){.length = {canvas[RS_VERTICAL], canvas[RS_HORIZONTAL]},
-                            .batch = image->channels > 1 ? 2 : 1, /* that may share their chroma */
+                            .batch = image->channels > 1 ? 2 : 1, /* two rows may share their chroma */
                             .opening_cost = RS_OPENING_COST,
                             .image_cost = (double)canvas[RS_VERTICAL] * (double)canvas[RS_HORIZONTAL] * pixel_cost};
 }

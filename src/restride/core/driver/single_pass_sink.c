@@ -5,7 +5,7 @@
 #include "sink.h"
 
 /* Whether no product can overflow. The kernels split every product in two, which would turn an infinity into NaN. */
-static bool is_moderate(const rs_column *column) {
+static bool cannot_overflow(const rs_column *column) {
     for (int64_t i = 0; i < column->length; i++)
         if (!(fabsf(column->values[i]) < 0x1p30f)) return false;
     return true;
@@ -48,7 +48,7 @@ static bool can_apply(const rs_conversion *c, const rs_formula *f, bool interlea
     if (!f || f->ops == RS_FLIP) return true;
     if (f->src != RS_U8 || (f->dst != RS_F32 && f->dst != RS_F16)) return false;
     for (int k = 0; k < f->columns; k++) {
-        if (!is_moderate(&f->column[k])) return false;
+        if (!cannot_overflow(&f->column[k])) return false;
         if (f->column[k].length == 1) continue;
         if (interleaved || c->request.constants[f->column[k].operand - RS_CONSTANTS].axis != c->inner_axis)
             return false;

@@ -47,8 +47,9 @@ static bool can_encode_in_place(const rs_conversion *c, const rs_item *item, rs_
            rs_is_readable_rgb(layout_of_source(c, item));
 }
 
-/* Finds the job for so many rows of the rectangle, with the border beside them; or for 0, for one row of border. */
-static rs_entry *recall_job(const rs_item *item, int64_t rows, int64_t runs, rs_settings settings, rs_request *r) {
+/* Finds the job for so many rows of the rectangle, with the border beside them. If `rows` is 0, the job writes one row
+ * of border. */
+static rs_entry *find_job(const rs_item *item, int64_t rows, int64_t runs, rs_settings settings, rs_request *r) {
     const rs_conversion *c = item->source->conversion;
     const rs_rgb_rows source = layout_of_source(c, item), staging = layout_of_staging(c, item);
     rs_request_for_item(c, &item->extent, r);
@@ -70,7 +71,7 @@ double rs_prepare_yuv_sink(const rs_conversion *c, rs_item *item, rs_settings se
     if (!c->producer) item->block_rows = run;
     for (int k = WHOLE_RUN; k <= BORDER_ROW; k++) {
         if (!wanted[k]) continue;
-        item->job[k] = recall_job(item, rows[k], runs[k], settings, request);
+        item->job[k] = find_job(item, rows[k], runs[k], settings, request);
         if (!item->job[k]) return -1;
         cost += ((const rs_job *)item->job[k]->value)->run_cost * (double)runs[k];
         item->staging_bytes = 3 * rs_round_up(run * width, RS_CACHE_LINE);

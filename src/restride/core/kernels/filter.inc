@@ -129,7 +129,7 @@ INLINE void add_up(bool from_bytes, const rs_filtering *f, const uint8_t *line, 
     store_rounded_bytes(dst, mean);
 }
 
-/* How far the next strip has been asked for. */
+/* How much of the next strip has been prefetched. */
 typedef struct {
     uintptr_t line;
     int64_t rows_left, iterations_left, iterations_a_group;

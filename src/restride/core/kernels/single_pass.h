@@ -36,7 +36,7 @@ typedef struct {
  * interleaved pixels. */
 typedef struct {
     int64_t pixels;   /* at least a block */
-    bool interleaved; /* whether a step's three vectors are */
+    bool interleaved; /* whether a step's three vectors are interleaved */
     /* U and V are picked together, as pairs from the rows of U. Each 128-bit block of the second vector has the first
      * eight pairs of that block's pixels, and the third vector has the rest. */
     bool paired;

@@ -312,7 +312,7 @@ INLINE void make_block(pass_form f, const byte_stores *b, const store_steps *ste
         make_step(f, b, steps, s, from, 0, to);
 }
 
-/* A block becomes floats only after the next has been sampled. The two then have no chain of instructions in common,
+/* A block becomes floats only after the next has been sampled. Neither then depends on the other's results,
  * and a processor runs them side by side. */
 INLINE void single_pass(pass_form f, const rs_columns *c, const rs_destination *d, const rs_pass_row *row,
                         int64_t rows) {

@@ -97,8 +97,8 @@ static void take_part(rs_call *call, const take_context *t, const positions *p, 
     enum { DENSE_RUN = 32, FILLING_RUN = 8 };
     const rs_loop run = nest->loop[0];
     const bool dense = run.step[RS_SRC] == rs_size(t->request->source.type) && run.step[RS_FLAT] == 1;
-    const bool fills_across = t->request->position_step == 1 && p->n >= FILLING_RUN;
-    const bool along = (run.n > p->n && !fills_across) || (dense && run.n >= DENSE_RUN);
+    const bool fills_lines = t->request->position_step == 1 && p->n >= FILLING_RUN;
+    const bool along = (run.n > p->n && !fills_lines) || (dense && run.n >= DENSE_RUN);
     for (int64_t iteration = 0, iterations = rs_nest_iterations(nest, 1); iteration < iterations; iteration++) {
         const rs_point start = rs_start_of_iteration(nest, 1, iteration);
         for (int64_t i = 0; i < run.n; i += along ? t->call->chunk_size : 1) {

@@ -182,17 +182,17 @@ typedef struct {
     const rs_kernels *kernels;
     rs_arena *arena;
     int64_t pixels, steps;
-} table_maker;
+} table_context;
 
-static table_maker table_maker_for(const rs_pipeline *pipeline, const rs_kernels *kernels) {
+static table_context table_context_for(const rs_pipeline *pipeline, const rs_kernels *kernels) {
     const int64_t pixels = pipeline->axis[RS_HORIZONTAL].count;
-    return (table_maker){kernels, &pipeline->context->arena, pixels,
-                         rs_round_up(pixels, kernels->block) / kernels->vector};
+    return (table_context){kernels, &pipeline->context->arena, pixels,
+                           rs_round_up(pixels, kernels->block) / kernels->vector};
 }
 
-static int64_t first_pixel_of(const table_maker *m, int64_t step) {
-    const int64_t x = step * m->kernels->vector, in_block = x & (m->kernels->block - 1);
-    return rs_min(x - in_block, m->pixels - m->kernels->block) + in_block;
+static int64_t first_pixel_of(const table_context *t, int64_t step) {
+    const int64_t x = step * t->kernels->vector, in_block = x & (t->kernels->block - 1);
+    return rs_min(x - in_block, t->pixels - t->kernels->block) + in_block;
 }
 
 /* Which bytes of a row some lookups want. */
@@ -207,10 +207,10 @@ typedef struct {
     int64_t plane_step;  /* if a step's three vectors come from planes, the bytes between them */
 } wanted_bytes;
 
-static rs_range readable_range(const table_maker *m, wanted_bytes w) {
+static rs_range readable_range(const table_context *t, wanted_bytes w) {
     if (w.readable) return (rs_range){0, w.readable};
     int64_t low = w.offset[0], high = low, least = 0, most = 0;
-    for (int64_t i = 0; i < m->pixels * w.taps; i++) low = rs_min(low, w.offset[i]), high = rs_max(high, w.offset[i]);
+    for (int64_t i = 0; i < t->pixels * w.taps; i++) low = rs_min(low, w.offset[i]), high = rs_max(high, w.offset[i]);
     for (int i = 0; i < 3; i++) least = rs_min(least, w.layout->within[i]), most = rs_max(most, w.layout->within[i]);
     return (rs_range){low + least, high + most + 1};
 }
@@ -221,27 +221,27 @@ RS_INLINE int32_t *list_step(int taps, const step_layout *l, const int64_t *offs
     return list;
 }
 
-static void list_bytes(const table_maker *m, wanted_bytes w, int64_t low, int32_t *list) {
-    for (int64_t step = 0; step < m->steps; step++) {
-        const int64_t *offset = w.offset + first_pixel_of(m, step) * w.taps;
+static void list_bytes(const table_context *t, wanted_bytes w, int64_t low, int32_t *list) {
+    for (int64_t step = 0; step < t->steps; step++) {
+        const int64_t *offset = w.offset + first_pixel_of(t, step) * w.taps;
         if (w.taps == 2 && !w.taps_as_pixels) list = list_step(2, w.layout, offset, low, list);
         else
             for (int half = 0; half < w.taps; half++)
-                list = list_step(1, w.layout, offset + half * m->kernels->vector, low, list);
+                list = list_step(1, w.layout, offset + half * t->kernels->vector, low, list);
     }
 }
 
 /* Returns false if too many windows are needed. The windows' offsets count from `*low`. */
-static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *lookups, int64_t *low) {
-    const rs_kernels *kernels = m->kernels;
-    const rs_range row = readable_range(m, w);
+static bool make_lookups(const table_context *t, wanted_bytes w, rs_lookups *lookups, int64_t *low) {
+    const rs_kernels *kernels = t->kernels;
+    const rs_range row = readable_range(t, w);
     if (row.end - row.first < kernels->shuffle_span || row.end - row.first >= RS_FARTHEST_PICK) return false;
-    const int64_t bytes = m->steps * w.layout->samples * w.taps, spans = bytes / kernels->shuffle_span;
-    int32_t *list = rs_arena_alloc(m->arena, bytes, sizeof *list);
-    int32_t *start = rs_arena_alloc(m->arena, spans, RS_MAX_WINDOWS * sizeof *start);
-    uint8_t *index = rs_arena_alloc(m->arena, bytes, 1);
+    const int64_t bytes = t->steps * w.layout->samples * w.taps, spans = bytes / kernels->shuffle_span;
+    int32_t *list = rs_arena_alloc(t->arena, bytes, sizeof *list);
+    int32_t *start = rs_arena_alloc(t->arena, spans, RS_MAX_WINDOWS * sizeof *start);
+    uint8_t *index = rs_arena_alloc(t->arena, bytes, 1);
     *low = row.first;
-    list_bytes(m, w, row.first, list);
+    list_bytes(t, w, row.first, list);
     const int32_t last_start = (int32_t)(row.end - row.first) - kernels->shuffle_span;
     const int windows =
         kernels->find_windows(&(rs_window_search){list, bytes, kernels->shuffle_span, last_start, start, index});
@@ -261,28 +261,28 @@ static bool make_lookups(const table_maker *m, wanted_bytes w, rs_lookups *looku
 }
 
 /* Gives the table of the weights' high parts, or of their low ones. Each step has the samples of all the layouts. */
-static const uint8_t *make_weights(const table_maker *m, const int32_t *weight, bool low, const step_layout *layout,
+static const uint8_t *make_weights(const table_context *t, const int32_t *weight, bool low, const step_layout *layout,
                                    int layouts) {
-    const int sign = m->kernels->single_pass->weight_sign;
-    uint8_t (*parts)[2] = rs_arena_alloc(m->arena, m->pixels, 2);
-    for (int64_t i = 0; i < 2 * m->pixels; i++)
+    const int sign = t->kernels->single_pass->weight_sign;
+    uint8_t (*parts)[2] = rs_arena_alloc(t->arena, t->pixels, 2);
+    for (int64_t i = 0; i < 2 * t->pixels; i++)
         ((uint8_t *)parts)[i] = (uint8_t)(low ? weight[i] & 15 : sign * (weight[i] >> 4));
     int64_t samples = 0;
-    for (int k = 0; k < layouts; k++) samples += m->steps * layout[k].samples;
-    uint8_t *table = rs_arena_alloc(m->arena, samples, 2), *next = table;
-    for (int64_t step = 0; step < m->steps; step++) {
-        uint8_t (*of_step)[2] = parts + first_pixel_of(m, step);
+    for (int k = 0; k < layouts; k++) samples += t->steps * layout[k].samples;
+    uint8_t *table = rs_arena_alloc(t->arena, samples, 2), *next = table;
+    for (int64_t step = 0; step < t->steps; step++) {
+        uint8_t (*of_step)[2] = parts + first_pixel_of(t, step);
         for (int k = 0; k < layouts; k++)
             for (int i = 0, n = layout[k].samples; i < n; i++, next += 2) memcpy(next, of_step[layout[k].pixel[i]], 2);
     }
-    m->kernels->arrange(table, 2 * samples);
+    t->kernels->arrange(table, 2 * samples);
     return table;
 }
 
 /* Opening */
 
-/* Short rows are made several at a time, so that calls do not show, unless the input would then make rows that have no
- * weight. */
+/* Short rows are made several at a time, to spread the cost of a call. They are not if the input would then make rows
+ * that no output uses. */
 static int64_t rows_at_once(const rs_stage *input) {
     const rs_scaling vertical = input->pipeline->axis[RS_VERTICAL];
     if (!input->make) return RS_WRITTEN_ROWS;
@@ -317,7 +317,7 @@ static single_pass *new_single_pass(rs_pipeline *pipeline, rs_stage *input, cons
     return self;
 }
 
-/* The bits in which any of the weights differs from a half. */
+/* Gives the bits in which any of the weights differs from a half. If the low four are 0, no weight has a low part. */
 static int32_t bits_off_half(const int32_t *weight, int64_t outputs) {
     int32_t bits = 0;
     for (int64_t i = 0; i < 2 * outputs; i++) bits |= weight[i] ^ (RS_BLEND_ONE / 2);
@@ -356,12 +356,12 @@ rs_stage *rs_single_pass_of_rows(rs_stage *source, rs_axis_taps rows, rs_axis_ta
                                  .readable = source->make ? format.bytes + RS_OVERRUN : 0,
                                  .plane_step = c.interleaved ? 0 : plane_step};
     for (const rs_kernels *kernels = widest_kernels(pipeline); kernels->single_pass; kernels = kernels->narrower) {
-        const table_maker m = table_maker_for(pipeline, kernels);
+        const table_context t = table_context_for(pipeline, kernels);
         if (c.interleaved) lay_out_interleaved(kernels->vector, format.channel_step, &layout);
         else lay_out_planes(kernels->vector, 3, &layout);
-        if (!make_lookups(&m, wanted, &c.main, &low)) continue;
-        if (kind >= RS_BLEND_COARSE) c.high = make_weights(&m, columns.weight, false, &layout, 1);
-        if (kind == RS_BLEND_FINE) c.low = make_weights(&m, columns.weight, true, &layout, 1);
+        if (!make_lookups(&t, wanted, &c.main, &low)) continue;
+        if (kind >= RS_BLEND_COARSE) c.high = make_weights(&t, columns.weight, false, &layout, 1);
+        if (kind == RS_BLEND_FINE) c.low = make_weights(&t, columns.weight, true, &layout, 1);
         single_pass *self = new_single_pass(pipeline, source, kernels, kind, c, rows);
         self->low = low;
         return &self->stage;
@@ -400,14 +400,14 @@ rs_stage *rs_single_pass_of_planes(rs_pipeline *pipeline, rs_pass_kind kind, rs_
         {&layout[0], luma, taps, decodes_taps, blends_planes, .together = blends_planes ? 2 : 1},
         {&layout[1], chroma, taps, decodes_taps, blends_planes, .together = 2}};
     for (const rs_kernels *kernels = widest_kernels(pipeline); kernels->single_pass; kernels = kernels->narrower) {
-        const table_maker m = table_maker_for(pipeline, kernels);
+        const table_context t = table_context_for(pipeline, kernels);
         lay_out_planes(kernels->vector, 1, &layout[0]);
         if (c.paired) lay_out_pairs(kernels->vector, bgr ? -rs_chroma_apart(yuv) : rs_chroma_apart(yuv), &layout[1]);
         else lay_out_planes(kernels->vector, 2, &layout[1]);
-        if (!make_lookups(&m, wanted[0], &c.main, &low[0]) || !make_lookups(&m, wanted[1], &c.chroma, &low[1]))
+        if (!make_lookups(&t, wanted[0], &c.main, &low[0]) || !make_lookups(&t, wanted[1], &c.chroma, &low[1]))
             continue;
-        if (columns.weight) c.high = make_weights(&m, columns.weight, false, layout, blends_planes ? 2 : 1);
-        if (decodes_taps) c.low = make_weights(&m, columns.weight, true, layout, 1);
+        if (columns.weight) c.high = make_weights(&t, columns.weight, false, layout, blends_planes ? 2 : 1);
+        if (decodes_taps) c.low = make_weights(&t, columns.weight, true, layout, 1);
         single_pass *self = new_single_pass(pipeline, NULL, kernels, kind, c, rows);
         self->frame = *yuv;
         self->frame.first[RS_VERTICAL] = rs_luma_index(yuv, RS_VERTICAL, pipeline->box_start[RS_VERTICAL]);

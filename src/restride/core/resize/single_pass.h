@@ -5,7 +5,7 @@
 #include "pipeline.h"
 
 /* Whether Y, U and V are blended before they are decoded, if the box lies inside the frame. This is part of the
- * published arithmetic of "fast-linear", which then decodes the fewer pixels. */
+ * published arithmetic of "fast-linear", which so decodes the smaller of the two images. */
 RS_INLINE bool rs_prefers_planes_first(const rs_image *image, const rs_scaling *axis, rs_two_tap_rule rule) {
     const bool shrinks = axis[0].to * axis[1].to < axis[0].from * axis[1].from;
     return rule == RS_COARSE_CENTRES && image->encoding == &rs_yuv_samples && shrinks;

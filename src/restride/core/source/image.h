@@ -29,7 +29,7 @@ typedef struct rs_encoding rs_encoding;
 /* How three colours are read as one. */
 typedef enum { RS_NO_GRAY, RS_OPENCV_GRAY, RS_PILLOW_GRAY, RS_LUMA_GRAY } rs_gray;
 
-/* What is read together: planes of pixels of channels. There are several of one or the other at most. */
+/* What is read together: planes of pixels of channels. At least one of `planes` and `channels` is 1. */
 typedef struct {
     const rs_encoding *encoding;
     const uint8_t *data; /* for rs_stored_pixels, with the spacings and steps */
@@ -52,7 +52,7 @@ RS_INLINE int64_t rs_pixel_bytes(const rs_image *image) { return image->channels
 typedef struct {
     rs_image image; /* its `data` and `fill` move from one image of a call to the next */
     const rs_kernels *kernels;
-    bool plain; /* take no way that serves only some ratios or layouts */
+    bool plain; /* for tests: use only the general stages, which serve every ratio and layout */
     rs_arena arena;
     rs_worker worker;
 } rs_row_context;

@@ -36,7 +36,7 @@ void rs_open_samples(rs_samples *s, rs_row_context *context, rs_wanted_samples w
 
 void rs_fetch_samples(rs_samples *s, int64_t row) {
     const uint8_t *start = s->plane.data + row * s->plane.step[RS_VERTICAL];
-    /* Rows are wanted singly or in pairs, at even distances. Either way, two steps are like the last two. */
+    /* Rows are wanted singly or in pairs, at regular distances, so the last two steps predict the next two. */
     const int64_t ahead = s->before < 0 ? 0 : (row - s->before) * s->pairs_ahead * s->plane.step[RS_VERTICAL];
     s->before = s->row;
     s->row = row;

@@ -1,4 +1,4 @@
-/* The footprint is a convex quadrilateral. It is found in float32, since a line too many or too few costs only time. */
+/* The footprint is a convex quadrilateral. It is found in float32, since a wrong cache line costs only time. */
 #include "footprint.h"
 
 #include "../floats.h"
@@ -40,10 +40,10 @@ static bool map_corners(const rs_locator *l, rs_tile block, float reach, quadril
     float twice_area = 0;
     for (int i = 0; i < CORNERS; i++) {
         const float *from = q->at[i], *to = q->at[(i + 1) % CORNERS];
-        const float across = to[RS_X] - from[RS_X], down = to[RS_Y] - from[RS_Y];
+        const float dx = to[RS_X] - from[RS_X], dy = to[RS_Y] - from[RS_Y];
         const float longest = most_shrinking * (float)(i % 2 ? block.height : block.width);
-        if (across * across + down * down > longest * longest) return false;
-        twice_area += (from[RS_X] - q->at[0][RS_X]) * down - (from[RS_Y] - q->at[0][RS_Y]) * across;
+        if (dx * dx + dy * dy > longest * longest) return false;
+        twice_area += (from[RS_X] - q->at[0][RS_X]) * dy - (from[RS_Y] - q->at[0][RS_Y]) * dx;
     }
     q->clockwise = twice_area > 0;
     return true;
@@ -53,11 +53,11 @@ static bool map_corners(const rs_locator *l, rs_tile block, float reach, quadril
 static void find_spans(const quadrilateral *q, float reach, int64_t top, int count, float *left, float *right) {
     for (int y = 0; y < count; y++) left[y] = q->low[RS_X], right[y] = q->high[RS_X];
     for (int i = 0; i < CORNERS; i++) {
-        const float *from = q->at[i], *to = q->at[(i + 1) % CORNERS], down = to[RS_Y] - from[RS_Y];
-        if (fabsf(down) < 1) continue;
-        const float slope = (to[RS_X] - from[RS_X]) / down, start = from[RS_X] + ((float)top - from[RS_Y]) * slope;
+        const float *from = q->at[i], *to = q->at[(i + 1) % CORNERS], dy = to[RS_Y] - from[RS_Y];
+        if (fabsf(dy) < 1) continue;
+        const float slope = (to[RS_X] - from[RS_X]) / dy, start = from[RS_X] + ((float)top - from[RS_Y]) * slope;
         const float margin = reach * (1 + fabsf(slope));
-        if ((down > 0) == q->clockwise)
+        if ((dy > 0) == q->clockwise)
             for (int y = 0; y < count; y++) right[y] = rs_lesser(right[y], start + margin + (float)y * slope);
         else
             for (int y = 0; y < count; y++) left[y] = rs_greater(left[y], start - margin + (float)y * slope);

@@ -49,7 +49,7 @@ typedef struct {
 
     int32_t *footprint; /* room for a list of lines, or NULL if none are prefetched */
     rs_prefetch_queue queue;
-    int64_t first_row, end_row; /* of those that will be asked for */
+    int64_t first_row, end_row; /* the range of rows that this thread will make */
 
     /* These describe the group of channels that is being made. */
     bool suits_kernels;
