@@ -54,7 +54,8 @@ def counted() -> Iterator[tuple[str, Entrants]]:
 def fitting() -> list[list[str]]:
     rows = []
     for kind, points in (("similarity", 5), ("affine", 3), ("perspective", 4)):
-        sets = np.random.default_rng(0).uniform(0, 500, (102, points, 2)).astype(np.float32)
+        outline = np.array([(100, 100), (400, 100), (400, 400), (100, 400), (250, 250)])[:points]
+        sets = (outline + np.random.default_rng(0).uniform(-50, 50, (102, points, 2))).astype(np.float32)
         fit = partial(rs.Warp.from_points, targets=sets[0], size=112, method="opencv4-linear", kind=kind)
         one, many = best_times([("one", partial(fit, sets[1:2])), ("many", partial(fit, sets[1:]))]).values()
         rows.append([f"{kind}, {points} points", microseconds(one), microseconds((many - one) / 100)])
