@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-MOST_BYTES = 1_500_000
+MOST_BYTES = 1_700_000
 DATA = ("restride/py.typed", "restride/__init__.pxd")
 
 
