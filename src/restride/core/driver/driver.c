@@ -137,10 +137,10 @@ static void bind_source(const rs_driver *driver, const rs_source *source, uint8_
 }
 
 static bool plan_items(rs_driver *driver, const rs_source *source, uint8_t *dst, bool (*interrupted)(void)) {
-    enum { ITEMS_BETWEEN_ASKING = 256 }; /* a few milliseconds, if each needs new plans */
+    enum { ITEMS_BETWEEN_CHECKS = 256 }; /* a few milliseconds, if each needs new plans */
     for (int64_t i = 0; i < driver->items; i++) {
         rs_item *item = &driver->item[i];
-        if ((i + 1) % ITEMS_BETWEEN_ASKING == 0 && interrupted()) return false;
+        if ((i + 1) % ITEMS_BETWEEN_CHECKS == 0 && interrupted()) return false;
         if (i < driver->sources) bind_source(driver, source + i, dst, item);
         else *item = (rs_item){.source = source, .operands = driver->item->operands};
         if (!plan_item(driver, item)) return false;
