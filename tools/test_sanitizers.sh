@@ -26,7 +26,7 @@ wait $asan
 # Python frees little at exit, so tools/leaks.txt excuses what it and NumPy allocate themselves. With only
 # the allocating function in each trace, that excuses nothing of the core's.
 PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=1:malloc_context_size=2:allocator_may_return_null=1 \
-    LSAN_OPTIONS=suppressions=$PWD/tools/leaks.txt:print_suppressions=0 run asan
+    LSAN_OPTIONS=suppressions=$PWD/tools/leaks.txt:print_suppressions=0 run asan --without-isas=plain
 # ThreadSanitizer cannot follow a child that starts threads after a fork.
 OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 run tsan \
     tests/engine/test_threads.py tests/reduce/test_large_calls.py tests/detect/test_large_decodes.py -k "not fork"

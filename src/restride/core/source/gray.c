@@ -5,8 +5,8 @@
 #include "image.h"
 
 /* OpenCV's weights have 15 bits, and are doubled here. */
-static const rs_luma_weights WEIGHTS[] = {[RS_OPENCV_GRAY] = {{2 * 9798, 2 * 19235, 2 * 3735}},
-                                          [RS_PILLOW_GRAY] = {{19595, 38470, 7471}}};
+static const rs_luma_weights WEIGHTS[] = {[RS_OPENCV_GRAY] = {.weight = {2 * 9798, 2 * 19235, 2 * 3735}},
+                                          [RS_PILLOW_GRAY] = {.weight = {19595, 38470, 7471}}};
 
 typedef struct {
     rs_row_source reader;
