@@ -110,7 +110,8 @@ def take(x: np.ndarray, axis: int, count: int) -> Call:
     letters = letters_for(x)
     pattern = f"{letters}->{letters.replace(letters[axis], 'K')}"
     ours = partial(rs.take, x, pattern, {letters[axis]: index}, dequantize=quant_for(x))
-    return Call("take", f"{count} of axis {axis}", x.nbytes, ours, lambda: real(x.take(index, axis)))
+    values = np.asarray if x.dtype == np.float64 else real  # take keeps a dtype that float32 cannot hold
+    return Call("take", f"{count} of axis {axis}", x.nbytes, ours, lambda: values(x.take(index, axis)))
 
 
 def draw(seed: int) -> Call:

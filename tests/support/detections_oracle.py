@@ -25,7 +25,7 @@ class Refused(Exception):
 @np.errstate(all="ignore")
 def decode(decoder, outputs, sizes):
     """A `Detections` for each source's (height, width). In place of each mask it has the sampled mix."""
-    images = ([f64(output[n]) for output in outputs] for n in range(len(sizes)))
+    images = ([output[n].astype(f64) for output in outputs] for n in range(len(sizes)))
     return [decode_image(decoder, image, size) for image, size in zip(images, sizes)]
 
 
@@ -34,7 +34,7 @@ def decode_tiles(decoder, outputs, size, tiles):
     moved = [rs.Detections(size, np.empty((0, 4), f32), np.empty(0, f32), np.empty(0, np.int64))]
     for n, (x0, y0, x1, y1) in enumerate(np.rint(tiles).astype(int).tolist()):
         if x0 < x1 and y0 < y1:
-            found = decode_image(decoder, [f64(output[n]) for output in outputs], (y1 - y0, x1 - x0))
+            found = decode_image(decoder, [output[n].astype(f64) for output in outputs], (y1 - y0, x1 - x0))
             ends = f32([min(x1, size[1]), min(y1, size[0])] * 2)
             found.boxes = np.minimum(np.maximum(found.boxes + f32([x0, y0] * 2), 0), ends)
             moved.append(found)
