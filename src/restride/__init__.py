@@ -1,7 +1,5 @@
 """Take frames to a model's input in one pass, and the model's output to the answer."""
 
-from typing import TYPE_CHECKING
-
 from ._convert.conversion import convert
 from ._convert.converter import Converter
 from ._convert.quant import Quant
@@ -11,6 +9,7 @@ from ._engine.engine import get_num_threads, isa, set_num_threads
 from ._feature.readers import FeatureReader, FeatureShape, FeatureView
 from ._layout.coordinates import Coordinates
 from ._layout.layout import Layout
+from ._processors.processor import ImageProcessor
 from ._reduce.reductions import argmax, find, nms, take
 from ._slice.slicing import StridedSliceLayer, copy, strided_slice
 from ._tensor.tensor import Tensor
@@ -49,20 +48,5 @@ __all__: list[str] = [
     "strided_slice",
     "take",
 ]
-
-if TYPE_CHECKING:
-    from ._processors.processor import ImageProcessor
-else:  # It is imported when it is first used, so that other programs do not wait for it.
-
-    def __getattr__(name: str) -> type:
-        if name != "ImageProcessor":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from ._processors.processor import ImageProcessor
-
-        return globals().setdefault(name, ImageProcessor)
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
-
 
 from . import _released  # noqa: F401  # last, since it uses all of the above

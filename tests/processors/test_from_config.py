@@ -267,7 +267,8 @@ def test_junk_in_any_setting_is_refused_by_name(junk):
 def test_it_is_imported_only_when_it_is_used_and_needs_only_numpy():
     program = """
 import sys, restride as rs
-assert "ImageProcessor" in dir(rs) and not any("_processors" in name for name in sys.modules)
+assert [name for name in sys.modules if "_processors." in name] == ["restride._processors.processor"]
+assert "__getattr__" not in vars(rs), "it would keep Python from caching the package's names"
 rs.ImageProcessor.from_config({"image_processor_type": "ViTImageProcessor"})(rs.Yuv(bytes(24), "NV12", (4, 4)))
 assert not {"PIL", "torch", "transformers", "typing_extensions"} & set(sys.modules)
 assert not hasattr(rs, "ImageProcessors")

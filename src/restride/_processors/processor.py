@@ -1,37 +1,22 @@
-"""The public class."""
+"""The public class. Its methods import the rest of this folder, so that other programs do not wait for that.
+
+A module's `__getattr__` could put off this file too, but it would slow every use of a name such as `restride.convert`.
+"""
 
 from __future__ import annotations
 
-import json
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-
-from .. import convert
 from .._values.value import Value
-from ..typing import Backend
-from .files import Config, Document, find_files
-from .from_timm import read_open_clip, read_timm
-from .from_transformers import read_transformers
-from .images import open_images
-from .recipe import METHOD_PREFIXES
-from .writer import Array, Writer
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
     from typing_extensions import Self
 
-READERS = {"transformers": read_transformers, "timm": read_timm, "open_clip": read_open_clip}
-ONE_FLOAT = np.zeros(1, np.float32)
-
-
-def pixel_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    """`convert` knows every spelling of bfloat16, which NumPy lacks."""
-    found: np.dtype[Any] = convert(ONE_FLOAT, dtype=dtype).dtype
-    if found.kind in "biu" or found.itemsize > 4:
-        raise ValueError(f"dtype is {found}, but must be float32, float16 or bfloat16")
-    return found
+    from ..typing import Backend
+    from .files import Config
+    from .writer import Array
 
 
 class ImageProcessor(Value):
@@ -49,12 +34,9 @@ class ImageProcessor(Value):
     _defaults: ClassVar[dict[str, object]] = {"config": None, "backend": None}
 
     def __init__(self, config: Config, *, backend: Backend | None = None, **overrides: Any) -> None:
-        if backend is not None and not (isinstance(backend, str) and backend in METHOD_PREFIXES):
-            raise ValueError(f'backend is {backend!r}, but must be "torchvision", "pil" or "pil12"')
-        files = find_files(config)
-        given = Document(f"the overrides of {files.main.origin}", overrides)
-        self._recipe = READERS[files.library](files, backend, given)
-        self._json = json.dumps(self._recipe.config, sort_keys=True)
+        from .calls import read_recipe
+
+        self._recipe, self._json = read_recipe(config, backend, overrides)
 
     @classmethod
     def from_config(cls, config: Config, *, backend: Backend | None = None, **overrides: Any) -> Self:
@@ -72,8 +54,9 @@ class ImageProcessor(Value):
     @property
     def config(self) -> dict[str, Any]:
         """The class and the settings that count, defaults included, as a new dict that `from_config` takes."""
-        config: dict[str, Any] = json.loads(json.dumps(self._recipe.config))
-        return config
+        from .calls import copy_config
+
+        return copy_config(self._recipe)
 
     @property
     def backend(self) -> Backend:
@@ -87,9 +70,9 @@ class ImageProcessor(Value):
                 What is transparent is laid on white.
         dtype:  of the pixels; float16 and bfloat16 are rounded from the float32 result.
         """
-        recipe = self._recipe
-        writer = Writer(recipe.method, recipe.steps, pixel_dtype(dtype))
-        return recipe.geometry(open_images(images), writer)
+        from .calls import run_recipe
+
+        return run_recipe(self._recipe, images, dtype)
 
     def _identity(self) -> tuple[Any, ...]:
         return self._json, self.backend
