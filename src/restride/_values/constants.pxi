@@ -89,7 +89,7 @@ cdef str culprit(object given, str name):
 cdef cnp.ndarray as_numbers(object given, str name):
     """An array of integers or floats, with one axis at most. One shaped to broadcast along an axis is made flat."""
     check_unmasked(given, name)
-    _owners = hold_rows(given)
+    _owners = None if cnp.PyArray_Check(given) else hold_rows(given)
     try:
         array = np.asarray(given)
     except ValueError:
