@@ -56,3 +56,5 @@ def on_post_build(config: MkDocsConfig) -> None:
     html = Path(config.site_dir, "api.html").read_text("utf-8")
     if missing := [name for name in public_names(PACKAGE / "__init__.py") if f'id="restride.{name}"' not in html]:
         raise PluginError(f"the reference has no anchor for {', '.join(missing)}")
+    if shown := re.findall(r"\{#restride.*?\}", html):
+        raise PluginError(f"the reference shows these anchors as text: {', '.join(shown)}")

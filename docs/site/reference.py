@@ -167,7 +167,10 @@ def describe_class(name: str, definition: Definition) -> Iterator[str]:
             yield f"- `{key}: {show(types[key], member.file)}`{{#restride.{name}.{key}}} {text}"
     for key, member in public.items():
         if not types[key]:
-            yield f"#### `{name}.{key}` {{#restride.{name}.{key}}}"
+            if key in SPECIAL:  # In braces, Markdown would read its underscores as bold.
+                yield f'#### <span id="restride.{name}.{key}"></span>`{name}.{key}`'
+            else:
+                yield f"#### `{name}.{key}` {{#restride.{name}.{key}}}"
             yield signatures(key, member)
             yield docstring(member)
 
