@@ -77,7 +77,7 @@ def resize_rows() -> Iterator[list[str]]:
 
 
 def warp_rows() -> Iterator[list[str]]:
-    """A crop that is turned by 30 degrees. First the source's area grows around it, and then its own."""
+    """A crop that is rotated by 30 degrees. First the source's area grows around it, and then its own."""
     for format in progress(["bgr", "nv12"]):
         for source_factor, factor in [(0.1, 1), (1, 1), (10, 1), (1, 0.1), (1, 10)]:
             side, size = 2 * round(700 * source_factor**0.5), round(224 * factor**0.5)

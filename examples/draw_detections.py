@@ -46,7 +46,10 @@ def main(model: str, source: str, folder: str) -> None:
     Path(folder).mkdir(exist_ok=True)
     with av.open(source) as container:  # a picture is a video of one frame
         for number, frame in enumerate(container.decode(video=0)):
-            picture = frame.to_image().rotate(frame.rotation, expand=True)
+            if frame.format.name.startswith(("yuv420", "yuvj420")):  # from_av also heeds a mirrored clip
+                picture = Image.fromarray(rs.convert(rs.Yuv.from_av(frame)))
+            else:
+                picture = frame.to_image().rotate(frame.rotation, expand=True)
             draw(picture, found := detect(session, decode, picture), names)
             picture.save(f"{folder}/{number:05}.jpg")
             print(f"{folder}/{number:05}.jpg: {len(found)} found")

@@ -1,1 +1,1 @@
-"""Camera frames and photographs that are decoded, resized and normalized for a model."""
+"""Camera frames and photographs that are converted to RGB, resized and normalized for a model."""

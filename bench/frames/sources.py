@@ -1,4 +1,4 @@
-"""Deep and turned frames against plain ones, and Pillow's images against their arrays."""
+"""10-bit and rotated frames against plain ones, and Pillow's images against their arrays."""
 
 from __future__ import annotations
 

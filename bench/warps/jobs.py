@@ -134,5 +134,5 @@ JOBS = [
     crops("4 number plates of NV12, uint8", FULL_HD, "nv12", (48, 168), PLATES, "perspective", **BYTES),
     text("24 lines of text, cubic", FULL_HD, regions(24, FULL_HD, (18, 60), (2, 9), (-8, 8), 0.04)),
     crops("a road from above, float32", FULL_HD, "bgr", (640, 640), ROAD, "perspective", **UNIT),
-    crops("a 1080p frame turned, uint8", FULL_HD, "rgb", FULL_HD, HORIZON, "similarity", **BYTES),
+    crops("a 1080p frame rotated, uint8", FULL_HD, "rgb", FULL_HD, HORIZON, "similarity", **BYTES),
 ]

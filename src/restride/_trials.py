@@ -103,7 +103,7 @@ def warp_trial(cv2: Any, bgr: Array) -> Trial:
         return planes(cv2.warpAffine(bgr, np.array(matrix), (side, side))[..., ::-1], out)
 
     wanted = planes(warped(bgr[..., ::-1], inverse, side))
-    return Trial("a turned face, warped to 112", wanted, ours, "OpenCV", by_opencv)
+    return Trial("a rotated face, warped to 112", wanted, ours, "OpenCV", by_opencv)
 
 
 def frame_trials(cv2: Any) -> Iterator[Trial]:

@@ -1,4 +1,4 @@
-# "fast-linear" from one frame to another, which resizes each plane on its own, and decodes nothing.
+# "fast-linear" from one frame to another, which resizes each plane on its own, and converts nothing to RGB.
 # Prepared comes from prepare.pxi, Call from operands.pxi, and spacing_of from canvas.pxi.
 
 

@@ -171,7 +171,7 @@ cdef class Yuv(Holder):
         return self.keep(owner, readonly)
 
     cdef void describe(self, View* view) noexcept:
-        """The shape and dtype of the decoded frame, which lies nowhere."""
+        """The shape and dtype of the frame as RGB, which lies nowhere."""
         view.data, view.element, view.ndim, view.block_axis = NULL, numpy_element(cnp.NPY_UINT8), 3, -1
         for axis in range(3):
             view.shape[axis], view.strides[axis] = self.yuv.length[axis], 0
@@ -244,8 +244,8 @@ cdef class Yuv(Holder):
 
     def __array__(self, dtype=None, copy=None):
         raise TypeError(
-            "a Yuv has no RGB values in memory to view or move; convert(frame) decodes them, and "
-            "convert(rgb, out=frame) encodes them"
+            "a Yuv has no RGB values in memory to view or move; convert(frame) computes them, and "
+            "convert(rgb, out=frame) writes a frame from them"
         )
 
     def __reduce__(self):
