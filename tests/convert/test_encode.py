@@ -256,7 +256,7 @@ def test_the_source_of_a_copy_may_be_read_only():
         (partial(rs.convert, RGB, above=3), TypeError, "above gives bool"),
         (partial(rs.convert, RGB, boxes=[(0, 0, 160, 8)]), ValueError, "holds one image"),
         (partial(rs.convert, [RGB]), ValueError, "holds one image"),
-        (partial(rs.strided_slice, RGB, [0], [8], [1]), TypeError, "encodes"),
+        (partial(rs.strided_slice, RGB, [0], [8], [1]), TypeError, "writes a frame"),
         (partial(rs.copy, RGB), TypeError, "use convert"),
         (partial(rs.copy, new_frame((8, 150))), ValueError, "resize"),
         (partial(rs.copy, new_frame(format="YUYV")), ValueError, "subsampling"),
