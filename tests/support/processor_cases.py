@@ -48,7 +48,7 @@ def digest(outputs):
     for key in sorted(outputs):
         array = np.ascontiguousarray(outputs[key])
         hashed.update(f"{key} {array.dtype} {array.shape}".encode())
-        hashed.update(array.data)
+        hashed.update(array.tobytes())
     return hashed.hexdigest()[:12]
 
 
