@@ -40,6 +40,13 @@ def isa(request):
     engine.use_isa(before)
 
 
+@pytest.fixture(autouse=True)
+def restore_num_threads():
+    before = rs.get_num_threads()
+    yield
+    rs.set_num_threads(before)
+
+
 @pytest.fixture
 def no_collector():
     """Memory must be let go by reference counts alone."""

@@ -210,12 +210,9 @@ def test_sources_may_lie_in_out():
 
 @pytest.mark.parametrize("resize", [rs.Resize(224, "pillow-bicubic"), None])
 def test_a_list_is_one_run_on_the_threads(resize):
-    photos, before = [np.zeros((300, 400, 3), np.uint8)] * 16, rs.get_num_threads()
+    photos = [np.zeros((300, 400, 3), np.uint8)] * 16
     rs.set_num_threads(2)
-    try:
-        (text,) = texts_of(lambda: rs.convert(photos, "HWC->NCHW", resize=resize, normalize=UNIT))
-    finally:
-        rs.set_num_threads(before)
+    (text,) = texts_of(lambda: rs.convert(photos, "HWC->NCHW", resize=resize, normalize=UNIT))
     assert text.endswith("threads 2\n")
 
 

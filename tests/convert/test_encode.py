@@ -75,14 +75,11 @@ def test_rows_that_are_packed_in_parts(isa, shared):
 )
 def test_threads_share_the_rows(options):
     src = np.random.default_rng(2).integers(0, 256, (1101, 1900, 3), np.uint8)
-    rgb, threads = rs.convert(src, "HWC", dtype="uint8", **options), rs.get_num_threads()
+    rgb = rs.convert(src, "HWC", dtype="uint8", **options)
     frame, copy = new_frame(rgb.shape[:2]), new_frame(rgb.shape[:2], "I420")
     rs.set_num_threads(3)
-    try:
-        (text,) = texts_of(lambda: rs.convert(src, out=frame, **options))
-        rs.copy(frame, out=copy)
-    finally:
-        rs.set_num_threads(threads)
+    (text,) = texts_of(lambda: rs.convert(src, out=frame, **options))
+    rs.copy(frame, out=copy)
     assert "threads 1" not in text
     assert_planes(frame, colour_oracle.samples(rgb))
     assert_planes(copy, frame.planes)
@@ -120,12 +117,9 @@ def test_a_source_may_overlap_the_frame():
 @pytest.mark.parametrize(("size", "pitch"), [((1100, 1900), None), ((1100, 1900), 4000), ((1101, 1899), None)])
 def test_threads_share_a_copy(formats, size, pitch):
     src = rs.Yuv(np.random.default_rng(3).bytes(2 * 1101 * 1900), formats[:4], size)
-    out, threads = rs.Yuv(bytearray(1101 * 8000), formats[5:], size, pitch=pitch), rs.get_num_threads()
+    out = rs.Yuv(bytearray(1101 * 8000), formats[5:], size, pitch=pitch)
     rs.set_num_threads(3)
-    try:
-        assert_planes(rs.copy(src, out=out), src.planes)
-    finally:
-        rs.set_num_threads(threads)
+    assert_planes(rs.copy(src, out=out), src.planes)
 
 
 def test_a_frame_is_repacked_in_its_own_memory():

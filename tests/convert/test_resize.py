@@ -208,13 +208,10 @@ def test_what_a_crop_cuts_off_is_not_read(method, isa):
 @pytest.mark.parametrize("method", ["opencv-linear", "opencv-area", "pillow-lanczos", "pillow12-bicubic", "linear"])
 def test_working_memory_does_not_follow_the_height(method):
     def memory(height):
-        x, before = np.broadcast_to(np.zeros((2000, 3), np.uint8), (height, 2000, 3)), rs.get_num_threads()
+        x = np.broadcast_to(np.zeros((2000, 3), np.uint8), (height, 2000, 3))
         rs.set_num_threads(1)
         resize = rs.Resize((100, 640), method, fit=(0, 0, 640, height // 2))
-        try:
-            return working_memory(lambda: rs.convert(x, "HWC->CHW", resize=resize))
-        finally:
-            rs.set_num_threads(before)
+        return working_memory(lambda: rs.convert(x, "HWC->CHW", resize=resize))
 
     assert memory(120_000) == memory(12_000) < 1_000_000
 

@@ -81,15 +81,11 @@ def test_threads_share_the_border(kind, method):
     src, pixels, undecoded = draw_source(random.Random(1), kind, (700, 1500))
     resize = rs.Resize(1000, method, fit="pad")
     wanted = expected(oracle.resized(pixels, resize, 114, undecoded)[0], "float32", "HWC", normalize=UNIT)
-    before = rs.get_num_threads()
-    try:
-        for threads in (1, 2, 5):
-            rs.set_num_threads(threads)
-            out = np.full((3, 1000, 1000), np.nan, np.float32)
-            rs.convert(src, "HWC->CHW", resize=resize, fill=114, normalize=UNIT, out=out)
-            assert_same(out.transpose(1, 2, 0), wanted)
-    finally:
-        rs.set_num_threads(before)
+    for threads in (1, 2, 5):
+        rs.set_num_threads(threads)
+        out = np.full((3, 1000, 1000), np.nan, np.float32)
+        rs.convert(src, "HWC->CHW", resize=resize, fill=114, normalize=UNIT, out=out)
+        assert_same(out.transpose(1, 2, 0), wanted)
 
 
 @pytest.mark.parametrize("flat", [1, 2])

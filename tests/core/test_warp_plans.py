@@ -109,10 +109,7 @@ def test_working_memory_follows_the_results_width_alone():
 @pytest.mark.parametrize(("size", "threads"), [((1080, 1920), 2), ((32, 32), 1)])
 def test_only_a_large_warp_is_split_over_threads(size, threads, src, method):
     """The result is plain bytes, so the warp's own estimate is all of the job's cost."""
-    warp, before = rs.Warp(turned(30, 0.5, MIDDLE, size), size, method), rs.get_num_threads()
+    warp = rs.Warp(turned(30, 0.5, MIDDLE, size), size, method)
     rs.set_num_threads(2)
-    try:
-        (text,) = texts_of(lambda: rs.convert(src, "HWC", warp=warp))
-    finally:
-        rs.set_num_threads(before)
+    (text,) = texts_of(lambda: rs.convert(src, "HWC", warp=warp))
     assert text.endswith(f", threads {threads}\n")

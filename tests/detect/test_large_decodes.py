@@ -20,11 +20,8 @@ STRETCH = rs.Resize(640, "opencv-linear")
 
 
 @pytest.fixture(autouse=True)
-def three_threads():
-    before = rs.get_num_threads()
+def three_threads(restore_num_threads):
     rs.set_num_threads(3)
-    yield
-    rs.set_num_threads(before)
 
 
 def crowd(anchors, extra=0, batch=1):

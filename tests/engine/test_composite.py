@@ -29,12 +29,9 @@ def test_every_length_around_a_vector(at_the_end, isa):
 
 
 def test_threads_share_a_large_image():
-    rgba, before = np.random.default_rng(0).integers(0, 256, (1201, 1003, 4), np.uint8), rs.get_num_threads()
+    rgba = np.random.default_rng(0).integers(0, 256, (1201, 1003, 4), np.uint8)
     rs.set_num_threads(3)
-    try:
-        assert_same(lay_on_white(rgba), on_white(rgba))
-    finally:
-        rs.set_num_threads(before)
+    assert_same(lay_on_white(rgba), on_white(rgba))
 
 
 RGBA = np.zeros((4, 6, 4), np.uint8)

@@ -26,11 +26,8 @@ SYSTEM = f"import sys, threading; sys.path.append({str(TESTS)!r}); from support.
 
 
 @pytest.fixture(autouse=True)
-def three_threads():
-    before = rs.get_num_threads()
+def three_threads(restore_num_threads):
     rs.set_num_threads(3)
-    yield
-    rs.set_num_threads(before)
 
 
 def to_planes(frame=FRAME, norm=NORM):

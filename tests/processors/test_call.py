@@ -55,7 +55,7 @@ def test_results_are_ordinary_arrays_of_their_own(name):
 
 @pytest.mark.parametrize("name", ["CLIP", "ViT", "ConvNext", "Gemma3", "Siglip2", "Qwen2VL", "timm, bilinear"])
 def test_threads_share_a_list_of_images_that_are_each_too_small_for_them(name):
-    processor, jobs, before = processor_of(name), [], rs.get_num_threads()
+    processor, jobs = processor_of(name), []
     images = [pixels(240 + 3 * k, 320 + 4 * k) for k in range(12)]
     rs.set_num_threads(2)
     engine.record_plans(jobs)
@@ -64,7 +64,6 @@ def test_threads_share_a_list_of_images_that_are_each_too_small_for_them(name):
         alone = [processor(image)["pixel_values"] for image in images]
     finally:
         engine.record_plans(None)
-        rs.set_num_threads(before)
     assert ["threads 2" in job for job in jobs if "filter_" in job] == [True] + [False] * len(images)
     assert_same(batch, np.concatenate(alone))
 

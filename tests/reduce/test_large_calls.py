@@ -19,11 +19,8 @@ from restride._engine import engine
 
 
 @pytest.fixture(autouse=True)
-def three_threads():
-    before = rs.get_num_threads()
+def three_threads(restore_num_threads):
     rs.set_num_threads(3)
-    yield
-    rs.set_num_threads(before)
 
 
 @pytest.mark.parametrize("name", ["find", "find_in_batch", "take", "argmax", "resized_argmax"])

@@ -129,12 +129,9 @@ def test_only_the_needed_rows_are_read(isa):
 
 
 def test_working_memory_is_a_few_rows():
-    frame, before = rs.Yuv(np.zeros((1620, 1920), np.uint8), "NV12"), rs.get_num_threads()
+    frame = rs.Yuv(np.zeros((1620, 1920), np.uint8), "NV12")
     rs.set_num_threads(1)
-    try:
-        assert working_memory(lambda: rs.convert(frame)) < 20 * 1920 * 3
-    finally:
-        rs.set_num_threads(before)
+    assert working_memory(lambda: rs.convert(frame)) < 20 * 1920 * 3
 
 
 def region_of_shared_frame(name):
