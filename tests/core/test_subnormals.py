@@ -64,6 +64,7 @@ def test_the_mode_is_set(resize):
 @pytest.mark.skipif(not IS_X86_64, reason="knows x86's flags only")
 @pytest.mark.parametrize("size", [(160, 64), (1440, 640)])
 def test_the_mode_is_set_for_an_enlarged_mask(size):
+    rs.set_num_threads(1)  # Each thread has its own flags, and a worker may do all of a large job.
     noise = np.random.default_rng(0).choice(np.float32([1, 1e-40, -3e-40]), MASK.shape)
 
     def leaves_flag(above):
