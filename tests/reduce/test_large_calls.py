@@ -132,7 +132,7 @@ def work():
 try:
     threading.stack_size(32768)
 except ValueError:
-    threading.stack_size(53248)  # the least that Python 3.14 takes
+    threading.stack_size(57344)  # Python 3.14 keeps 36 KiB of this for itself, and argmax calls convert
 threading.Thread(target=work).start()
 """
 
