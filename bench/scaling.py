@@ -1,5 +1,6 @@
 """Time and working memory, from a tenth to ten times a job's usual size."""
 
+import re
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
@@ -56,7 +57,7 @@ def tables_and_rows(run: Run) -> int:
     engine.record_plans(texts)
     run()
     engine.record_plans(None)
-    return int(texts[0].split()[-2])
+    return int(re.search(r"(\d+) bytes", texts[0])[1])
 
 
 def producer_row(name: str, src: object, **geometry: object) -> list[str]:
