@@ -72,7 +72,7 @@ def resize_rows() -> Iterator[list[str]]:
         for factor in FACTORS:
             rows = 2 * round(height * factor / 2)
             x = np.random.default_rng(0).integers(0, 256, (rows, width, 3), np.uint8)
-            src = rs.Yuv(x, "NV12", (rows, width)) if "nv12" in name else x[..., ::-1]
+            src = rs.Yuv(x.ravel(), "NV12", (rows, width)) if "nv12" in name else x[..., ::-1]
             resize = rs.Resize((round(size[0] * factor), size[1]), method)
             yield producer_row(f"{name}, {rows} x {width} to {resize.size[0]} x {size[1]}", src, resize=resize)
 
@@ -83,7 +83,7 @@ def warp_rows() -> Iterator[list[str]]:
         for source_factor, factor in [(0.1, 1), (1, 1), (10, 1), (1, 0.1), (1, 10)]:
             side, size = 2 * round(700 * source_factor**0.5), round(224 * factor**0.5)
             x = np.random.default_rng(0).integers(0, 256, (side, side, 3), np.uint8)
-            src = rs.Yuv(x, "NV12", (side, side)) if format == "nv12" else x[..., ::-1]
+            src = rs.Yuv(x.ravel(), "NV12", (side, side)) if format == "nv12" else x[..., ::-1]
             points, targets = side / 2 + np.array([(0, 0), (1.04, 0.6)]), size / 2 + np.array([(0, 0), (1, 0)])
             warp = rs.Warp.from_points(points, targets, size, "opencv4-linear", kind="similarity")
             yield producer_row(f"{format}, warp, {side} x {side} to {size} x {size}", src, warp=warp)
