@@ -8,18 +8,19 @@
 
 /* A prefetch distance is memory's latency times the rate of a stream: about 100 ns at 20 bytes a nanosecond. A loop has
  * more streams of stores than of loads, and each is that much slower. Measured on Skylake and Ice Lake servers. */
-#define INTEL_CORES {2048, 1024, 32 << 10, 8, true}
+#define INTEL_CORES {2048, 1024, 32 << 10, 8, true, false}
 
 /* ARM's large cores, whose L1 caches have only two or four ways, and so suffer more from conflicts. Not measured. */
-#define LARGE_CORES {2048, 1024, 32 << 10, 8, false}
+#define LARGE_CORES {2048, 1024, 32 << 10, 8, false, false}
 
 /* AMD's own prefetchers follow more streams, and the L3 cache is near, so longer distances gain nothing. Prefetching a
  * transpose's next tile costs more when warm than it gains when cold: a fifth for wide elements, and up to three times
- * the time if rows conflict in the cache. Measured on Zen 3. */
-#define AMD_CORES {1024, 512, 32 << 10, 2, false}
+ * the time if rows conflict in the cache. Measured on Zen 3. On Zen 5, prefetches into the L2 cache alone gain little:
+ * with those into the L1 cache, cold resizes are a sixth faster, and cold warps a quarter. */
+#define AMD_CORES {1024, 512, 32 << 10, 2, false, true}
 
 /* In-order cores stream a quarter as fast, and have as little as 128 kB of L2 cache. Not measured. */
-#define SMALL_CORES {512, 256, 16 << 10, 8, false}
+#define SMALL_CORES {512, 256, 16 << 10, 8, false, false}
 
 rs_tuning rs_cpu_tuning = LARGE_CORES;
 

@@ -10,6 +10,7 @@ typedef struct {
     int64_t tile_bytes;        /* of a transpose's tile; two on each side should leave most of the L2 cache free */
     int64_t widest_prefetched; /* bytes in the widest element whose transposes prefetch their next tile */
     bool prefetches_conflicting_rows; /* whether they do so even if rows conflict in the L1 cache */
+    bool prefetches_only_to_l1;       /* even lines that are needed much later */
 } rs_tuning;
 
 /* On x86 a store first reads its line, and one that misses holds up all behind it. ARM's cores write whole lines
@@ -22,3 +23,12 @@ enum { RS_PREFETCHES_STORES = 0 };
 
 /* Set when the library is loaded. A kernel copies it first, so that its own stores cannot alias it. */
 extern rs_tuning rs_cpu_tuning;
+
+/* The test costs AVX2's short vectors up to a tenth, and the CPUs that are known to gain all have AVX-512. */
+static inline bool rs_prefetches_only_to_l1(void) {
+#if defined(__x86_64__) && !defined(RS_AVX2_KERNELS)
+    return rs_cpu_tuning.prefetches_only_to_l1;
+#else
+    return false;
+#endif
+}

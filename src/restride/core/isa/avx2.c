@@ -1,4 +1,5 @@
 /* All the kernels for AVX2. */
+#define RS_AVX2_KERNELS
 #include "../reduce/kernels.h"
 #include "../warp/kernels.h"
 

@@ -18,8 +18,12 @@ RS_INLINE void prefetch_write(const void *p, int64_t ahead, int bytes) {
     if (RS_PREFETCHES_STORES) prefetch_read(p, ahead, bytes);
 }
 
-/* Prefetches into the L2 cache only, for a line that is needed much later and would waste room in the L1 cache. */
-RS_INLINE void prefetch_later(const void *p, int64_t ahead) { __builtin_prefetch(rs_beyond(p, ahead), 0, 2); }
+/* Prefetches a line that is needed much later. That would waste room in the L1 cache, so most CPUs are asked to bring
+ * it only into the L2 cache. */
+RS_INLINE void prefetch_later(const void *p, int64_t ahead) {
+    if (rs_prefetches_only_to_l1()) __builtin_prefetch(rs_beyond(p, ahead));
+    else __builtin_prefetch(rs_beyond(p, ahead), 0, 2);
+}
 
 /* Gives the offset of what a loop over rows reaches about `distance` bytes later. If short rows have gaps between them,
  * that is the same column of a later row. `row_bytes` is negative for a row that is read backwards. */
