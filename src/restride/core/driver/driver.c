@@ -79,9 +79,14 @@ static bool plan_sink(rs_driver *driver, rs_item *item) {
     if (!c->images || !item->extent.length[RS_VERTICAL] || !item->extent.length[RS_HORIZONTAL]) return true;
     if (!size_row_block(driver, item)) return false;
     const bool single_pass = rs_suits_single_pass_sink(c, item, driver->settings);
-    item->sink_writes_border = single_pass && rs_has_border(&driver->request) && rs_single_pass_writes_border(c, item);
+    const bool direct = rs_suits_direct_sink(c, item, driver->settings);
+    /* Stored pixels that stay bytes leave little arithmetic to overlap with the border. On Zen 5, a single pass gains
+     * nothing on them when cold, and takes up to a third longer when warm. */
+    const bool gains_by_overlap = !direct || c->image.encoding == &rs_yuv_samples;
+    item->sink_writes_border =
+        single_pass && gains_by_overlap && rs_has_border(&driver->request) && rs_single_pass_writes_border(c, item);
     double sink_cost = 0;
-    if (!item->sink_writes_border && rs_suits_direct_sink(c, item, driver->settings)) {
+    if (direct && !item->sink_writes_border) {
         item->sink = rs_direct_sink;
     } else if (single_pass) {
         item->sink = rs_single_pass_sink;
