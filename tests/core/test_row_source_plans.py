@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from support.plans import VECTOR_ISAS, settled_job
+from support.plans import VECTOR_ISAS, settled_job, settled_texts
 
 import restride as rs
 
@@ -106,13 +106,29 @@ def test_sinks(vectors):
     small = FRAME[:100, :200]
     # The single pass needs no job, for the values or for the border.
     assert kernels(small, "HWC->CHW", 64, normalize=IMAGENET) == ["in_place+single_pass_blend_coarse"]
-    assert kernels(small, "HWC", 64) == ["in_place+single_pass_blend_coarse"]
-    assert kernels(small, "HWC", 64, fill=114) == ["in_place+single_pass_blend_coarse"]
-    # A border that dwarfs the picture gets a job of its own, which Ctrl-C can stop.
-    assert kernels(small, "HWC", (2000, 64)) == ["in_place+blend"]
+    assert kernels(small, "HWC", 64) == ["in_place+blend"]
     assert kernels(RGBA, "HWC->CHW", 200, normalize=rs.Norm(divide=255)) == ["value_to_planar", "in_place+pick"]
     assert kernels(RGBA, "HWC", 200) == ["in_place+pick"]
     assert kernels(FRAME, "HWC", 600) == ["rows", "fill", "fill"]
+
+
+@pytest.mark.skipif(not VECTOR_ISAS, reason="the single pass is made of vector kernels")
+@pytest.mark.parametrize(
+    ("src", "pattern", "size", "with_the_border"),
+    [
+        (FRAME[:100, :200], "HWC->CHW", 64, True),
+        (NV12[:150, :300], "HWC", 64, True),
+        # Stored pixels that stay interleaved bytes have little arithmetic to overlap with the border.
+        (FRAME[:100, :200], "HWC", 64, False),
+        # A border that dwarfs the picture gets a job of its own, which Ctrl-C can stop.
+        (FRAME[:100, :200], "HWC->CHW", (2000, 64), False),
+        (NV12[:150, :300], "HWC", (2000, 64), False),
+    ],
+)
+def test_when_the_single_pass_writes_the_border(src, pattern, size, with_the_border):
+    resize = rs.Resize(size, "opencv-linear", fit="pad")
+    (text,) = settled_texts(lambda: rs.convert(src, pattern, resize=resize, fill=114))
+    assert ("with the border" in text) == with_the_border
 
 
 @pytest.mark.parametrize("vectors", VECTOR_ISAS)

@@ -35,22 +35,27 @@ def working_memory(call):
     return int(re.search(r"(\d+) bytes, threads", texts_of(call)[0])[1])
 
 
+def parsed(text):
+    head, *parts = text.splitlines()
+    search, _, formula = head.partition(",")[0].partition(" ")
+    return Ran(search == "settled", formula, [part.split(" | ")[0] for part in parts])
+
+
 def jobs_of(call):
     """The jobs that a call runs. A small copy runs without one."""
-    jobs = []
-    for text in texts_of(call):
-        head, *parts = text.splitlines()
-        search, _, formula = head.partition(",")[0].partition(" ")
-        jobs.append(Ran(search == "settled", formula, [part.split(" | ")[0] for part in parts]))
-    return jobs
+    return [parsed(text) for text in texts_of(call)]
 
 
-def settled_job(call, isa=None):
-    """The job that a call ends up with if it repeats, by default on the best kernels."""
+def settled_texts(call, isa=None):
+    """The plans that a call ends up with if it repeats, by default on the best kernels."""
     before = rs.isa()
     engine.use_isa(isa or engine.supported_isas()[0], eager=True)
     try:
-        (job,) = jobs_of(call)
+        return texts_of(call)
     finally:
         engine.use_isa(before)
-    return job
+
+
+def settled_job(call, isa=None):
+    (text,) = settled_texts(call, isa)
+    return parsed(text)

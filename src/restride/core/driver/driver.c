@@ -316,5 +316,6 @@ void rs_print_driver(const rs_driver *driver, rs_text *text) {
         rs_append(text, "+");
         rs_print_encoder(s->context.kernels, item->source->frame, text);
     }
-    rs_append(text, " | %.0f bytes, threads %d\n", (double)s->context.arena.taken, driver->split.threads);
+    rs_append(text, item->sink_writes_border ? " | with the border, " : " | ");
+    rs_append(text, "%.0f bytes, threads %d\n", (double)s->context.arena.taken, driver->split.threads);
 }
