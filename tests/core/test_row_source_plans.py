@@ -106,28 +106,30 @@ def test_sinks(vectors):
     small = FRAME[:100, :200]
     # The single pass needs no job, for the values or for the border.
     assert kernels(small, "HWC->CHW", 64, normalize=IMAGENET) == ["in_place+single_pass_blend_coarse"]
+    # The other sinks take rows from separate stages.
     assert kernels(small, "HWC", 64) == ["in_place+blend"]
     assert kernels(RGBA, "HWC->CHW", 200, normalize=rs.Norm(divide=255)) == ["value_to_planar", "in_place+pick"]
     assert kernels(RGBA, "HWC", 200) == ["in_place+pick"]
     assert kernels(FRAME, "HWC", 600) == ["rows", "fill", "fill"]
 
 
-@pytest.mark.skipif(not VECTOR_ISAS, reason="the single pass is made of vector kernels")
+@pytest.mark.parametrize("vectors", VECTOR_ISAS)
 @pytest.mark.parametrize(
     ("src", "pattern", "size", "with_the_border"),
     [
         (FRAME[:100, :200], "HWC->CHW", 64, True),
         (NV12[:150, :300], "HWC", 64, True),
-        # Stored pixels that stay interleaved bytes have little arithmetic to overlap with the border.
+        # Stored pixels are resized straight into the result, unless a border at the sides parts its rows.
         (FRAME[:100, :200], "HWC", 64, False),
+        (FRAME[:100, :200], "HWC", (32, 96), True),
         # A border that dwarfs the picture gets a job of its own, which Ctrl-C can stop.
         (FRAME[:100, :200], "HWC->CHW", (2000, 64), False),
         (NV12[:150, :300], "HWC", (2000, 64), False),
     ],
 )
-def test_when_the_single_pass_writes_the_border(src, pattern, size, with_the_border):
+def test_when_the_single_pass_writes_the_border(src, pattern, size, with_the_border, vectors):
     resize = rs.Resize(size, "opencv-linear", fit="pad")
-    (text,) = settled_texts(lambda: rs.convert(src, pattern, resize=resize, fill=114))
+    (text,) = settled_texts(lambda: rs.convert(src, pattern, resize=resize, fill=114), vectors)
     assert ("with the border" in text) == with_the_border
 
 

@@ -21,10 +21,11 @@ enum { RS_PREFETCHES_STORES = 1 };
 enum { RS_PREFETCHES_STORES = 0 };
 #endif
 
-/* Set when the library is loaded. A kernel copies it first, so that its own stores cannot alias it. */
+/* Set when the library is loaded. A kernel copies the distances first, so that its own stores cannot alias them. */
 extern rs_tuning rs_cpu_tuning;
 
-/* The test costs AVX2's short vectors up to a tenth, and the CPUs that are known to gain all have AVX-512. */
+/* The AVX2 kernels ignore this setting: a branch at each prefetch costs their short vectors up to a tenth, and the CPUs
+ * that are known to gain all have AVX-512. */
 static inline bool rs_prefetches_only_to_l1(void) {
 #if defined(__x86_64__) && !defined(RS_AVX2_KERNELS)
     return rs_cpu_tuning.prefetches_only_to_l1;

@@ -80,8 +80,8 @@ static bool plan_sink(rs_driver *driver, rs_item *item) {
     if (!size_row_block(driver, item)) return false;
     const bool single_pass = rs_suits_single_pass_sink(c, item, driver->settings);
     const bool direct = rs_suits_direct_sink(c, item, driver->settings);
-    /* Stored pixels that stay bytes leave little arithmetic to overlap with the border. On Zen 5, a single pass gains
-     * nothing on them when cold, and takes up to a third longer when warm. */
+    /* Stored pixels that can be resized straight into the result leave little arithmetic to overlap with the border. On
+     * Zen 5, a single pass gains nothing on them when cold, and takes up to a third longer when warm. */
     const bool gains_by_overlap = !direct || c->image.encoding == &rs_yuv_samples;
     item->sink_writes_border =
         single_pass && gains_by_overlap && rs_has_border(&driver->request) && rs_single_pass_writes_border(c, item);

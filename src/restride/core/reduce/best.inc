@@ -109,7 +109,8 @@ INLINE void search_rows(rs_type type, int streams, const rs_scores *s, int64_t f
     for (int k = 0; k < streams; k++) search[k] = begin;
     for (int64_t start = 0; start < bytes; start += SEGMENT_BYTES) {
         const int64_t end = rs_min(start + SEGMENT_BYTES, bytes);
-        /* Unrolled, each search stays in registers, and each load keeps to one row. On Zen 5 that gains a sixth. */
+        /* Unrolled, each search stays in registers, and each load instruction has a constant stride, which the CPU's
+         * prefetcher can follow. On Zen 5 that gains a sixth. */
         EACH(k, streams) search_segment(type, row + k * step, start, end, AHEAD / streams, &search[k]);
     }
     _Pragma("GCC unroll 1") for (int k = 0; k < streams; k++) index[first + k * gap] =
