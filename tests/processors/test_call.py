@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from support import EMULATED
 from support.memory import assert_same
+from support.plans import texts_of
 from support.processor_cases import CASES, LANDSCAPE, PORTRAIT, digest, pixels
 
 import restride as rs
-from restride._engine import engine
 
 FAMILIES = ["CLIP", "Llava, squared", "DINOv3ViT", "Detr", "DPT, padded", "Qwen2VL", "Siglip2", "Gemma3, strips"]
 FAMILIES += ["GotOcr2", "LlavaNext", "SmolVLM", "MobileViT", "timm, border"]
@@ -55,15 +55,11 @@ def test_results_are_ordinary_arrays_of_their_own(name):
 
 @pytest.mark.parametrize("name", ["CLIP", "ViT", "ConvNext", "Gemma3", "Siglip2", "Qwen2VL", "timm, bilinear"])
 def test_threads_share_a_list_of_images_that_are_each_too_small_for_them(name):
-    processor, jobs = processor_of(name), []
+    processor, results = processor_of(name), []
     images = [pixels(240 + 3 * k, 320 + 4 * k) for k in range(12)]
     rs.set_num_threads(2)
-    engine.record_plans(jobs)
-    try:
-        batch = processor(images)["pixel_values"]
-        alone = [processor(image)["pixel_values"] for image in images]
-    finally:
-        engine.record_plans(None)
+    jobs = texts_of(lambda: results.extend(processor(given)["pixel_values"] for given in [images, *images]))
+    batch, *alone = results
     assert ["threads 2" in job for job in jobs if "filter_" in job] == [True] + [False] * len(images)
     assert_same(batch, np.concatenate(alone))
 
