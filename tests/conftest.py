@@ -48,6 +48,11 @@ def restore_num_threads():
 
 
 @pytest.fixture
+def three_threads(restore_num_threads):
+    rs.set_num_threads(3)
+
+
+@pytest.fixture
 def no_collector():
     """Memory must be let go by reference counts alone."""
     gc.disable()

@@ -18,10 +18,7 @@ from restride._engine import engine
 
 STRETCH = rs.Resize(640, "opencv-linear")
 
-
-@pytest.fixture(autouse=True)
-def three_threads(restore_num_threads):
-    rs.set_num_threads(3)
+pytestmark = pytest.mark.usefixtures("three_threads")
 
 
 def crowd(anchors, extra=0, batch=1):

@@ -24,10 +24,7 @@ PLANES = expected(FRAME.transpose(2, 0, 1), "float32", "CHW", normalize=NORM)
 has_affinity = pytest.mark.skipif(sys.platform == "darwin", reason="macOS confines no thread to CPUs")
 SYSTEM = f"import sys, threading; sys.path.append({str(TESTS)!r}); from support.system import *"
 
-
-@pytest.fixture(autouse=True)
-def three_threads(restore_num_threads):
-    rs.set_num_threads(3)
+pytestmark = pytest.mark.usefixtures("three_threads")
 
 
 def to_planes(frame=FRAME, norm=NORM):

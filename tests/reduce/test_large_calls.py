@@ -17,10 +17,7 @@ from support.system import ALARM, IS_X86_64, set_alarm
 import restride as rs
 from restride._engine import engine
 
-
-@pytest.fixture(autouse=True)
-def three_threads(restore_num_threads):
-    rs.set_num_threads(3)
+pytestmark = pytest.mark.usefixtures("three_threads")
 
 
 @pytest.mark.parametrize("name", ["find", "find_in_batch", "take", "argmax", "resized_argmax"])
